@@ -1,0 +1,37 @@
+"""The one error that bad input raises."""
+
+from __future__ import annotations
+
+import shlex
+from typing import Any, NamedTuple
+
+
+class Option(NamedTuple):
+    """A keyword named in a message, which the command line shows as its flag."""
+
+    name: str
+    value: Any = ...
+
+    def __str__(self) -> str:
+        return f"{self.name}=" if self.value is ... else f"{self.name}={self.value!r}"
+
+    def as_flag(self) -> str:
+        flag = "--" + self.name.replace("_", "-")
+        if self.value is ... or self.value is True:
+            return flag
+        return f"{flag} {shlex.quote(str(self.value))}"
+
+
+class InputError(ValueError):
+    """Input that fastroc cannot use. The message names the cause and the remedy."""
+
+    def __init__(self, *parts: str | Option) -> None:
+        super().__init__("".join(map(str, parts)))
+        self.parts = parts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.parts
+
+    def with_flags(self) -> str:
+        """The message, naming command-line flags in place of keywords."""
+        return "".join(p.as_flag() if isinstance(p, Option) else p for p in self.parts)

@@ -1,0 +1,1 @@
+"""Anything a user has, as checked batches of plain arrays."""

@@ -1,0 +1,1 @@
+"""numba loops on contiguous arrays that the layers above have checked."""
