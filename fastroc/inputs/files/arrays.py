@@ -1,0 +1,66 @@
+"""Arrow arrays to and from buffers; `pa.array` and `to_numpy` would import pandas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+
+
+def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> Any:
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(values)
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [_validity(valid), data])
+
+
+def coded(codes: NDArray[np.int32], texts: Any, valid: NDArray[np.bool_] | None = None) -> Any:
+    buffers = [_validity(valid), pa.py_buffer(codes)]
+    return pa.DictionaryArray.from_buffers(CODED_TEXT, len(codes), buffers, texts)
+
+
+def from_texts(cells: Iterable[str | None]) -> Any:
+    """Dictionary-encoded strings."""
+    seen: dict[str, int] = {}
+    numbered = (-1 if cell is None else seen.setdefault(cell, len(seen)) for cell in cells)
+    codes = np.fromiter(numbered, np.int32)
+    encoded = [text.encode(errors="backslashreplace") for text in seen] or [b""]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    texts = pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    return coded(np.maximum(codes, 0), texts, codes >= 0)
+
+
+def values_of(array: Any, dtype: type[np.generic]) -> NDArray[Any]:
+    """The stored values, whatever lies under the nulls."""
+    return np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))[array.offset :]
+
+
+def valid_of(array: Any) -> NDArray[np.bool_]:
+    if not array.null_count:
+        return np.ones(len(array), bool)
+    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    return bits[array.offset : array.offset + len(array)].view(bool)
+
+
+def each(array: Any) -> Iterator[Any]:
+    """The values as Python objects, a few at a time, since those are large."""
+    for start in range(0, len(array), 1024):
+        yield from array.slice(start, 1024).to_pylist()
+
+
+def whole(column: Any) -> Any:
+    """A chunked array as one array."""
+    return column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks)
+
+
+def _validity(valid: NDArray[np.bool_] | None) -> Any:
+    return None if valid is None or valid.all() else _bits(valid)
+
+
+def _bits(flags: NDArray[np.bool_]) -> Any:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))

@@ -1,0 +1,37 @@
+"""How a reader's memory is shared out. Sizes depend on the memory alone, never on threads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from fastroc.inputs.parts import Part
+
+KIB, MIB = 1 << 10, 1 << 20
+LONGEST_LINE = 16 * MIB
+# A chunk of text, the parser's copy and index of it, and the columns made from it.
+TEXT_GROWTH = 10
+
+Task: TypeAlias = Callable[[], Iterable[Part]]
+
+
+class Plan(NamedTuple):
+    """An opened file, ready to be cut into tasks."""
+
+    tasks: Callable[[int], Iterator[Task]]  # takes the bytes that one task may hold
+    task_bytes: int  # what a task needs to run at full speed
+    rows: int | None = None
+
+
+def part_rows(memory: int, row_bytes: int) -> int:
+    """A power of two, so that parts divide the usual row groups evenly."""
+    fitting = max(16, min(1 << 17, memory // (16 * row_bytes)))
+    return 1 << (fitting.bit_length() - 1)
+
+
+def chunk_bytes(memory: int) -> int:
+    return max(4 * KIB, min(2 * MIB, memory // (4 * TEXT_GROWTH)))
+
+
+def longest_line(memory: int) -> int:
+    return max(64 * KIB, min(LONGEST_LINE, memory // 16))

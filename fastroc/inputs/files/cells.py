@@ -1,0 +1,108 @@
+"""What the text of a cell means: a number, a truth value or nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fastroc.errors import InputError, Option
+from fastroc.inputs.files import arrays
+from fastroc.inputs.files.names import shown
+
+# "None" and "none" are left out here, since they are common names for a class.
+NO_CATEGORY = frozenset(
+    ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", r"\N"]
+)
+NO_NUMBER = NO_CATEGORY | {"None", "none", "na", "Null"}
+
+_TRUTHS = {"true": True, "false": False}
+_INTEGER = re.compile(r"[+-]?[0-9]{1,20}")
+_REAL = re.compile(r"[+-]?(([0-9]++\.?[0-9]*+|\.[0-9]++)(e[+-]?[0-9]++)?|inf|infinity|nan)", re.I)
+_SPELLINGS = {
+    ".": str.maketrans({"−": "-", "∞": "inf"}),
+    ",": str.maketrans({"−": "-", "∞": "inf", ",": ".", ".": ","}),
+}
+
+
+def number(cell: str, mark: str) -> float | None:
+    """The bool, int or float that a cell spells with this decimal mark, if any."""
+    text = cell.strip().translate(_SPELLINGS[mark])
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _REAL.fullmatch(text) else _TRUTHS.get(text.lower())
+
+
+def is_number(cell: str) -> bool:
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
+def number_type(values: list[Any]) -> Any:
+    """The numpy type that holds these numbers: an integer type wherever one does."""
+    if values and all(isinstance(value, bool) for value in values):
+        return np.bool_
+    if all(isinstance(value, int) for value in values):
+        low, high = min(values, default=0), max(values, default=0)
+        if low >= -(2**63) and high < 2**63:
+            return np.int64
+        if low >= 0 and high < 2**64:
+            return np.uint64
+    return np.float64
+
+
+def numbers(cells: Any, mark: str, name: str, locate: Callable[[int], str], csv: bool) -> Any:
+    """Dictionary-encoded strings as numbers. It is slow, but takes every spelling."""
+    codes, valid = arrays.values_of(cells, np.int32), arrays.valid_of(cells)
+
+    def refuse(code: int) -> InputError:
+        cell = cells.dictionary[code].as_py()
+        where = locate(int(np.argmax((codes == code) & valid)))
+        problem = f"{where}: {shown(cell)} in column {name!r} is not a number"
+        other = "," if mark == "." else "."
+        if not csv or not isinstance(number(cell, other), float) or other not in cell:
+            return InputError(problem)
+        return InputError(
+            f"{problem} with the decimal mark {mark!r}: use one mark throughout and no "
+            "thousands separators, or set the CSV option ",
+            Option("decimal", other),
+        )
+
+    present = np.zeros(len(cells.dictionary), bool)
+    values = []
+    for code, cell in enumerate(arrays.each(cells.dictionary)):
+        if cell.strip() not in NO_NUMBER:
+            value = number(cell, mark)
+            if value is None:
+                raise refuse(code)
+            present[code] = True
+            values.append(value)
+    table = np.zeros(len(present), number_type(values))
+    truths = [isinstance(value, bool) for value in values]
+    if any(truths) and not all(truths):
+        raise refuse(int(np.flatnonzero(present)[truths.index(True)]))
+    table[present] = np.array(values, table.dtype)
+    return arrays.from_numpy(table[codes], present[codes] & valid)
+
+
+def categories(cells: Any) -> Any:
+    """Dictionary-encoded strings, with the cells that spell "missing" made null."""
+    texts = arrays.each(cells.dictionary)
+    present = np.fromiter((text.strip() not in NO_CATEGORY for text in texts), bool)
+    if present.all():
+        return cells
+    codes = arrays.values_of(cells, np.int32)
+    return arrays.coded(codes, cells.dictionary, present[codes])
+
+
+def may_be_rounded(column: Any) -> bool:
+    """Whether these floats may have been integers that a float64 cannot tell apart."""
+    if column.type != pa.float64():
+        return False
+    values = arrays.values_of(column, np.float64)
+    if not column.null_count and not values[0].is_integer():
+        return False
+    values = values[arrays.valid_of(column)]
+    return bool((np.abs(values) >= 2**53).any() and (values == np.floor(values)).all())

@@ -1,0 +1,51 @@
+"""A file's format, told by its first bytes, since part files often have no suffix."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+from typing import Literal
+
+from fastroc.errors import InputError
+from fastroc.inputs.files.file import File
+
+SUMMARY_KEY = b"fastroc"
+PARQUET = b"PAR1"
+IPC_FILE = b"ARROW1"
+IPC_STREAM = b"\xff\xff\xff\xff"
+
+_UNREADABLE = {
+    b"PK\x03\x04": "a zip archive or a spreadsheet: unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "a spreadsheet: save it as CSV",
+    b"FEA1": "in Feather version 1: save it as version 2",
+    b"PARE\x15": "encrypted Parquet: decrypt it first",
+    b"Obj\x01": "an Avro file: save it as Parquet",
+    b"\x93NUMPY": "a numpy file: load it and pass the arrays, or save it as Parquet",
+    b"SQLite format": "a database: export the table as CSV or Parquet",
+}
+_BINARY_SUFFIXES = {".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}
+
+
+def format_of(file: File, head: bytes) -> Literal["parquet", "ipc", "text"]:
+    if head.startswith(PARQUET):
+        return "parquet"
+    if head.startswith((IPC_FILE, IPC_STREAM)):
+        return "ipc"
+    for signature, what in _UNREADABLE.items():
+        if head.startswith(signature):
+            raise InputError(f"{file.name} is {what}")
+    suffix = PurePath(file.path).suffix.lower()
+    if suffix in _BINARY_SUFFIXES:
+        raise file.damaged(f"it does not start as a {suffix} file does")
+    return "text"
+
+
+def is_summary(file: File) -> bool:
+    """Whether this is a saved summary. A pipe never is, and is left unread."""
+    if file.size is None:
+        return False
+    with file.faults(), file.open() as source:
+        if source.read(len(PARQUET)) != PARQUET:
+            return False
+        import pyarrow.parquet as pq
+
+        return SUMMARY_KEY in (pq.read_metadata(source).metadata or {})

@@ -1,0 +1,75 @@
+"""A file's bytes from start to end, decompressed, with a look ahead that works on pipes."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from fastroc.inputs.files.file import File
+
+_CODECS = {
+    rb"\x1f\x8b": "gzip",
+    rb"BZh\d(1AY&SY|\x17rE8P)": "bz2",
+    rb"\x28\xb5\x2f\xfd": "zstd",
+    rb"\x04\x22\x4d\x18": "lz4",
+    rb"\xfd7zXZ\x00": "xz",
+}
+
+
+class Stream:
+    closed = False  # pyarrow asks
+
+    def __init__(self, source: Any, stored: Stream | None = None) -> None:
+        self._source = source
+        self._stored = stored or self
+        self._ahead = b""
+        self._unreported = 0
+        self.compressed = stored is not None
+        self.tail = b""  # the last few bytes read
+
+    def peek(self, size: int) -> bytes:
+        if len(self._ahead) < size:
+            self._ahead += self._source.read(size - len(self._ahead))
+        return self._ahead[:size]
+
+    def read(self, size: int) -> bytes:
+        data, self._ahead = self._ahead[:size], self._ahead[size:]
+        if len(data) < size:
+            data += self._source.read(size - len(data))
+        self._unreported += len(data)
+        self.tail = (self.tail + data[-8:])[-8:]
+        return data
+
+    def progress(self) -> int:
+        """The stored bytes read since the last call."""
+        count, self._stored._unreported = self._stored._unreported, 0
+        return count
+
+    def close(self) -> None:
+        """Nothing to do: `open_stream` closes the source."""
+
+
+@contextlib.contextmanager
+def open_stream(file: File) -> Iterator[Stream]:
+    import pyarrow as pa
+
+    with file.open_once() as source:
+        stored = Stream(source)
+        codec = next((c for magic, c in _CODECS.items() if re.match(magic, stored.peek(10))), None)
+        if file.path.endswith(".br"):  # Brotli has no signature
+            codec = "brotli"
+        if codec is None:
+            yield stored
+        elif codec == "xz":  # pyarrow lacks it
+            import lzma
+
+            try:
+                with lzma.LZMAFile(stored) as plain:  # type: ignore[arg-type]
+                    yield Stream(plain, stored)
+            except lzma.LZMAError as error:
+                raise file.damaged(str(error)) from error
+        else:
+            with pa.CompressedInputStream(pa.PythonFile(stored, mode="r"), codec) as plain:
+                yield Stream(plain, stored)

@@ -1,0 +1,139 @@
+"""A text file as UTF-8, in chunks that end where a row ends."""
+
+from __future__ import annotations
+
+import codecs
+import functools
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import charset_normalizer
+import numpy as np
+
+from fastroc.errors import InputError, Option
+from fastroc.inputs.files import budget
+from fastroc.inputs.files.file import File
+from fastroc.inputs.files.stream import Stream
+
+_HEAD_BYTES = 64 * budget.KIB
+_HEAD_LINES = 8
+
+
+class Chunk(NamedTuple):
+    data: bytes  # whole rows, ending in a newline
+    first_line: int  # counted from 1
+    progress: int
+
+
+class Text:
+    def __init__(self, file: File, stream: Stream, memory: int, encoding: str | None) -> None:
+        self.file, self._stream = file, stream
+        self.chunk_bytes = budget.chunk_bytes(memory)
+        self._longest = budget.longest_line(memory)
+        self._blocks = self._utf8(encoding or self._encoding())
+        self._start, self._ended = self._read_start()
+        if b"\r" in self._start and b"\n" not in self._start:  # Excel's "CSV (Macintosh)"
+            self._start = self._start.replace(b"\r", b"\n")
+            self._blocks = (block.replace(b"\r", b"\n") for block in self._blocks)
+        self.head = self._head()  # the first lines, from which the layout is worked out
+        self.empty = self._ended and not self._start.strip()
+
+    def _head(self) -> bytes:
+        start = self._start + b"\n" if self._ended else self._start
+        end = start.rfind(b"\n", 0, _HEAD_BYTES) + 1
+        if start.count(b"\n", 0, end) < _HEAD_LINES:
+            lines = start.split(b"\n", _HEAD_LINES)
+            for number, line in enumerate(lines[:_HEAD_LINES], 1):
+                self._check_length(len(line), number)
+            end = len(start) - len(lines[-1])
+        return start[:end]
+
+    def _encoding(self) -> str:
+        head = self._stream.peek(_HEAD_BYTES)
+        if len(head) == _HEAD_BYTES:
+            # An even length at a line end is inside no character, in UTF-8 or UTF-16.
+            head = head[: (max(head.rfind(b"\n"), head.rfind(b"\r")) + 1) & ~1]
+        found = charset_normalizer.from_bytes(
+            head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, enable_fallback=True
+        ).best()
+        if found is None:
+            raise InputError(
+                f"{self.file.name} is not Parquet, Arrow, or text in UTF-8, UTF-16 or "
+                "Windows-1252: if it is text, set the CSV option ",
+                Option("encoding"),
+            )
+        return found.encoding
+
+    def _utf8(self, encoding: str) -> Iterator[bytes]:
+        blocks = iter(functools.partial(self._stream.read, self.chunk_bytes), b"")
+        if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+            yield from blocks
+            return
+        try:
+            yield from (text.encode() for text in codecs.iterdecode(blocks, encoding))
+        except UnicodeError as error:
+            raise InputError(
+                f"{self.file.name} is truncated, or is not {encoding} throughout: "
+                "if it is whole, set the CSV option ",
+                Option("encoding"),
+            ) from error
+
+    def _read_start(self) -> tuple[bytes, bool]:
+        """Enough for the head, or for a line that is too long; and whether that is all."""
+        blocks, size, lines, last_line, ended = [], 0, 0, 0, False
+        while size <= 2 * _HEAD_BYTES or (lines < _HEAD_LINES and last_line <= self._longest):
+            block = next(self._blocks, b"")
+            if ended := not block:
+                break
+            blocks.append(block)
+            size += len(block)
+            ends = block.count(b"\n") or block.count(b"\r")
+            lines, last_line = lines + ends, 0 if ends else last_line + len(block)
+            if size > 3 * self._longest:
+                break
+        return b"".join(blocks).removeprefix(codecs.BOM_UTF8), ended
+
+    def chunks(self, skip_lines: int, rows_end: Callable[[bytes], int]) -> Iterator[Chunk]:
+        """`rows_end` tells where the last whole row ends in bytes that start with a row."""
+        start, size = self._start, self.chunk_bytes
+        self._start = self.head = b""
+        first = [start[i : i + size] for i in range(0, len(start), size)]
+        del start
+        line, rest = 1, b""
+        # The added newline ends a last line that has none.
+        for block in itertools.chain(_drained(first), self._blocks, [b"\n"]):
+            data, begin = rest + block, 0
+            while line <= skip_lines and (after := data.find(b"\n", begin) + 1):
+                line, begin = line + 1, after
+            data = data[begin:]
+            end = rows_end(data)
+            data, rest = data[:end], data[end:]
+            if len(data) > self._longest:
+                self._check_length(data.find(b"\n"), line)
+            if len(data) > 1:
+                yield Chunk(data, line, self._stream.progress())
+            line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            self._check_length(len(rest), line, quoted=b"\n" in rest)
+        if rest:
+            raise InputError(
+                f"{self.file.name}, line {line}: a quote is never closed: "
+                "the file is truncated, or the quote is stray"
+            )
+
+    def _check_length(self, length: int, line: int, quoted: bool = False) -> None:
+        if length <= self._longest:
+            return
+        what = "a quote is not closed within" if quoted else "the line is longer than"
+        problem = (
+            f"{self.file.name}, line {line}: {what} the limit of {self._longest:,} bytes: "
+            "check that this is a table with one row per line"
+        )
+        if self._longest == budget.LONGEST_LINE:
+            raise InputError(problem)
+        raise InputError(problem, ", or allow lines of up to 16 MiB with more ", Option("memory"))
+
+
+def _drained(blocks: list[bytes]) -> Iterator[bytes]:
+    while blocks:
+        yield blocks.pop(0)
