@@ -11,6 +11,9 @@ KIB, MIB = 1 << 10, 1 << 20
 LONGEST_LINE = 16 * MIB
 # A chunk of text, the parser's copy and index of it, and the columns made from it.
 TEXT_GROWTH = 10
+# Arrow's allocator keeps a few huge pages for each thread that it has served.
+_THREAD_BYTES = 4 * MIB
+_LEAST_FOR_THREADS = 32 * MIB
 
 Task: TypeAlias = Callable[[], Iterable[Part]]
 
@@ -23,6 +26,16 @@ class Plan(NamedTuple):
     rows: int | None = None
 
 
+def share_out(memory: int, threads: int, plan: Plan) -> tuple[int, int]:
+    """The threads that fit, and the bytes that each task may then hold."""
+    usable = memory * 3 // 4  # the rest is read ahead, or freed but not yet given back
+    # Beside the running tasks, one waits and one's result is still in use.
+    fitting = (usable - 2 * plan.task_bytes) // (plan.task_bytes + _THREAD_BYTES)
+    # Where two whole tasks do not fit, readers decode in turn and two threads take the parts.
+    threads = min(threads, max(2, fitting)) if memory >= _LEAST_FOR_THREADS else 1
+    return threads, (usable - threads * _THREAD_BYTES) // (threads + 2)
+
+
 def part_rows(memory: int, row_bytes: int) -> int:
     """A power of two, so that parts divide the usual row groups evenly."""
     fitting = max(16, min(1 << 17, memory // (16 * row_bytes)))
@@ -30,7 +43,7 @@ def part_rows(memory: int, row_bytes: int) -> int:
 
 
 def chunk_bytes(memory: int) -> int:
-    return max(4 * KIB, min(2 * MIB, memory // (4 * TEXT_GROWTH)))
+    return max(4 * KIB, min(2 * MIB, memory // (8 * TEXT_GROWTH)))
 
 
 def longest_line(memory: int) -> int:

@@ -88,13 +88,31 @@ def numbers(cells: Any, mark: str, name: str, locate: Callable[[int], str], csv:
 
 
 def categories(cells: Any) -> Any:
-    """Dictionary-encoded strings, with the cells that spell "missing" made null."""
+    """Strings, dictionary-encoded, with the cells that spell "missing" made null."""
+    if cells.type == pa.string():
+        if (flags := _zeros_and_ones(cells)) is not None:
+            return flags
+        cells = cells.dictionary_encode()
     texts = arrays.each(cells.dictionary)
     present = np.fromiter((text.strip() not in NO_CATEGORY for text in texts), bool)
     if present.all():
         return cells
     codes = arrays.values_of(cells, np.int32)
     return arrays.coded(codes, cells.dictionary, present[codes])
+
+
+def _zeros_and_ones(cells: Any) -> Any:
+    """Where every cell is "0" or "1", the bytes give the codes directly."""
+    count = len(cells)
+    offsets = np.frombuffer(cells.buffers()[1], np.int32, count + 1, 4 * cells.offset)
+    if offsets[-1] - offsets[0] != count or (offsets[1:] == offsets[:-1]).any():
+        return None
+    digits = np.frombuffer(cells.buffers()[2], np.uint8, count, int(offsets[0]))
+    low, high = int(digits.min()), int(digits.max())
+    if low < ord("0") or high > ord("1"):
+        return None
+    texts = arrays.from_texts(map(chr, range(low, high + 1))).dictionary
+    return arrays.coded((digits - np.uint8(low)).astype(np.int32), texts)
 
 
 def may_be_rounded(column: Any) -> bool:

@@ -41,7 +41,8 @@ def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) ->
     for delimiter in options.delimiter or _DELIMITERS:
         if delimiter == " ":
             syntaxes.append(Syntax(" ", aligned=True))
-        syntaxes.append(Syntax(delimiter))
+        padded = delimiter != " " and f'{delimiter} "'.encode() in head
+        syntaxes.append(Syntax(delimiter, padded=padded))
     asked = [a for a in wanted.numbers + wanted.categories if not named(a, list(file.folders))]
     names = [a for a in asked if isinstance(a, str) and position(a) is None]
     if names and options.header is not False:

@@ -19,10 +19,12 @@ class Row(NamedTuple):
 
 
 class Syntax:
-    def __init__(self, delimiter: str, aligned: bool = False) -> None:
+    def __init__(self, delimiter: str, aligned: bool = False, padded: bool = False) -> None:
         self.delimiter = delimiter
         self.aligned = aligned  # any run of spaces and tabs is one delimiter
+        self.padded = padded  # spaces may come between a delimiter and an opening quote
         mark = re.escape(delimiter).encode()
+        self._padding = re.compile(rb'(%b) +"' % mark)
         # A quote has a meaning only at the start of a cell: 5" is plain text.
         cell = rb'(?:"(?:[^"]++|"")*+"|(?!"))[^%b\r\n]*+' % mark
         row = rb"%b(?:%b%b)*+(?:\r*+\n|\r)" % (cell, mark, cell)
@@ -49,7 +51,9 @@ class Syntax:
         return end
 
     def squeezed(self, data: bytes) -> bytes:
-        """Aligned columns with one space between cells; other data as it is."""
+        """The data without the spaces that pyarrow would take for cells, or for their text."""
+        if self.padded:
+            return self._padding.sub(rb'\1"', data)
         if not self.aligned or not data:
             return data
         view = np.frombuffer(data, np.uint8)

@@ -45,7 +45,7 @@ class _Reader:
         if local and file.size and not stream.compressed:
             with open(file.path, "rb") as handle:
                 self.map = mmap.mmap(handle.fileno(), 0, access=mmap.ACCESS_READ)
-            self.source = pa.py_buffer(self.map)
+            self.source = pa.BufferReader(self.map)
         else:
             self.source = file.open() if self.has_footer else pa.PythonFile(stream, mode="r")
         self.whole = self.open(self.source, options=pa.ipc.IpcReadOptions(use_threads=False))
@@ -93,6 +93,7 @@ class _Reader:
         # Leaving columns out makes pyarrow copy the rest, which plain mapped batches don't need.
         if packed_rows or (self.has_footer and self.map is None):
             options = pa.ipc.IpcReadOptions(use_threads=False, included_fields=picked)
+            self.source.seek(0)
             reader, picked = self.open(self.source, options=options), list(range(len(picked)))
 
         def pick(batch: Any) -> list[Any]:
@@ -105,14 +106,14 @@ class _Reader:
             return
         yield from map(pick, reader)
         tail = self.stream.tail if self.map is None else self.map[-len(_END_OF_STREAM) :]
-        if tail != _END_OF_STREAM:
-            raise self.file.damaged("the Arrow stream has no end marker")
+        if tail != _END_OF_STREAM or self.source.read(1):
+            raise self.file.damaged("the Arrow stream does not finish with its end marker")
 
     def _largest_compressed_batch(self) -> int:
         if self.map is None:
             return 0
         try:
-            return largest_compressed_batch(self.source, self._unmap_pages)
+            return largest_compressed_batch(pa.py_buffer(self.map), self._unmap_pages)
         except (struct.error, IndexError, ValueError) as error:
             raise self.file.damaged("a batch's header cannot be read") from error
 

@@ -27,7 +27,8 @@ Columns = dict[int, Any]
 
 
 def plan(text: Text, wanted: Wanted) -> Plan:
-    return Plan(_Reader(text, wanted).tasks, TEXT_GROWTH * text.chunk_bytes)
+    # pyarrow's JSON parser reserves room for every key and value, wanted or not.
+    return Plan(_Reader(text, wanted).tasks, 2 * TEXT_GROWTH * text.chunk_bytes)
 
 
 class _Reader:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Generator, Iterator
 
 from fastroc.errors import InputError
-from fastroc.inputs.files.budget import MIB, Plan, Task
+from fastroc.inputs.files.budget import MIB, Plan, Task, share_out
 from fastroc.inputs.files.csv_options import CsvOptions, checked_options
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import format_of
@@ -35,14 +35,7 @@ def read_files(data: Paths, wanted: Wanted, limits: ReadLimits) -> Reading:
     piped = any(file.size is None for file in files)
     size = None if piped else sum(file.size or 0 for file in files)
     small = size is not None and size < _SMALL_BYTES and (first[1].rows or 0) < _SMALL_ROWS
-    # A quarter is left for what is being read ahead, and what the allocator keeps.
-    usable = limits.memory * 3 // 4
-    fitting = usable // first[1].task_bytes - 1
-    threads = 1 if small else max(1, min(limits.threads, fitting))
-    allowance = usable // (threads + 1)
-    if fitting < 2 <= limits.threads and first[1].rows and not small and usable > 16 * MIB:
-        # Row groups too large to hand out are decoded in turn, while a thread takes the parts.
-        threads, allowance = 2, usable // 3
+    threads, allowance = share_out(limits.memory, 1 if small else limits.threads, first[1])
 
     def tasks() -> Iterator[Task]:
         with contextlib.closing(plans):
@@ -83,7 +76,7 @@ def _plan(
     text = Text(file, stream, limits.memory, options.encoding)
     if text.empty:
         return None  # Spark writes such parts
-    if _JSON.match(text.head):
+    if _JSON.match(text.head) or file.path.endswith((".jsonl", ".ndjson")):
         from fastroc.inputs.files import json_lines
 
         return json_lines.plan(text, wanted)

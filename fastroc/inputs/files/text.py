@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import functools
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from fastroc.inputs.files.stream import Stream
 
 _HEAD_BYTES = 64 * budget.KIB
 _HEAD_LINES = 8
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class Chunk(NamedTuple):
@@ -54,10 +56,12 @@ class Text:
         if len(head) == _HEAD_BYTES:
             # An even length at a line end is inside no character, in UTF-8 or UTF-16.
             head = head[: (max(head.rfind(b"\n"), head.rfind(b"\r")) + 1) & ~1]
-        found = charset_normalizer.from_bytes(
-            head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, enable_fallback=True
-        ).best()
-        if found is None:
+        # Tables do not read like prose, so the order of this list decides, not the library's score.
+        fitting = charset_normalizer.from_bytes(
+            head, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        found = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+        if found is None or "\0" in str(found)[:64]:
             raise InputError(
                 f"{self.file.name} is not Parquet, Arrow, or text in UTF-8, UTF-16 or "
                 "Windows-1252: if it is text, set the CSV option ",
