@@ -110,6 +110,8 @@ SAVED = {
     "CR": CLEAN.replace("\n", "\r"),
     "blank rows": '\ny,s\n\n1,0.5\n,\n  \n0,0.25\n,,,\n"",""\n1,-2\n\n',
     "titles": 'Model 7, of "May\ny vs s\nreport,\n\n' + CLEAN,
+    "settings above": "seed,42\nthreshold,0.5\n,2024\n" + CLEAN,
+    "a zero byte in a note": "y,s,x\n1,0.5,a\0b\n0,0.25,c\n1,-2,d\n",
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "padded": " Y , S \n1 , 0.5\n0 , 0.25 \n1 , −2\n",
     "spaces before quotes": '"x", "y", "s"\n"a", "1", 0.5\n"b, c", "0", 0.25\n"d", "1", -2\n',
@@ -197,7 +199,7 @@ def test_big_integers_after_decimals_keep_their_value(save):
     assert rows(path)[-1] == ("1", 2**53 + 1)
 
 
-@pytest.mark.parametrize("note", ['"a,\n1,2,3\n""b"""', '5" disk,"\n"'])
+@pytest.mark.parametrize("note", ['"a,\n1,2,3\n""b"""', '5" disk,"\n"', ' "a\n1,2,b"'])
 def test_chunks_are_never_cut_inside_quotes(save, note):
     header = "y,s,a,b\n" if note[0] == "5" else "y,s,a\n"
     path = save(header + "".join(f"1,{i},{note}\n" for i in range(10_000)))
@@ -222,17 +224,56 @@ def test_chunks_are_never_cut_inside_quotes(save, note):
         ('y,s\n1,0.5\n"0,0.5\n1,0.5\n', "line 3: a quote is never closed"),
         ("Title\nlabel;prob\n1;0,5\n0;0,1\n", "no column 's': its columns are 'label', 'prob'"),
         (b"y,s\n" + b"1,0.5\n" * 20_000 + b"\xe9,1\n", "line 20002: .*encoding="),
+        ('x,y,s\n"so,1,0.5\nb,0,0.1\nsay "hi,0,0.2\n', "line 2: a quote is never closed"),
+        ("1,0.5\ny,s\n0,0.25\n", "line 1: .* header is on line 2.*skip_rows=1"),
+        ("bad,0.5\nbad,0.1\ny,s\nzero,0.25\n", "line 1: .* header is on line 3"),
+        ("y,s,x\n1,0.5,a\n0,0.1,b" + "\0" * 99, "corrupt .line 3 holds a run of zero bytes"),
+        (CLEAN.encode("utf-16-le"), "encoding="),
         ("", "is empty"),
         (b"PK\x03\x04abc", "spreadsheet"),
         ('{"y": 1, "s": 1}\n\n{"y": 1, "s": "high"}\n', "line 3: 'high' in column 's'"),
         ('{"y": 1, "s": 1}\n{"y": 1, "s', "line 2: this is not one whole JSON object"),
         ('{"y": 1, "s": [1]}\n', "line 1: 's' is not a single value"),
     ],
-    ids=range(17),
+    ids=range(22),
 )
 def test_bad_text_is_refused_with_its_place(save, text, message):
     with pytest.raises(InputError, match=message):
         rows(save(text))
+
+
+def test_rows_above_the_header_are_skipped_only_on_request(save):
+    assert rows(save("0,9\n" + CLEAN), skip_rows=1) == ROWS
+
+
+def test_a_late_decimal_mark_holds_for_the_rest_of_the_file(save):
+    path = save("y;s\n" + "1;1\n" * 300 + "1;0,5\n" + "1;1\n" * 20_000 + "0;1,234\n")
+    assert rows(path)[-1] == ("0", 1.234)
+
+
+def test_a_missing_first_row_is_not_taken_for_a_header(save):
+    assert rows(save("NA,NA\n" + CLEAN[4:]), 0, 1) == [(None, None), *ROWS]
+
+
+@pytest.mark.parametrize("codec", ["gzip", "bzip2", "xz", "zstd", "lz4"])
+def test_compressed_text_gives_every_row_or_none(save, codec):
+    pack = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress}.get(
+        codec, lambda data: pa.compress(data, codec, asbytes=True)
+    )
+    first, second = pack(CLEAN.encode()), pack(CLEAN[4:].encode())
+    assert rows(save(first + second)) == ROWS * 2
+    for size in range(1, len(second)):
+        with pytest.raises(InputError, match="truncated"):
+            rows(save(first + second[:size]))
+
+
+def test_no_part_that_may_hold_rows_is_passed_over(save):
+    save(CLEAN, "parts/scores.log")
+    folder = save(CLEAN, "parts/scores.log.1").parent
+    assert rows(folder) == ROWS * 2
+    save("", "parts/scores.log.2.gz")
+    with pytest.raises(InputError, match=r"2\.gz is truncated"):
+        rows(folder)
 
 
 def test_a_bad_first_row_is_not_taken_for_a_header(save):

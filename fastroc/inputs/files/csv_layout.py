@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fastroc.errors import InputError, Option
-from fastroc.inputs.files.cells import NO_NUMBER, is_number
+from fastroc.inputs.files.cells import NO_CATEGORY, NO_NUMBER, is_number
 from fastroc.inputs.files.csv_options import CsvOptions
 from fastroc.inputs.files.csv_syntax import Row, Syntax
 from fastroc.inputs.files.file import File
@@ -50,7 +50,10 @@ def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) ->
         found = list(itertools.islice(_by_names(lines, range(skipped, last), syntaxes, names), 20))
         if found:
             # A title may mention the names too, but the rows below do not fit it.
-            return max(found, key=_fit)
+            header, layout = max(found, key=lambda pair: _fit(pair[1]))
+            if options.skip_rows is None:
+                _refuse_rows_above(file, lines[:header], layout, names)
+            return layout
     samples = [(syntax, _sample(syntax, lines, skipped)) for syntax in syntaxes]
     syntax, rows = max(samples, key=lambda pair: _evenness(pair[1]))
     if not rows:
@@ -90,8 +93,8 @@ def _fit(layout: Layout) -> float:
 
 def _by_names(
     lines: list[bytes], among: range, syntaxes: list[Syntax], names: list[str]
-) -> Iterator[Layout]:
-    """A layout for each line and delimiter that give all the names, up to the first data."""
+) -> Iterator[tuple[int, Layout]]:
+    """Each line that gives all the names, with its layout, up to the first data."""
     for start in among:
         text = folded(lines[start].decode(errors="replace").replace('""', '"'))
         if not all(folded(name) in text for name in names):
@@ -103,12 +106,30 @@ def _by_names(
                 layout = _under(syntax, rows[0], rows[1:])
                 repeats = rows[1:] and all(named(name, rows[1].cells) for name in names)
                 if not repeats:
-                    yield layout
+                    yield start, layout
                     below = [r for r in rows[1:2] if len(r.cells) == len(layout.names)]
                     settled |= any(is_number(cell) for row in below for cell in row.cells)
         # Looking further could pass over rows, to a header repeated below them.
         if settled:
             return
+
+
+def _refuse_rows_above(file: File, above: list[bytes], layout: Layout, names: list[str]) -> None:
+    """Sorting or shuffling a file moves its header down, and rows must not pass for titles."""
+    width, columns = len(layout.names), [named(name, layout.names)[0] for name in names]
+    rows = [row for row in _sample(layout.syntax, above, 0) if len(row.cells) == width]
+    below = [row for row in layout.sample if len(row.cells) == width]
+    counts = Counter((i, row.cells[i]) for row in rows + below for i in columns)
+    for row in rows:
+        # In "seed,42" the word stands alone, where a label would come again.
+        words = [(i, row.cells[i]) for i in columns if not is_number(row.cells[i])]
+        if len(words) < len(columns) and all(counts[w] > 1 and w[1].strip() for w in words):
+            raise InputError(
+                f"{file.name}, line {row.line + 1}: this looks like a row of data, but the header "
+                f"is on line {len(above) + 1}: move the header to the top, or leave out the lines "
+                "above it with the CSV option ",
+                Option("skip_rows", len(above)),
+            )
 
 
 def _under(syntax: Syntax, header: Row, rows: list[Row]) -> Layout:
@@ -145,6 +166,8 @@ def _by_shape(
 
     def is_data(row: Row) -> bool:
         cells = {i: row.cells[i].strip() for i in counts if i < len(row.cells)}
+        if cells and all(cell and cell in NO_CATEGORY for cell in cells.values()):
+            return True
         return any(
             is_number(cell) or (cell not in NO_NUMBER and counts[i][cell] > 1)
             for i, cell in cells.items()

@@ -42,7 +42,6 @@ class _Reader:
         self.selection = Selection(self.file, self.names, wanted)
         sample = [row for row in sample if len(row.cells) == len(self.names)]
         self.mark = options.decimal or self._mark_in(sample)
-        self.late_mark: dict[None, str] = {}  # set by the first chunk to meet a fraction
         self.guesses = self._guesses(sample)
 
     def _mark_in(self, sample: list[Row]) -> str | None:
@@ -67,22 +66,27 @@ class _Reader:
         for i in self.selection.numbers:
             values = (cells.number(row.cells[i], self.mark or ".") for row in sample)
             kind = cells.number_type([value for value in values if value is not None])
-            if kind is np.bool_ or (kind is np.float64 and not self.mark):
+            if kind is np.bool_:
                 return []
             first[i] = pa.from_numpy_dtype(kind)
-        return [first, floats] if self.mark and first != floats else [first]
+        return [first, floats] if first != floats else [first]
 
     def tasks(self, allowance: int) -> Iterator[Task]:
         for chunk in self.text.chunks(self.skip_lines, self.syntax.rows_end):
-            yield functools.partial(self.parse, chunk)
+            if self.mark or not (b"." in chunk.data or b"," in chunk.data):
+                yield functools.partial(self.parse, chunk, self.guesses)
+            else:
+                # The first fraction settles the decimal mark, so until then chunks go in turn.
+                whole = [types for types in self.guesses if pa.float64() not in types.values()]
+                yield functools.partial(list, self.parse(chunk, whole))
 
-    def parse(self, chunk: Chunk) -> list[Part]:
+    def parse(self, chunk: Chunk, guesses: list[Columns]) -> list[Part]:
         data = self.syntax.squeezed(chunk.data)
-        columns = self._as_guessed(data)
+        columns = self._as_guessed(data, guesses)
         if columns is None or all(column.null_count for column in columns.values()):
             tidy = self.syntax.without_blanks(data)
             if len(tidy) < len(data):
-                data, columns = tidy, self._as_guessed(tidy)
+                data, columns = tidy, self._as_guessed(tidy, guesses)
 
         def locate(row: int) -> str:
             line, _ = next(itertools.islice(self.syntax.spans(data), row, None))
@@ -119,8 +123,8 @@ class _Reader:
             return None
         return dict(zip(types, map(arrays.whole, table.columns), strict=True))
 
-    def _as_guessed(self, data: bytes) -> Columns | None:
-        for types in self.guesses:
+    def _as_guessed(self, data: bytes, guesses: list[Columns]) -> Columns | None:
+        for types in guesses:
             try:
                 columns = self._read(data, types)
             except pa.ArrowInvalid:
@@ -146,16 +150,16 @@ class _Reader:
         return numbers, {i: cells.categories(texts[i]) for i in self.selection.categories}
 
     def _mark_for(self, column: Any, locate: Callable[[int], str]) -> str:
-        if self.mark:
-            return self.mark
-        mark = decimal_mark(
-            arrays.each(column.dictionary),
-            (),
-            self.syntax.delimiter,
-            lambda cell: locate(column.to_pylist().index(cell)),
-        )
-        # A chunk that disagrees with another is parsed with the other's mark, and so is refused.
-        return self.late_mark.setdefault(None, mark) if mark else "."
+        if not self.mark and (
+            mark := decimal_mark(
+                arrays.each(column.dictionary),
+                (),
+                self.syntax.delimiter,
+                lambda cell: locate(column.to_pylist().index(cell)),
+            )
+        ):
+            self.mark = mark
+        return self.mark or "."
 
     def _fault(self, data: bytes, first_line: int, error: Exception) -> InputError:
         """Find the row that pyarrow refused; its own message counts from the chunk's start."""

@@ -26,14 +26,16 @@ class Syntax:
         mark = re.escape(delimiter).encode()
         self._padding = re.compile(rb'(%b) +"' % mark)
         # A quote has a meaning only at the start of a cell: 5" is plain text.
-        cell = rb'(?:"(?:[^"]++|"")*+"|(?!"))[^%b\r\n]*+' % mark
-        row = rb"%b(?:%b%b)*+(?:\r*+\n|\r)" % (cell, mark, cell)
+        # Across lines it must also end the cell, or two stray quotes would swallow rows.
+        cell = rb'(?>(?:"(?:[^"\n]++|"")*+"|(?!"))[^%b\r\n]*+|"(?:[^"]++|"")*+")' % mark
+        gap = mark + (rb'(?: ++(?="))?+' if padded else b"")
+        row = rb"%b(?:%b%b)*+(?:\r*+\n|\r)" % (cell, gap, cell)
         self._row = re.compile(row)
         self._rows = re.compile(rb"(?:%b)*+" % row)
         self._cell = re.compile(rb'(?:"((?:[^"]++|"")*+)")?([^%b\r\n]*+)[%b\r\n]' % (mark, mark))
         self._blank = re.compile(rb'\n(?:[ \t\r\x1a%b]|"")++(?=\n)' % mark)
-        self._before_quote = np.zeros(256, bool)
-        self._before_quote[list(b'\n"' + delimiter.encode() + b"\t" * aligned)] = True
+        self._beside_quote = np.zeros(256, bool)
+        self._beside_quote[list(b'\r\n"' + delimiter.encode() + b"\t" * aligned)] = True
 
     def rows_end(self, data: bytes) -> int:
         """Where the last whole row ends."""
@@ -42,8 +44,9 @@ class Syntax:
             return end
         view = np.frombuffer(data, np.uint8, end)
         quotes = np.flatnonzero(view == _QUOTE)
-        # If every other quote opens a cell, counting them is enough. Index -1 is a newline.
-        if not self._before_quote[view[quotes[::2] - 1]].all():
+        # If quotes open and close cells in turn, counting them is enough. Index -1 is a newline.
+        outside = (view[quotes[::2] - 1], view[quotes[1::2] + 1])
+        if not all(self._beside_quote[side].all() for side in outside):
             whole = self._rows.match(data, 0, end)
             return whole.end() if whole else 0
         while (before := int(np.searchsorted(quotes, end))) % 2:

@@ -23,6 +23,7 @@ _UNREADABLE = {
     b"SQLite format": "a database: export the table as CSV or Parquet",
 }
 _BINARY_SUFFIXES = {".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}
+_PACKED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".lz4", ".br"}
 
 
 def format_of(file: File, head: bytes) -> Literal["parquet", "ipc", "text"]:
@@ -34,7 +35,7 @@ def format_of(file: File, head: bytes) -> Literal["parquet", "ipc", "text"]:
         if head.startswith(signature):
             raise InputError(f"{file.name} is {what}")
     suffix = PurePath(file.path).suffix.lower()
-    if suffix in _BINARY_SUFFIXES:
+    if suffix in _BINARY_SUFFIXES or (suffix in _PACKED_SUFFIXES and file.size == 0):
         raise file.damaged(f"it does not start as a {suffix} file does")
     return "text"
 

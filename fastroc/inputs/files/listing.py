@@ -22,7 +22,7 @@ _WILDCARD = re.compile(r"[*?\[]")
 # Only what is known to hold no rows is skipped: a skipped part would give a wrong figure.
 _SIDECAR = re.compile(
     r"(readme|licen[cs]e)(\.\w+)?|thumbs\.db|desktop\.ini|~\$.*|.*_\$folder\$"
-    r"|.*\.(crc|md5|sha1|sha256|md|html|pdf|png|svg|log|ya?ml)",
+    r"|.*\.(crc|md5|sha1|sha256|md|html|pdf|png|svg|ya?ml)",
     re.IGNORECASE,
 )
 

@@ -19,6 +19,7 @@ from fastroc.inputs.files.stream import Stream
 
 _HEAD_BYTES = 64 * budget.KIB
 _HEAD_LINES = 8
+_HOLE = bytes(32)  # a crash or an unfinished download leaves zeros in place of rows
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -39,6 +40,8 @@ class Text:
             self._start = self._start.replace(b"\r", b"\n")
             self._blocks = (block.replace(b"\r", b"\n") for block in self._blocks)
         self.head = self._head()  # the first lines, from which the layout is worked out
+        if b"\0" in self.head.partition(b"\n")[0]:
+            raise self._not_text()
         self.empty = self._ended and not self._start.strip()
 
     def _head(self) -> bytes:
@@ -61,13 +64,16 @@ class Text:
             head, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
         )
         found = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-        if found is None or "\0" in str(found)[:64]:
-            raise InputError(
-                f"{self.file.name} is not Parquet, Arrow, or text in UTF-8, UTF-16 or "
-                "Windows-1252: if it is text, set the CSV option ",
-                Option("encoding"),
-            )
+        if found is None:
+            raise self._not_text()
         return found.encoding
+
+    def _not_text(self) -> InputError:
+        return InputError(
+            f"{self.file.name} is not Parquet, Arrow, or text in UTF-8, UTF-16 or "
+            "Windows-1252: if it is text, set the CSV option ",
+            Option("encoding"),
+        )
 
     def _utf8(self, encoding: str) -> Iterator[bytes]:
         blocks = iter(functools.partial(self._stream.read, self.chunk_bytes), b"")
@@ -111,6 +117,9 @@ class Text:
             while line <= skip_lines and (after := data.find(b"\n", begin) + 1):
                 line, begin = line + 1, after
             data = data[begin:]
+            if b"\0" in data and (hole := data.find(_HOLE)) >= 0:
+                line += data.count(b"\n", 0, hole)
+                raise self.file.damaged(f"line {line} holds a run of zero bytes")
             end = rows_end(data)
             data, rest = data[:end], data[end:]
             if len(data) > self._longest:
@@ -121,7 +130,7 @@ class Text:
             self._check_length(len(rest), line, quoted=b"\n" in rest)
         if rest:
             raise InputError(
-                f"{self.file.name}, line {line}: a quote is never closed: "
+                f"{self.file.name}, line {line}: a quote is never closed at the end of a cell: "
                 "the file is truncated, or the quote is stray"
             )
 
