@@ -141,6 +141,10 @@ def test_columns_by_position_with_or_without_a_header(save, text):
     assert rows(save(text), 0, "1") == ROWS
 
 
+def test_a_titles_comma_does_not_choose_the_delimiter(save):
+    assert rows(save("Report, May\n1;0,5\n0;0,25\n1;-2,0\n"), 0, 1) == ROWS
+
+
 def test_options_override_what_is_detected(save):
     path = save("9:9\n0:1\nž:1,234\n".encode("cp1250"))
     options = {"delimiter": ":", "decimal": ",", "skip_rows": 1, "encoding": "cp1250"}

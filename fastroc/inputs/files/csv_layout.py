@@ -65,12 +65,12 @@ def _first_filled(lines: list[bytes], start: int) -> int:
     return next(i for i in range(start, len(lines)) if lines[i].strip())
 
 
-def _sample(syntax: Syntax, lines: list[bytes], start: int) -> list[Row]:
+def _sample(syntax: Syntax, lines: list[bytes], start: int, most: int = _SAMPLE_ROWS) -> list[Row]:
     rows, cells = [], 0
     for row in syntax.rows(b"\n".join([*lines[start:], b""]), start):
         rows.append(row)
         cells += len(row.cells)
-        if len(rows) == _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and len(rows) > 2):
+        if len(rows) == most or (cells > _SAMPLE_CELLS and len(rows) > 2):
             break
     return rows
 
@@ -81,8 +81,12 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _evenness(rows: list[Row]) -> float:
+    """The share of the rows that have the usual width."""
     width = _usual_width(rows) if rows else 0
-    return sum(len(row.cells) == width for row in rows) / len(rows) if width > 1 else 0
+    usual = [row for row in rows if len(row.cells) == width]
+    # Rows with numbers decide, or a comma in a title would make decimal commas delimiters.
+    count = sum(any(map(is_number, row.cells)) for row in usual) or len(usual) / _SAMPLE_ROWS
+    return count / len(rows) if width > 1 else 0
 
 
 def _fit(layout: Layout) -> float:
@@ -101,8 +105,9 @@ def _by_names(
             continue
         settled = False
         for syntax in syntaxes:
-            rows = _sample(syntax, lines, start)
+            rows = _sample(syntax, lines, start, 1)
             if rows and all(named(name, rows[0].cells) for name in names):
+                rows = _sample(syntax, lines, start)
                 layout = _under(syntax, rows[0], rows[1:])
                 repeats = rows[1:] and all(named(name, rows[1].cells) for name in names)
                 if not repeats:
