@@ -28,6 +28,9 @@ from fastroc.inputs.parts import Part, Spelled, Wanted
 
 Columns = dict[int, Any]
 
+# pyarrow trims the space in "1, 0.5" but not in "1, NA", which would take the slow way.
+_NULLS = [pad + cell for cell in cells.NO_NUMBER for pad in ("", " ")]
+
 
 def plan(text: Text, wanted: Wanted, options: CsvOptions) -> Plan:
     return Plan(_Reader(text, wanted, options).tasks, TEXT_GROWTH * text.chunk_bytes)
@@ -115,7 +118,7 @@ class _Reader:
             csv.ConvertOptions(
                 column_types={str(i): kind for i, kind in types.items()},
                 include_columns=list(map(str, types)),
-                null_values=list(cells.NO_NUMBER),
+                null_values=_NULLS,
                 decimal_point=self.mark or ".",
             ),
         )
