@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import os
+import re
 import threading
 import types
 from collections.abc import Callable
@@ -90,7 +91,8 @@ def _compile(function: Callable[..., R], signature: tuple[Any, ...]) -> Callable
     # numba's disk cache has no lock, so processes that compile different things under one
     # name can load each other's code. A name of its own for each variant rules that out.
     clone = types.FunctionType(function.__code__, function.__globals__, function.__name__)
-    variant = hashlib.sha256(f"{signature}{_environment()}".encode()).hexdigest()[:16]
+    sources = _sources(function.__module__.rpartition(".")[2]), _sources("lowering")
+    variant = hashlib.sha256(f"{signature}{sources}{_environment()}".encode()).hexdigest()[:16]
     clone.__qualname__ = f"{function.__name__}_{variant}"
     jit = functools.partial(numba.njit, nogil=True, error_model="numpy")
     try:
@@ -108,15 +110,20 @@ def _compile(function: Callable[..., R], signature: tuple[Any, ...]) -> Callable
 
 
 @functools.cache
+def _sources(module: str) -> str:
+    """A hash of a kernel module and those it imports: numba's cache watches only one file."""
+    text = Path(__file__).with_name(f"{module}.py").read_text(encoding="utf-8")
+    imported = re.findall(r"^from fastroc\.kernels\.(\w+) import", text, re.MULTILINE)
+    return hashlib.sha256("".join([text, *map(_sources, imported)]).encode()).hexdigest()
+
+
+@functools.cache
 def _environment() -> str:
-    """All that shapes the machine code and that numba's cache does not name."""
+    """The processor and settings, which processes that share a cache may differ in."""
     import numba
     from llvmlite import binding
     from numba.core import codegen, config
 
-    sources = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.glob("*.py")):
-        sources.update(path.read_bytes())
     processor = (binding.get_host_cpu_name(), codegen.get_host_cpu_features())
     settings = (config.CPU_NAME, config.CPU_FEATURES, config.BOUNDSCHECK)
-    return f"{sources.hexdigest()}{numba.__version__}{processor}{settings}"
+    return f"{numba.__version__}{processor}{settings}"

@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, lower_builtin, overload, type_callable
 
 from fastroc.kernels import primitives
 
@@ -46,8 +46,6 @@ def _(score: Any) -> Any:
 
 
 def _lower_count(primitive: Callable[..., int], comparison: str) -> None:
-    from numba.extending import lower_builtin, type_callable
-
     @type_callable(primitive)
     def _(context: Any) -> Any:
         def typer(keys: Any, start: Any, key: Any, width: Any) -> Any:
@@ -91,21 +89,21 @@ def _(value: Any) -> Any:
     return lambda value: 64 - _leading_zeros(np.uint64(value))
 
 
-def _lower_prefetch() -> None:
-    from numba.extending import lower_builtin, type_callable
-
-    @type_callable(primitives.prefetch)
-    def _(context: Any) -> Any:
-        return lambda array, index: types.none
-
-    @lower_builtin(primitives.prefetch, types.Array, types.Integer)
-    def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, args[0])
-        address = builder.bitcast(builder.gep(array.data, [args[1]]), cgutils.voidptr_t)
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
-        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(hint, [address, _I32(0), _I32(3), _I32(1)])
-        return context.get_dummy_value()
+@type_callable(primitives.prefetch)
+def _(context: Any) -> Any:
+    return lambda array, index: types.none
 
 
-_lower_prefetch()
+@lower_builtin(primitives.prefetch, types.Array, types.Integer)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    address = builder.bitcast(builder.gep(array.data, [args[1]]), cgutils.voidptr_t)
+    shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+    hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    builder.call(hint, [address, _I32(0), _I32(3), _I32(1)])
+    return context.get_dummy_value()
+
+
+@overload(primitives.float_of_bits, strict=False)
+def _(bits: Any) -> Any:
+    return lambda bits: np.int64(bits).view(np.float64)

@@ -39,3 +39,8 @@ def bit_length(value: Any) -> int:
 
 def prefetch(array: Array, index: Any) -> None:
     """Hint that `array[index]` is wanted soon. The index may lie past the end."""
+
+
+def float_of_bits(bits: Any) -> Any:
+    """The float64 that has these 64 bits."""
+    return np.int64(bits).view(np.float64)

@@ -1,0 +1,27 @@
+"""Float sums whose bits do not depend on where blocks end."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from fastroc.kernels.jit import Array
+from fastroc.kernels.sums import split_sum
+
+Part = tuple[float, float]
+
+
+def part_sum(values: Array) -> Part:
+    return split_sum(np.ascontiguousarray(values, np.float64))
+
+
+def whole_sum(parts: Iterable[Part]) -> float:
+    return math.fsum(itertools.chain.from_iterable(parts))
+
+
+def unit_of(total: float) -> float:
+    """A power of two near `1 / total`: it keeps products in range, and rounds nothing."""
+    return math.ldexp(1.0, min(1000, -math.frexp(total)[1]))

@@ -1,0 +1,32 @@
+"""Columns of results as Arrow tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.jit import Array
+from fastroc.summary.storage import arrow_array
+
+
+def arrow_table(columns: Mapping[str, Array]) -> Any:
+    import pyarrow as pa
+
+    return pa.Table.from_arrays(list(map(_arrow, columns.values())), list(columns))
+
+
+def _arrow(column: Array) -> Any:
+    import pyarrow as pa
+
+    if column.dtype != object:
+        return arrow_array(column)
+    # Integers past 2**53. No Arrow type holds both them and the origin's infinity.
+    whole = [None if isinstance(value, float) else value for value in column.tolist()]
+    return pa.array(whole, pa.decimal128(20, 0))
+
+
+def thresholds_for_table(thresholds: Array) -> Array:
+    """Narrow floats are widened, since not every tool reads them."""
+    return thresholds.astype(np.float64, copy=False) if thresholds.dtype.kind == "f" else thresholds

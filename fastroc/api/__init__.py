@@ -1,0 +1,1 @@
+"""The public functions and `Roc`: arguments in, results out."""

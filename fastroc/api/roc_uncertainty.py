@@ -1,0 +1,9 @@
+"""The intervals of a `Roc`."""
+
+from __future__ import annotations
+
+from fastroc.api.roc_base import Totals
+
+
+class Uncertainty(Totals):
+    pass

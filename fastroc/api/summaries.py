@@ -1,0 +1,85 @@
+"""Summaries that grow, merge and come back from files."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any, Unpack
+
+from fastroc.api.roc import Roc
+from fastroc.api.roc_base import summaries_of
+from fastroc.inputs.batches import Titles, check
+from fastroc.inputs.budget import Budget
+from fastroc.inputs.memory import cut_columns
+from fastroc.inputs.options import STREAM_MEMORY, Keywords, Options
+from fastroc.summary import build, storage
+from fastroc.summary.collector import Collector
+from fastroc.summary.facts import Facts
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+_PLAIN = Titles(("y_score",), None, "y_true"), ("y_score", "y_true")
+_WEIGHTED = Titles(("y_score",), "sample_weight", "y_true"), ("y_score", "sample_weight", "y_true")
+
+
+class Accumulator:
+    """Collects rows batch by batch, within `memory` (1 GiB unless given). Safe from threads."""
+
+    def __init__(self, *, approximate: bool = False, **keywords: Unpack[Keywords]) -> None:
+        options = self._options = Options.of(keywords)
+        facts = Facts.blank(options, bool(approximate))
+        self._collector = Collector(facts, options, Budget.of(options.memory or STREAM_MEMORY))
+        self._labels = facts.labels
+        self._lock = threading.Lock()
+
+    def update(self, y_true: Any, y_score: Any, sample_weight: Any = None) -> None:
+        """Add rows, which are copied. If this raises, nothing was added."""
+        weighted = sample_weight is not None
+        titles, names = _WEIGHTED if weighted else _PLAIN
+        columns = (y_score, sample_weight, y_true) if weighted else (y_score, y_true)
+        parts = cut_columns(columns, names, len(columns) - 1)
+        with self._lock:
+            collector, labels = self._collector, self._labels
+            state = collector.checkpoint(sum([part.progress for part in parts]), weighted)
+            try:
+                for part in parts:
+                    batch = check(part, titles, self._options)
+                    labels = labels.including(batch.labels, "y_true")
+                    collector.add(batch)
+                self._labels = labels
+            except BaseException:
+                collector.restore(state)
+                raise
+
+    def result(self) -> Roc:
+        """The summary of all rows so far. Updating may go on, and does not change it."""
+        with self._lock:
+            return Roc(self._collector.summary(self._labels))
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            self._collector.flush()
+            return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
+
+def merge(rocs: Iterable[Roc], **keywords: Unpack[Keywords]) -> Roc:
+    """The `Roc` of all these summaries' rows together."""
+    return Roc(build.merged(summaries_of(rocs), Options.of(keywords)))
+
+
+def load(path: Paths, **keywords: Unpack[Keywords]) -> Roc:
+    """Read what `Roc.save` wrote. Several files (a list, folder or glob) are merged."""
+    from fastroc.inputs.files import list_files
+
+    return Roc(storage.load(list_files(path), Options.of(keywords)))
+
+
+def is_saved(path: Paths) -> bool:
+    """Whether the first file that `path` names is a saved summary, and not rows."""
+    from fastroc.inputs.files import is_summary, list_files
+
+    return is_summary(list_files(path)[0])

@@ -1,0 +1,123 @@
+"""Whole columns from any library, as numpy or Arrow arrays that can be sliced."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from fastroc.errors import InputError, Option
+from fastroc.inputs.scale import WHOLE_FLOATS
+from fastroc.kernels.jit import Array
+
+# numpy has no bfloat16. float32 holds its values, and the tag says how to round thresholds.
+BFLOAT16 = np.dtype(np.float32, metadata={"was": "bfloat16"})
+
+
+def library_of(value: Any) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def as_column(value: Any, title: str) -> Any:
+    """A one-dimensional numpy array (perhaps masked), or an Arrow array (perhaps chunked)."""
+    if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind != "V":
+        return value
+    if isinstance(value, str | int):
+        raise InputError(f"{title} is {value!r}: pass a column, or a name with ", Option("data"))
+    if len(getattr(value, "shape", ())) == 2 and hasattr(value, "columns"):
+        _require_one_column(value.shape, title)
+        by_position = getattr(value, "iloc", None)
+        value = (
+            value[value.schema.names()[0]]
+            if library_of(value) == "polars"
+            else (value.column(0) if by_position is None else by_position[:, 0])
+        )
+    if library_of(value) == "pyarrow" and hasattr(value, "type"):
+        return value
+    if library_of(value) == "pandas":
+        if isinstance(value.dtype, np.dtype):
+            value = value.to_numpy()
+        elif (
+            hasattr(getattr(value, "array", value), "__arrow_array__") or value.dtype == "category"
+        ):
+            return _to_arrow(value, title)
+    elif hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__"):
+        return _to_arrow(value, title)
+    array = as_numpy(value, title)
+    _require_one_column(array.shape, title)
+    return array.reshape(-1)
+
+
+def as_numpy(value: Any, title: str) -> Array:
+    """A numpy array of any shape with the same values. A tensor on a GPU is copied to the host."""
+    if isinstance(value, np.ma.MaskedArray):
+        return value
+    if hasattr(value, "detach") and hasattr(value, "cpu"):  # PyTorch
+        tensor = value.detach().cpu()
+        if str(tensor.dtype).endswith("bfloat16"):
+            return np.asarray(tensor.float().numpy()).view(BFLOAT16)
+        return np.asarray(tensor.resolve_neg().numpy())
+    if hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):  # CuPy
+        value = value.get()
+    if hasattr(value, "__array__"):
+        array = np.asarray(value)
+    elif hasattr(value, "__dlpack__"):
+        array = np.from_dlpack(value, device="cpu")
+    elif isinstance(value, Iterable) and not isinstance(value, Mapping | Set | bytes):
+        array = _from_values(value if isinstance(value, list | tuple) else list(value), title)
+    else:
+        raise InputError(f"{title} is a {type(value).__name__}, not a column of values")
+    if array.dtype.name == "bfloat16":
+        return array.astype(np.float32).view(BFLOAT16)
+    return array
+
+
+def _from_values(values: list[Any] | tuple[Any, ...], title: str) -> Array:
+    try:
+        kinds = set(map(type, values))
+        if type(np.ma.masked) in kinds or str in kinds:
+            return np.array(values, object)
+        array = np.asarray(values)
+        # numpy rounds integers that stand beside floats; the check for that needs the originals.
+        if (
+            array.dtype.kind == "f"
+            and kinds != {float}
+            and (np.abs(array) >= np.float64(WHOLE_FLOATS)).any()
+        ):
+            return np.array(values, object)
+    except ValueError:
+        raise InputError(f"{title} has rows of different lengths: pass one value a row") from None
+    return array
+
+
+def _to_arrow(value: Any, title: str) -> Any:
+    import pyarrow as pa
+
+    try:
+        if library_of(value) != "pandas" and hasattr(value, "__arrow_c_stream__"):
+            return pa.chunked_array(value)
+        return pa.array(value)
+    except pa.ArrowException as error:
+        if library_of(value) == "pandas":  # categories of mixed types
+            return np.asarray(value, object)
+        raise InputError(f"{title} has a type that cannot be read: {error}") from None
+
+
+def _require_one_column(shape: tuple[int, ...], title: str) -> None:
+    if len(shape) != 1 and tuple(shape[1:]) != (1,):
+        raise InputError(
+            f"{title} has shape {tuple(shape)}, but must be one column: "
+            "of class probabilities, pass the positive class's, as in probabilities[:, 1]"
+        )
+
+
+def require_same_index(values: list[Any], titles: list[str]) -> None:
+    """Refuse pandas columns that pair up differently by position and by index."""
+    indexed = [(v.index, t) for v, t in zip(values, titles, strict=True) if hasattr(v, "iloc")]
+    for index, title in indexed[1:]:
+        if not index.equals(indexed[0][0]):
+            raise InputError(
+                f"{indexed[0][1]} and {title} have different pandas indexes: align them, "
+                "or pair them by position with .to_numpy()"
+            )

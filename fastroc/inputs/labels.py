@@ -1,0 +1,93 @@
+"""Which label is positive, and which labels have been seen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from fastroc.errors import InputError, Option
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
+_SHOWN = 6
+
+
+def plain_label(label: Any) -> Any:
+    """A label as a bool, int, float or str, so that it compares, prints and saves plainly."""
+    if isinstance(label, np.generic | np.ndarray) and label.size == 1:
+        label = label.item()
+    if isinstance(label, bytes):
+        return label.decode(errors="backslashreplace")
+    if isinstance(label, float | Decimal):
+        return int(label) if float(label).is_integer() else float(label)
+    if isinstance(label, bool) or label is None:
+        return label
+    return int(label) if isinstance(label, int) else str(label)
+
+
+def spelled_label(text: str) -> Any:
+    """The label that text from a file or a command line stands for."""
+    text = text.strip()
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    return plain_label(Decimal(text.replace(",", "."))) if _NUMBER.fullmatch(text) else text
+
+
+@dataclass(frozen=True)
+class Labels:
+    seen: frozenset[Any] = frozenset()
+    pos_label: Any = None
+
+    def is_positive(self, label: Any) -> bool:
+        if self.pos_label is None:
+            return bool(label == 1)
+        if isinstance(self.pos_label, str) and not isinstance(label, str):
+            return bool(label == spelled_label(self.pos_label))
+        return bool(label == self.pos_label)
+
+    def including(self, labels: Iterable[Any], column: str) -> Labels:
+        """These labels and more, which must still make two classes."""
+        seen = self.seen.union(labels)
+        if len(seen) == len(self.seen):
+            return self
+        holds = f"{column} holds the label{'s' * (len(seen) > 1)} {_listed(seen)}"
+        example = Option("pos_label", max(seen, key=str))
+        if len(seen) > 2:
+            raise InputError(
+                f"{holds}, but there must be two classes: correct the labels or leave rows out"
+            )
+        if self.pos_label is None and not (seen <= {0, 1} or seen <= {-1, 1}):
+            raise InputError(f"{holds}: say which is positive, as in ", example)
+        if len(seen) == 2 and sum(map(self.is_positive, seen)) != 1:
+            given = Option("pos_label", self.pos_label)
+            raise InputError(f"{holds}, so ", given, " fits neither: name one, as in ", example)
+        return Labels(seen, self.pos_label)
+
+    def merged(self, other: Labels) -> Labels:
+        mine, theirs = (1 if x.pos_label is None else x.pos_label for x in (self, other))
+        if not (self.is_positive(theirs) or other.is_positive(mine)):
+            raise InputError(
+                f"the summaries disagree on the positive label ({mine!r} and {theirs!r}): "
+                "build them with the same ",
+                Option("pos_label"),
+            )
+        pos_label = other.pos_label if self.pos_label is None else self.pos_label
+        return Labels(pos_label=pos_label).including(self.seen | other.seen, "the merged data")
+
+    @property
+    def classes(self) -> tuple[Any, Any]:
+        """The negative and the positive label; None for one that was not seen."""
+        by_class = {self.is_positive(label): label for label in self.seen}
+        return by_class.get(False), by_class.get(True)
+
+
+def _listed(labels: frozenset[Any]) -> str:
+    ordered = sorted(labels, key=lambda x: (isinstance(x, str), x))
+    names = [repr(label)[:40] for label in ordered[:_SHOWN]]
+    if len(labels) > _SHOWN:
+        names.append("more")
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

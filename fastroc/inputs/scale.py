@@ -1,0 +1,147 @@
+"""Scores, and the int64 keys that stand for them.
+
+Keys ascend from the most positive score to the least, whatever the type and direction.
+Floats of all widths share keys, and so do all integers but uint64.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from fastroc.errors import InputError, Option
+from fastroc.kernels.jit import Array
+from fastroc.kernels.runs import make_keys
+
+LEAST_KEY, MOST_KEY = -(2**63), 2**63 - 1
+FLOAT_TYPES = ("bfloat16", "float16", "float32", "float64")
+WHOLE_FLOATS = 2**53  # float64 holds every integer up to here
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The scores' type and direction."""
+
+    type: str  # a numpy name, or "bfloat16"
+    direction: str
+    # For 64-bit integers, which decide how they may widen: any below 0, past 2**53, past int64.
+    negative: bool = False
+    large: bool = False
+    huge: bool = False
+
+    @classmethod
+    def of(cls, scores: Array, type: str, direction: str) -> Scale:
+        if type[0] not in "iu" or not len(scores):
+            return _plain(type, direction)
+        least, most = int(scores.min()), int(scores.max())
+        return cls(type, direction, least < 0, max(most, -least) > WHOLE_FLOATS, most > MOST_KEY)
+
+    @functools.cached_property
+    def floats(self) -> bool:
+        return self.type in FLOAT_TYPES
+
+    @functools.cached_property
+    def family(self) -> str:
+        """The widest type with the same keys."""
+        return "float64" if self.floats else "uint64" if self.type == "uint64" else "int64"
+
+    @functools.cached_property
+    def flip(self) -> int:
+        return -1 if self.direction == "higher" else 0
+
+    @functools.cached_property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype("float32" if self.type == "bfloat16" else self.type)
+
+    def widened(self, other: Scale) -> Scale:
+        """The scale that holds both exactly."""
+        if other is self or other == self:
+            return self
+        negative, large = self.negative or other.negative, self.large or other.large
+        huge = self.huge or other.huge
+        name = (
+            self.type if self.type == other.type else np.result_type(self.dtype, other.dtype).name
+        )
+        if name in FLOAT_TYPES and not (self.floats or other.floats):
+            name = "uint64" if huge else "int64"
+        if (name in FLOAT_TYPES and large) or (huge and negative):
+            raise InputError(
+                f"the scores mix {self.type} and {other.type}, and no type holds both exactly "
+                "(some integers are past 2**53): convert them all to one type"
+            )
+        if name in FLOAT_TYPES:
+            return _plain(name, self.direction)
+        return Scale(name, self.direction, negative, large, huge)
+
+    def keys(self, scores: Array) -> Array:
+        keys = np.empty(len(scores), np.int64)
+        make_keys(np.ascontiguousarray(scores, self.family), self.flip, keys)
+        return keys
+
+    def scores(self, keys: Array) -> Array:
+        """The scores of these keys, in the type `family`."""
+        ordered = keys ^ np.int64(self.flip)
+        if self.floats:
+            if len(ordered) and ordered.min() < 0:
+                ordered = np.abs(ordered) | (ordered & LEAST_KEY)
+            return ordered.view(np.float64)
+        return (ordered ^ LEAST_KEY).view(np.uint64) if self.type == "uint64" else ordered
+
+    def score(self, key: int) -> float | int:
+        return self.scores(np.array([key], np.int64)).item()  # type: ignore[no-any-return]
+
+    @property
+    def origin(self) -> float:
+        """The threshold that a curve's first point carries."""
+        return math.inf if self.direction == "higher" else -math.inf
+
+    @functools.cached_property
+    def threshold_dtype(self) -> np.dtype[Any]:
+        """A type that holds every score exactly, and infinity too."""
+        return self.dtype if self.floats else np.dtype(object if self.large else np.float64)
+
+    def last_flagged(self, threshold: Any, strict: bool) -> int:
+        """The largest key that is predicted positive; `LEAST_KEY - 1` if none can be."""
+        value = plain_threshold(threshold)
+        ordered: int | float
+        if self.floats:
+            key = int(self.keys(np.array([self.rounded(value)]))[0])
+            return key - strict
+        if abs(value) >= 2**65:
+            ordered = 2**65 if value > 0 else -(2**65)
+        else:
+            ordered = math.ceil(value) if self.direction == "higher" else math.floor(value)
+            strict = strict and ordered == value
+        key = (int(ordered) + LEAST_KEY * (self.type == "uint64")) ^ self.flip
+        return min(max(key - strict, LEAST_KEY - 1), MOST_KEY)
+
+    def rounded(self, value: Any) -> float:
+        """A threshold in the scores' float type."""
+        try:
+            number = float(value)
+        except OverflowError:
+            return math.inf if value > 0 else -math.inf
+        with np.errstate(over="ignore"):
+            if self.type == "bfloat16" and abs(number) < 2.0**128:
+                step = 2.0 ** max(math.frexp(number)[1] - 8, -133)  # 8 significant bits
+                number = round(number / step) * step
+            return float(self.dtype.type(number))
+
+
+@functools.cache
+def _plain(type: str, direction: str) -> Scale:
+    return Scale(type, direction)
+
+
+def plain_threshold(threshold: Any) -> Any:
+    """A threshold as a Python number."""
+    value = threshold.item() if getattr(threshold, "ndim", None) == 0 else threshold
+    if not isinstance(value, Real | Decimal) or value != value:
+        raise InputError(Option("threshold", value), " is not a number that scores can reach")
+    return value

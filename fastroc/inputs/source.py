@@ -1,0 +1,188 @@
+"""The one way in: whatever the caller passed, as checked batches."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from fastroc.errors import InputError, Option
+from fastroc.inputs import frames
+from fastroc.inputs.batches import Batch, Titles, check
+from fastroc.inputs.budget import Budget
+from fastroc.inputs.columns import library_of
+from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.memory import cut_columns
+from fastroc.inputs.options import STREAM_MEMORY, Options
+from fastroc.inputs.parts import Part, Reading, ReadLimits, Wanted
+from fastroc.inputs.progress import progress_bar
+from fastroc.kernels.threads import in_order, in_shares, thread_count
+
+T = TypeVar("T")
+
+
+class Request(NamedTuple):
+    """The caller's columns, or their names in `data`."""
+
+    label: Any  # None where the classes are read as a key
+    scores: Mapping[str, Any]
+    weights: Any = None
+    keys: Sequence[Any] = ()
+    data: Any = None
+
+    @property
+    def numbers(self) -> list[Any]:
+        return [*self.scores.values(), *([] if self.weights is None else [self.weights])]
+
+    @property
+    def categories(self) -> list[Any]:
+        return [*([] if self.label is None else [self.label]), *self.keys]
+
+    @property
+    def titles(self) -> Titles:
+        def title(column: Any, default: str) -> str:
+            return (
+                f"column {column!r}"
+                if frames.is_name(column) and self.data is not None
+                else default
+            )
+
+        return Titles(
+            tuple(title(column, name) for name, column in self.scores.items()),
+            None if self.weights is None else title(self.weights, "sample_weight"),
+            None if self.label is None else title(self.label, "y_true"),
+            tuple(
+                title(key, "groups" if self.label is not None else "y_true") for key in self.keys
+            ),
+        )
+
+
+def are_paths(data: Any) -> bool:
+    items = data if isinstance(data, list | tuple) and data else [data]
+    return all(isinstance(item, str | os.PathLike) for item in items)
+
+
+class Source:
+    """Rows to be read. Those in memory may be read again; a file or stream is read once."""
+
+    def __init__(self, request: Request, options: Options) -> None:
+        self.request, self.options, self.titles = request, options, request.titles
+        self.labels = Labels(pos_label=plain_label(options.pos_label))
+        self.parts: list[Part] | None = None  # only for rows in memory
+        self.rows: int | None = None  # before any are dropped, where known
+        columns, data = request.numbers + request.categories, request.data
+        if data is None or (not are_paths(data) and frames.is_table(data)):
+            self.parts = self._cut(columns if data is None else frames.select(data, columns), 0)
+            self.rows = sum([part.progress for part in self.parts])
+        elif not all(map(frames.is_name, columns)):
+            raise InputError("with a file or a stream as ", Option("data"), ", pass column names")
+        self.budget = Budget.of(options.memory or (STREAM_MEMORY if self.parts is None else None))
+        self.threads = 1 if self.parts is None else thread_count(options.threads, self.rows)
+
+    def _cut(self, columns: list[Any], first_row: int) -> list[Part]:
+        scores, weights, label, keys = self.titles
+        titles = [title for title in (*scores, weights, label, *keys) if title]
+        return cut_columns(columns, titles, len(self.request.numbers), first_row)
+
+    def check(self, part: Part) -> Batch:
+        return check(part, self.titles, self.options)
+
+    def note_labels(self, labels: Iterable[Any]) -> None:
+        self.labels = self.labels.including(labels, self.titles.label or "")
+
+    def batches(self) -> Iterator[Batch]:
+        return self.map(lambda batch: batch)
+
+    def map(self, work: Callable[[Batch], T]) -> Iterator[T]:
+        """Check the batches and apply `work` on threads; results come in row order."""
+
+        def run(task: Callable[[], Iterable[Part]]) -> list[tuple[list[Any], int, T | None]]:
+            done: list[tuple[list[Any], int, T | None]] = []
+            for part in task():
+                if len(part.numbers[0]):
+                    batch = self.check(part)
+                    done.append((batch.labels, part.progress, work(batch)))
+                else:
+                    done.append(([], part.progress, None))
+            return done
+
+        reading, progress = self._reading(), 0
+        with progress_bar(self.options.progress, "Reading") as show:
+            for done in in_order(run, reading.tasks, reading.threads):
+                for labels, step, result in done:
+                    self.note_labels(labels)
+                    progress += step
+                    show(progress, reading.size)
+                    if result is not None:
+                        yield result
+
+    def reduce(self, work: Callable[[Batch], T], combine: Callable[[T, T], T], start: T) -> T:
+        return functools.reduce(combine, self.map(work), start)
+
+    def fold(
+        self, start: Callable[[Sequence[Part]], T], add: Callable[[T, Batch], None], threads: int
+    ) -> list[T]:
+        """For rows in memory: each thread adds a share of the batches to a state of its own."""
+
+        def run(parts: Sequence[Part]) -> tuple[T, Labels]:
+            state, labels = start(parts), self.labels
+            for part in parts:
+                batch = self.check(part)
+                labels = labels.including(batch.labels, self.titles.label or "")
+                add(state, batch)
+            return state, labels
+
+        assert self.parts is not None
+        shares = in_shares(run, self.parts, threads)
+        for _, labels in shares:
+            self.note_labels(labels.seen)
+        return [state for state, _ in shares]
+
+    def _reading(self) -> Reading:
+        if self.parts is not None:
+            # Each part under way may be copied, at up to 32 bytes a row and column.
+            size = 32 * max([p.progress for p in self.parts], default=1) * len(self.request.numbers)
+            threads = max(1, min(self.threads, self.budget.share // size))
+            return Reading(map(_task, self.parts), threads, self.rows, self.rows)
+        request = self.request
+        if not are_paths(request.data):
+            return Reading(map(_task, self._stream_parts()))
+        from fastroc.inputs.files import read_files
+
+        wanted = Wanted(tuple(request.numbers), tuple(request.categories))
+        threads = thread_count(self.options.threads)
+        limits = ReadLimits(self.budget.share, threads, self.options.csv or {})
+        reading = read_files(request.data, wanted, limits)
+        self.rows = reading.rows
+        return reading
+
+    def _stream_parts(self) -> Iterator[Part]:
+        names, rows = self.request.numbers + self.request.categories, 0
+        for table in frames.tables_of(self.request.data, names):
+            for part in self._cut(frames.select(table, names), rows):
+                rows += part.progress
+                yield part
+
+
+def _task(part: Part) -> Callable[[], list[Part]]:
+    return functools.partial(list, [part])
+
+
+def named_scores(scores: Any, data: Any) -> dict[str, Any]:
+    """Several score columns by name, from a dict, a frame, a 2-D array, or names in `data`."""
+    if isinstance(scores, Mapping):
+        named = list(scores.items())
+    elif data is not None:
+        named = [(name, name) for name in ([scores] if frames.is_name(scores) else scores)]
+    elif hasattr(scores, "columns"):
+        names = scores.column_names if library_of(scores) == "pyarrow" else list(scores.columns)
+        named = list(zip(names, frames.select(scores, list(map(str, names))), strict=True))
+    elif getattr(scores, "ndim", None) == 2:
+        named = [(i, scores[:, i]) for i in range(scores.shape[1])]
+    else:
+        raise InputError("pass the scores as {name: column}, or their names with ", Option("data"))
+    result = {str(name): column for name, column in named}
+    if not result or len(result) < len(named):
+        raise InputError("name at least one score column, and each only once")
+    return result

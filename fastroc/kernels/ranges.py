@@ -1,0 +1,128 @@
+"""Scatter rows into score ranges that fit in the cache, and count the pairs within each.
+
+A bucket is one class of one range: a chain of pages from a shared pool, so that nothing has to
+be counted in advance. Each thread has its own buckets and its own stretch of the pool.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.jit import Array, Out, helper, kernel
+from fastroc.kernels.pairs import WINDOW, twice_ordered_pairs
+from fastroc.kernels.primitives import count_below, ordered_bits, prefetch
+
+FAN_OUT = 16
+STRIP = 256  # rows whose keys are made at once, in a loop that vectorises
+
+U = np.uint64
+
+
+@kernel
+def native_keys(scores: Array, keys: Out) -> None:
+    for i in range(len(scores)):
+        keys[i] = ordered_bits(scores[i])
+
+
+@helper
+def _range_in_tree(tree: Array, key: Any) -> Any:
+    node = count_below(tree, 0, key, FAN_OUT)
+    node = node * FAN_OUT + count_below(tree, FAN_OUT + node * FAN_OUT, key, FAN_OUT)
+    leaves = FAN_OUT + FAN_OUT * FAN_OUT
+    if len(tree) > leaves:
+        node = node * FAN_OUT + count_below(tree, leaves + node * FAN_OUT, key, FAN_OUT)
+    return node
+
+
+@kernel
+def scatter(
+    scores: Array,
+    positive: Array,
+    tree: Array,
+    grid: Array,
+    table: Array,
+    pool: Out,
+    page_bits: int,
+    cursors: Out,
+    earlier: Out,
+    free_page: int,
+) -> int:
+    """Append each row's key to its bucket, and return the next free page.
+
+    Ranges come from `table`, indexed by the cells of `grid` (least, most, shift), or, if it
+    is empty, from the search tree. `earlier` links each page to the one before it.
+    """
+    keys, where = np.empty(STRIP, pool.dtype), np.empty(STRIP, np.uint32)
+    least, most, shift = grid[0], grid[1], U(grid[2])
+    within_page = (U(1) << U(page_bits)) - U(1)
+    for start in range(0, len(scores), STRIP):
+        strip, classes = scores[start : start + STRIP], positive[start : start + STRIP]
+        for i in range(len(strip)):
+            keys[i] = ordered_bits(strip[i])
+            where[i] = (U(np.int64(min(max(keys[i], least), most))) - U(np.int64(least))) >> shift
+        if len(table) == 0:
+            for i in range(len(strip)):
+                where[i] = 2 * _range_in_tree(tree, keys[i])
+        for i in range(len(strip)):
+            bucket = U(table[where[i]] if len(table) else where[i]) + U(classes[i])
+            at = cursors[bucket]
+            pool[at] = keys[i]
+            prefetch(pool, at + U(16))
+            at += U(1)
+            if at & within_page == 0:
+                earlier[U(free_page)] = (at - U(1)) >> U(page_bits)
+                at = U(free_page) << U(page_bits)
+                free_page += 1
+            cursors[bucket] = at
+    return free_page
+
+
+@kernel
+def bucket_sizes(cursors: Array, earlier: Array, page_bits: int, sizes: Out) -> None:
+    """Add up each bucket's rows over the threads."""
+    for thread in range(cursors.shape[0]):
+        for bucket in range(cursors.shape[1]):
+            end = np.int64(cursors[thread, bucket])
+            page = end >> page_bits
+            sizes[bucket] += end - (page << page_bits)
+            while earlier[page] >= 0:
+                page = earlier[page]
+                sizes[bucket] += 1 << page_bits
+
+
+@helper
+def _gather(pool: Array, page_bits: int, ends: Array, earlier: Array, out: Out) -> None:
+    filled = 0
+    for cursor in ends:
+        end = np.int64(cursor)
+        page = end >> page_bits
+        while page >= 0:
+            source, target = pool[page << page_bits : end], out[filled:]
+            page = earlier[page]
+            for line in range(0, len(source), 8):
+                prefetch(pool, (page << page_bits) + line)
+            for i in range(len(source)):
+                target[i] = source[i]
+            filled += len(source)
+            end = (page + 1) << page_bits
+
+
+@kernel
+def pairs_within(
+    ranges: Array, sizes: Array, pool: Array, page_bits: int, cursors: Array, earlier: Array
+) -> int:
+    """Twice the correctly ordered pairs inside each of these ranges, ties counting half."""
+    room = 0
+    for r in ranges:
+        room = max(room, sizes[2 * r] + sizes[2 * r + 1])
+    keys, spare = np.empty(room, pool.dtype), np.empty(room + WINDOW, pool.dtype)
+    starts = np.empty(room + 2, np.uint32)
+    total = 0
+    for r in ranges:
+        negatives, rows = sizes[2 * r], sizes[2 * r] + sizes[2 * r + 1]
+        _gather(pool, page_bits, cursors[:, 2 * r], earlier, keys)
+        _gather(pool, page_bits, cursors[:, 2 * r + 1], earlier, keys[negatives:])
+        total += twice_ordered_pairs(keys[:rows], negatives, spare, starts)
+    return total

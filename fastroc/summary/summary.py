@@ -1,0 +1,148 @@
+"""A summary is a sequence of blocks. Analyses map over them, wherever they are kept."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from fastroc.errors import InputError, Option
+from fastroc.inputs.budget import Budget
+from fastroc.inputs.options import Options
+from fastroc.inputs.progress import progress_bar
+from fastroc.kernels.jit import Array
+from fastroc.summary.block import Block, Mass, Place, Span, running
+from fastroc.summary.facts import Facts
+
+T = TypeVar("T")
+
+
+class Store(Protocol):
+    """Where the blocks are: in memory, on disk or on a cluster. No block is empty."""
+
+    firsts: Array  # each block's first key
+    masses: Array  # a row per block: its positive and its negative mass
+    entries: int  # the blocks hold at most this many
+
+    def map(
+        self, work: Callable[[Block, Place], T], jobs: Sequence[tuple[int, Place]]
+    ) -> Iterator[T]:
+        """Call `work`, which can be pickled, on each numbered block, and yield in order."""
+
+
+class OneBlock:
+    """The store of a summary that is small by construction."""
+
+    def __init__(self, block: Block) -> None:
+        self.block, self.entries = block, len(block.keys)
+        self.firsts = (block.keys if block.firsts is None else block.firsts)[:1]
+        self.masses = np.array([[block.pos.sum(), block.neg.sum()]])[: len(self.firsts)]
+
+    def map(
+        self, work: Callable[[Block, Place], T], jobs: Sequence[tuple[int, Place]]
+    ) -> Iterator[T]:
+        return (work(self.block, place) for _, place in jobs)
+
+
+class Summary:
+    def __init__(
+        self, facts: Facts, store: Store, options: Options, budget: Budget, level: int = 0
+    ) -> None:
+        self.facts, self.scale, self.store, self.budget = facts, facts.scale, store, budget
+        self.options = options
+        self.level = level  # of a sketch's buckets; 0 is exact
+        masses = np.concatenate([np.zeros((1, 2), store.masses.dtype), store.masses])
+        # A row for the top of each block, and one for the end.
+        self.above = np.stack([running(side) for side in masses.T], axis=1)
+        self.below = np.stack([running(s[::-1])[::-1] for s in np.roll(masses, -1, 0).T], axis=1)
+        self.total = Mass(*self.above[-1].tolist())
+        if not math.isfinite(sum(self.total)):
+            raise InputError("the sum of the weights is not finite: divide them all by a constant")
+        self._parts: dict[Any, list[Any]] = {}
+
+    def __len__(self) -> int:
+        return len(self.store.firsts)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Folders and callbacks mean nothing in another process.
+        return {**vars(self), "options": Options(), "_parts": {}}
+
+    def map(
+        self, question: Callable[[Span], T], blocks: Iterable[int] | None = None
+    ) -> Iterator[T]:
+        """The answers of a picklable function for all blocks, or for those numbered."""
+        jobs = [(i, self._place(i)) for i in (range(len(self)) if blocks is None else blocks)]
+        with progress_bar(self.options.progress is True, "Scoring") as show:
+            for done, answer in enumerate(self.store.map(functools.partial(_ask, question), jobs)):
+                show(done + 1, len(jobs))
+                yield answer
+
+    def parts(self, question: Callable[[Span], T]) -> list[T]:
+        """As `map`, for small answers, which are remembered."""
+        self.prepare(question)
+        return self._parts[question]
+
+    def prepare(self, *questions: Callable[[Span], Any]) -> None:
+        """Answer several questions in one pass over the blocks, ready for `parts`."""
+        if new := [question for question in questions if question not in self._parts]:
+            answers = list(self.map(functools.partial(_ask_all, new)))
+            self._parts.update({q: [each[i] for each in answers] for i, q in enumerate(new)})
+
+    def blocks(self) -> Iterator[Block]:
+        return self.map(_block)
+
+    def block_reaching(self, pos: float, neg: float, amount: float) -> int:
+        """The first block through which `pos * tp + neg * fp` reaches this amount."""
+        reached = pos * self.above[1:, 0] + neg * self.above[1:, 1]
+        return min(int(reached.searchsorted(amount)), len(self) - 1)
+
+    def _place(self, i: int) -> Place:
+        masses = (self.above[i], self.above[i + 1], self.below[i + 1])
+        above, through, below = (Mass(*mass.tolist()) for mass in masses)
+        return Place(above, through, below, self.total, self.scale)
+
+    def require_classes(self) -> None:
+        require_classes(self.facts, self.total)
+
+    def require_mass(self) -> None:
+        if not sum(self.total):
+            self.require_classes()
+
+    def require_exact(self, figure: str) -> None:
+        if self.level:
+            raise InputError(
+                f"an approximate summary cannot give {figure}: build it without ",
+                Option("approximate", True),
+            )
+
+
+def require_classes(facts: Facts, total: Mass) -> None:
+    if total.pos and total.neg:
+        return
+    if not facts.rows:
+        why = f" (all {facts.dropped:,} were dropped as missing)" if facts.dropped else ""
+        raise InputError(f"the data is empty: there are no rows to score{why}")
+    if not (total.pos or total.neg):
+        raise InputError("every weight is zero, so each class is empty")
+    lacking = "negative" if total.pos else "positive"
+    if len(facts.labels.seen) == 2:
+        raise InputError(f"the {lacking} class has no weight, and this figure needs both classes")
+    raise InputError(
+        f"there is only one class (the label {next(iter(facts.labels.seen))!r}) and no {lacking} "
+        "row: this figure needs both classes"
+    )
+
+
+def _ask(question: Callable[[Span], T], block: Block, place: Place) -> T:
+    return question(Span(block, place))
+
+
+def _ask_all(questions: list[Callable[[Span], Any]], span: Span) -> list[Any]:
+    return [question(span) for question in questions]
+
+
+def _block(span: Span) -> Block:
+    return span.block

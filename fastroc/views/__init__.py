@@ -1,0 +1,1 @@
+"""Plots and the report, drawn from plain results."""

@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("FASTROC_EXAMPLES", 100)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("quick", settings.get_profile("seeded"), phases=["generate"])
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Skip a test for want of something, except in CI, which must have everything."""
+
+    def stop(reason):
+        (pytest.fail if os.environ.get("FASTROC_NO_SKIPS") else pytest.skip)(reason)
+
+    return stop
+
+
+@pytest.fixture(scope="session")
+def shared_reference(unavailable):
+    """The folder of answers from R, which is kept beside the checkout."""
+    folder = ROOT.parent / "shared" / "reference"
+    if not folder.is_dir():
+        unavailable("there is no ../shared/reference beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cancer_csv():
+    return ROOT / "examples" / "breast_cancer.csv"
