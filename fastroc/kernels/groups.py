@@ -1,0 +1,90 @@
+"""The AUC of each of many groups. Rows carry their group's number, and their score's key."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.jit import Array, Out, helper, kernel
+from fastroc.kernels.pairs import WINDOW, rounded_ratio, twice_ordered_pairs
+from fastroc.kernels.sums import add, weighted_ranks
+
+FEW = 24  # rows in the smaller class, up to which comparing every pair is quickest
+
+U = np.uint64
+_weighted_ranks = helper(weighted_ranks.function)
+
+
+@kernel
+def count_groups(groups: Array, positive: Array, keys: Array, counts: Out, aucs: Out) -> None:
+    """Fill `counts` (zeros) with each group's positives and negatives. One class gives NaN."""
+    for row in range(len(groups)):
+        counts[U(2) * U(groups[row]) + U(not positive[row])] += 1
+    ends, largest = np.empty(len(counts), np.uint32), 0
+    end = 0
+    for cell in range(len(counts)):
+        ends[cell] = end
+        end += counts[cell]
+        largest = max(largest, counts[cell] + counts[cell ^ 1])
+    dealt = np.empty(len(keys), np.int64)
+    for row in range(len(groups)):
+        side = U(2) * U(groups[row]) + U(not positive[row])
+        dealt[ends[side]] = keys[row]
+        ends[side] += 1
+    spare, starts = np.empty(largest + WINDOW, np.int64), np.empty(largest + 2, np.uint32)
+    for group in range(len(aucs)):
+        pos, neg, end = counts[2 * group], counts[2 * group + 1], np.int64(ends[2 * group + 1])
+        own = dealt[end - pos - neg : end]
+        if pos <= min(neg, FEW):
+            twice = _twice_below(own[:pos], own[pos:])
+        elif neg <= FEW:
+            twice = 2 * pos * neg - _twice_below(own[pos:], own[:pos])
+        else:
+            twice = twice_ordered_pairs(own, pos, spare, starts)
+        aucs[group] = rounded_ratio(twice, 2 * pos * neg) if pos and neg else np.nan
+
+
+@helper
+def _twice_below(few: Array, many: Array) -> Any:
+    total: Any = 0
+    for i in range(len(few)):
+        key = few[i]
+        for j in range(len(many)):
+            total += np.int64(key < many[j]) - np.int64(key > many[j])
+    return total + len(few) * len(many)
+
+
+@kernel
+def weigh_groups(
+    starts: Array, positive: Array, keys: Array, weights: Array, masses: Out, aucs: Out
+) -> None:
+    """As `count_groups`, for rows in order of group and then of key."""
+    pos, neg = np.empty(len(keys)), np.empty(len(keys))
+    for group in range(len(aucs)):
+        row, stop, entries = starts[group], starts[group + 1], 0
+        while row < stop:
+            key, up, up_lost, down, down_lost = keys[row], 0.0, 0.0, 0.0, 0.0
+            while row < stop and keys[row] == key:
+                up, up_lost = add(up, up_lost, weights[row] * positive[row])
+                down, down_lost = add(down, down_lost, weights[row] * (not positive[row]))
+                row += 1
+            pos[entries], neg[entries] = up + up_lost, down + down_lost
+            entries += 1
+        own_pos, own_neg = pos[:entries], neg[:entries]
+        masses[2 * group], pos_unit = _total_and_unit(own_pos)
+        masses[2 * group + 1], neg_unit = _total_and_unit(own_neg)
+        right, right_lost = _weighted_ranks(own_neg, own_pos, 0.0, neg_unit, pos_unit)
+        wrong, wrong_lost = _weighted_ranks(own_pos, own_neg, 0.0, pos_unit, neg_unit)
+        right += right_lost
+        aucs[group] = right / (right + (wrong + wrong_lost))
+
+
+@helper
+def _total_and_unit(masses: Array) -> Any:
+    """The sum, and a power of two near its inverse that keeps products in range."""
+    total = lost = 0.0
+    for i in range(len(masses)):
+        total, lost = add(total, lost, masses[i])
+    return total + lost, math.ldexp(1.0, min(1000, -math.frexp(total)[1]))

@@ -1,0 +1,161 @@
+"""Rows that carry group keys: how they are joined, numbered by group, and dealt into buckets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.inputs.batches import Batch
+from fastroc.inputs.keys import Key, Kind, bytes_of, key_of
+from fastroc.inputs.scale import Scale
+from fastroc.kernels import hashing
+from fastroc.kernels.jit import Array
+
+PIECE_BYTES = 1024  # what Python's objects add to some rows
+
+
+class Rows(NamedTuple):
+    keys: list[Key]
+    positive: Array
+    scores: list[Array]
+    weights: Array | None
+
+    @property
+    def length(self) -> int:
+        return len(self.positive)
+
+    @property
+    def nbytes(self) -> int:
+        weights = [] if self.weights is None else [self.weights]
+        return sum(c.nbytes for c in (*self.keys, self.positive, *self.scores, *weights))
+
+    def between(self, start: int, stop: int) -> Rows:
+        return Rows(
+            [key[start:stop] for key in self.keys],
+            self.positive[start:stop],
+            [column[start:stop] for column in self.scores],
+            None if self.weights is None else self.weights[start:stop],
+        )
+
+    def take(self, rows: Array) -> Rows:
+        return Rows(
+            [taken(key, rows) for key in self.keys],
+            taken(self.positive, rows),
+            [taken(column, rows) for column in self.scores],
+            None if self.weights is None else taken(self.weights, rows),
+        )
+
+
+class Layout(NamedTuple):
+    """The types that hold all rows seen so far."""
+
+    kinds: tuple[Kind, ...]
+    scales: tuple[Scale, ...]
+
+    def merged(self, other: Layout | None, titles: Sequence[str]) -> Layout:
+        if other is None or other == self:
+            return self
+        return Layout(
+            tuple(map(Kind.merged, other.kinds, self.kinds, titles)),
+            tuple(map(Scale.widened, other.scales, self.scales)),
+        )
+
+    def joined(self, pieces: Sequence[Rows]) -> Rows:
+        keys, positive, scores, weights = zip(*pieces, strict=True)
+        return Rows(
+            list(map(Kind.joined, self.kinds, zip(*keys, strict=True))),
+            np.concatenate(positive),
+            list(map(_joined_scores, self.scales, zip(*scores, strict=True))),
+            None if weights[0] is None else np.concatenate(weights),
+        )
+
+    def batch(self, rows: Rows) -> Batch:
+        """Joined rows as a `Collector` takes them."""
+        types = [scale.type for scale in self.scales]
+        return Batch(rows.positive, rows.scores, types, rows.weights, [], [])
+
+
+def _joined_scores(scale: Scale, columns: Sequence[Array]) -> Array:
+    dtype = "float32" if scale.floats and scale.dtype.itemsize < 8 else scale.family
+    return np.concatenate(columns, dtype=dtype, casting="unsafe")
+
+
+def keyed(batch: Batch, titles: Sequence[str], direction: str) -> tuple[Rows, Layout]:
+    """The rows of a batch that has some."""
+    keys, kinds = zip(*map(key_of, batch.keys, titles), strict=True)
+    scales = (Scale.of(*each, direction) for each in zip(batch.scores, batch.types, strict=True))
+    rows = Rows(list(keys), batch.positive, batch.scores, batch.weights)
+    return rows, Layout(kinds, tuple(scales))
+
+
+def taken(column: Key, rows: Array) -> Any:
+    if isinstance(column, np.ndarray):
+        return column.take(rows, mode="wrap")  # the quickest mode; no row is out of range
+    from fastroc.inputs.files.arrays import from_numpy
+
+    return column.take(from_numpy(rows))
+
+
+def numbered(keys: Sequence[Key]) -> tuple[Array, int]:
+    """Each row's group, numbered in order of first appearance, and the number of groups."""
+    numbers, count = _numbered(keys[0])
+    for key in keys[1:]:
+        more, more_count = _numbered(key)
+        numbers, count = _numbered(numbers.astype(np.int64) * more_count + more)
+    return numbers, count
+
+
+def _numbered(key: Key) -> tuple[Array, int]:
+    if isinstance(key, np.ndarray):
+        numbers, distinct = np.empty(len(key), np.int32), np.empty(len(key), np.int64)
+        return numbers, hashing.number_integers(key.view(np.int64), numbers, distinct)
+    from fastroc.inputs.files.arrays import values_of
+
+    coded = key.dictionary_encode()
+    return values_of(coded.indices, np.int32), len(coded.dictionary)
+
+
+def one_row_each(groups: Array, count: int) -> Array:
+    rows = np.empty(count, np.int64)
+    hashing.note_rows(groups, rows)
+    return rows
+
+
+def ordered(buckets: Array, count: int) -> tuple[Array, Array]:
+    """The stable order that brings each bucket's rows together, and where each bucket starts."""
+    order, starts = np.empty(len(buckets), np.int64), np.zeros(count + 1, np.int64)
+    hashing.order_by_bucket(buckets, starts, order)
+    return order, starts
+
+
+def buckets_for(rows: Rows, count: int, salt: int) -> Array:
+    """A bucket for each row: the same for equal keys, in whichever type they were read."""
+    hashes = np.full(rows.length, salt * 0x9E3779B97F4A7C15 % 2**64, np.uint64)
+    for key in rows.keys:
+        if not isinstance(key, np.ndarray):
+            hashing.hash_strings(*bytes_of(key), hashes)
+            continue
+        integers = key.view(np.int64)
+        if key.dtype.kind == "f":
+            whole = np.where(np.abs(key) < 2.0**63, key, 0).astype(np.int64)
+            integers = np.where(whole == key, whole, integers)
+        hashing.hash_integers(integers, hashes)
+    buckets = np.empty(rows.length, np.int32)
+    hashing.buckets_of_hashes(hashes, count, buckets)
+    return buckets
+
+
+def gathered(pieces: Iterator[Rows], size: int) -> Iterator[list[Rows]]:
+    """Consecutive pieces, in lists of about `size` bytes."""
+    held: list[Rows] = []
+    nbytes = 0
+    for piece in pieces:
+        held.append(piece)
+        nbytes += piece.nbytes + PIECE_BYTES
+        if nbytes >= size:
+            yield held
+            held, nbytes = [], 0
+    if held:
+        yield held
