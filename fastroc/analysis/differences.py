@@ -1,0 +1,86 @@
+"""Tests of the difference between two figures, and their table."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.analysis.delong import Spread
+from fastroc.analysis.intervals import normal_quantile, unseen_share
+from fastroc.analysis.tables import arrow_table
+from fastroc.kernels.jit import Array
+
+
+class Difference(NamedTuple):
+    auc: float
+    other_auc: float
+    difference: float
+    low: float
+    high: float
+    z: float
+    p_value: float
+
+
+def paired_test(
+    value: float, other: float, spread: Spread, level: float, span: float = 1
+) -> Difference:
+    """A z test. `span` is how far apart two such figures can be."""
+    gap = value - other
+    if spread.unknown:
+        return Difference(value, other, gap, *_without_variance(gap, spread.rows, level, span))
+    error = math.sqrt(spread.variance)
+    reach, z = normal_quantile(level) * error, gap / error
+    return Difference(value, other, gap, gap - reach, gap + reach, z, math.erfc(abs(z) / 2**0.5))
+
+
+def _without_variance(
+    gap: float, rows: float, level: float, span: float
+) -> tuple[float, float, float, float]:
+    """Every row tells the same story, but rows that the sample missed may tell the opposite.
+
+    The p-value is that of the level at which the interval reaches 0.
+    """
+    unseen = unseen_share(rows, level)
+    p_value = min(1.0, 2 * math.exp(-rows * math.log1p(abs(gap) / span)))
+    z = math.copysign(NormalDist().inv_cdf(max(p_value / 2, 5e-324)), gap) if p_value < 1 else 0.0
+    return gap - unseen * (span + gap), gap + unseen * (span - gap), z, p_value
+
+
+def welch_freedom(variances: Sequence[float], rows: Sequence[float]) -> float:
+    return 1 / sum(
+        (v / sum(variances)) ** 2 / (n - 1) for v, n in zip(variances, rows, strict=True)
+    )
+
+
+def unpaired_test(
+    values: Sequence[float], errors: Sequence[float], rows: Sequence[float], level: float
+) -> Difference:
+    """Welch's t test."""
+    from scipy.special import stdtr, stdtrit
+
+    freedom = welch_freedom([error**2 for error in errors], rows)
+    gap, error = values[0] - values[1], math.hypot(*errors)
+    reach = -float(stdtrit(freedom, (1 - level) / 2)) * error
+    p_value = 2 * float(stdtr(freedom, -abs(gap) / error))
+    return Difference(values[0], values[1], gap, gap - reach, gap + reach, gap / error, p_value)
+
+
+def holm(p_values: Array) -> Array:
+    """P-values that allow for all the tests made (Holm 1979)."""
+    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def table_of(pairs: Sequence[tuple[str, str]], tests: Sequence[Difference]) -> Any:
+    import pyarrow as pa
+
+    columns = dict(zip(Difference._fields, np.array(tests).T.copy(), strict=True))
+    table = arrow_table({**columns, "p_adjusted": holm(columns["p_value"])})
+    for i, name in enumerate(("model", "other")):
+        table = table.add_column(i, name, pa.array([pair[i] for pair in pairs], pa.string()))
+    return table

@@ -1,0 +1,169 @@
+"""Rows held in memory, for the questions that need a row's scores together."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.analysis.delong import effective_rows, require_two
+from fastroc.errors import InputError
+from fastroc.inputs.batches import Batch
+from fastroc.inputs.budget import Budget
+from fastroc.inputs.parts import Spelled
+from fastroc.inputs.scale import Scale
+from fastroc.inputs.source import Source
+from fastroc.kernels.jit import Array
+from fastroc.kernels.runs import append_by_class
+from fastroc.kernels.threads import in_order, thread_count
+from fastroc.summary.block import Mass
+from fastroc.summary.collector import Collector
+from fastroc.summary.facts import Facts
+from fastroc.summary.summary import require_classes
+
+Classes = tuple[Array, Array]  # of the positive rows, and of the negative
+
+# Bytes a row, with what sorting and ranking take.
+ROW_BYTES, SCORE_BYTES, WEIGHT_BYTES, CLUSTER_BYTES = 32, 16, 40, 64
+
+
+class Held(NamedTuple):
+    """Rows that weigh something, in the same order in every column."""
+
+    keys: list[Classes]  # for each model
+    weights: Classes | None
+    clusters: Classes | None  # numbered from 0
+    total: Mass
+    facts: Facts
+    budget: Budget
+    threads: int | None
+    size: int  # bytes
+
+    def shares(self, side: int) -> Any:
+        """Each row's share of its class: an array, or one number for all."""
+        return (1 if self.weights is None else self.weights[side]) / self.total[side]
+
+    @property
+    def cluster_count(self) -> int:
+        return 1 + max(int(codes.max()) for codes in self.clusters or ())
+
+    def by_cluster(self, side: int, values: Any) -> Array:
+        assert self.clusters is not None
+        codes = self.clusters[side]
+        return np.bincount(codes, np.broadcast_to(values, len(codes)), self.cluster_count)
+
+    def class_rows(self, weight_kind: str | None) -> tuple[float, float]:
+        """The independent rows or clusters of each class. Refuses too few."""
+        require_classes(self.facts, self.total)
+        if self.clusters is None and weight_kind != "sampling":
+            require_two(self.total, "rows")
+            return self.total
+        shares = [self.shares(side) for side in (0, 1)]
+        if self.clusters is not None:
+            shares = [self.by_cluster(side, shares[side]) for side in (0, 1)]
+        pos, neg = (effective_rows(float(np.square(share).sum())) for share in shares)
+        require_two((pos, neg), f"effective {'rows' if self.clusters is None else 'clusters'}")
+        return pos, neg
+
+
+def hold(source: Source, collectors: Sequence[Collector]) -> Held:
+    """Read the rows once, and pass them on to the collectors, one for each score or none."""
+    titles, options = source.titles, source.options
+    row_bytes = ROW_BYTES + SCORE_BYTES * len(titles.scores)
+    row_bytes += WEIGHT_BYTES * bool(titles.weights) + CLUSTER_BYTES * len(titles.keys)
+    batches, names, rows, dropped, name_bytes = [], [], 0, 0, 0
+    for batch in source.batches():
+        rows, dropped = rows + len(batch.positive), dropped + batch.dropped
+        if len(batch.positive):
+            batches.append(batch._replace(keys=[]))
+            names += [_plain(column, titles.keys[0]) for column in batch.keys]
+            name_bytes += 3 * names[-1].nbytes if names else 0  # with their hash table
+        expected = rows if options.missing == "drop" else max(rows, source.rows or 0)
+        source.budget.require(
+            expected * row_bytes + name_bytes,
+            f"a paired or clustered analysis holds its rows, and {expected:,} rows at "
+            f"{row_bytes} bytes each",
+            ", or use fewer rows or scores",
+        )
+        for column, collector in enumerate(collectors):
+            collector.expected_rows = collector.expected_rows or source.rows or 0
+            collector.add(batch, column)
+
+    def split(column: int) -> tuple[Classes, Classes]:
+        scales = [Scale.of(b.scores[column], b.types[column], options.direction) for b in batches]
+        scale = functools.reduce(Scale.widened, scales or [Scale("float64", options.direction)])
+        scores = (
+            b.scores[column].astype(scale.family)
+            if own.family != scale.family
+            else b.scores[column]
+            for b, own in zip(batches, scales, strict=True)
+        )
+        return _by_class(batches, scores, scale.flip, rows)
+
+    keys, weights = [], None
+    threads = thread_count(options.threads, rows)
+    for own_keys, own_weights in in_order(split, range(len(titles.scores)), min(threads, 2)):
+        keys.append(own_keys)
+        weights = own_weights if titles.weights else None
+    clusters = _by_class(batches, _codes(names, titles.keys[0]), 0, rows)[0] if names else None
+    with np.errstate(over="ignore"):
+        total = Mass(*(map(len, keys[0]) if weights is None else (w.sum().item() for w in weights)))
+    facts = dataclasses.replace(
+        Facts.blank(options),
+        labels=source.labels,
+        weighted=weights is not None,
+        rows=rows,
+        dropped=dropped,
+    )
+    size = rows * row_bytes
+    return Held(keys, weights, clusters, total, facts, source.budget, options.threads, size)
+
+
+def _by_class(batches: list[Batch], columns: Any, flip: int, rows: int) -> tuple[Classes, Classes]:
+    """A column's keys and the weights, by class."""
+    keys = np.empty(rows, np.int64)
+    weights = np.empty(rows if batches and batches[0].weights is not None else 0)
+    front, back = 0, rows
+    for batch, column in zip(batches, columns, strict=True):
+        front, back = append_by_class(
+            column, batch.positive, batch.weights, flip, keys, weights, front, back
+        )
+    return (keys[:front], keys[back:]), (weights[:front], weights[back:])
+
+
+def _plain(column: Any, title: str) -> Any:
+    """Cluster names as an Arrow array, in a type that other batches share."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    try:
+        names = column.strings if isinstance(column, Spelled) else column
+        names = pa.array(names) if isinstance(names, np.ndarray) else names
+        if pa.types.is_dictionary(names.type):
+            return _plain(names.dictionary, title).take(names.indices)
+        if pa.types.is_string(names.type) or pa.types.is_string_view(names.type):
+            return names.cast(pa.large_string())
+        if pa.types.is_integer(names.type) and names.type != pa.uint64():
+            return names.cast(pa.int64())
+        if pa.types.is_floating(names.type):
+            return pc.add(names.cast(pa.float64()), 0.0)  # -0.0 is 0.0
+        return names
+    except (pa.ArrowException, OverflowError) as error:
+        raise _unusable(title, error) from None
+
+
+def _codes(names: list[Any], title: str) -> list[Array]:
+    import pyarrow as pa
+
+    try:
+        encoded = pa.chunked_array(names).dictionary_encode()
+    except pa.ArrowException as error:
+        raise _unusable(title, error) from None
+    return [np.from_dlpack(chunk.indices) for chunk in encoded.chunks]
+
+
+def _unusable(title: str, error: Exception) -> InputError:
+    return InputError(f"{title} cannot name clusters ({error}): use integers or text, of one type")

@@ -1,0 +1,123 @@
+"""How likely a study is to show a difference, and how many rows it needs."""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+from typing import Any
+
+from fastroc.analysis import delong
+from fastroc.analysis.power import PerRow, SampleSize, Study, binormal_variance
+from fastroc.api.comparison import Comparison
+from fastroc.api.roc import Roc
+from fastroc.errors import InputError, Option
+from fastroc.inputs.options import require_choice, require_share
+
+Sizes = tuple[float, float]
+
+
+def power(
+    curve: Roc | Comparison | float,
+    other: Roc | float | None = None,
+    *,
+    positives: float | None = None,
+    negatives: float | None = None,
+    correlation: float | None = None,
+    alpha: float = 0.05,
+    alternative: str = "two-sided",
+) -> float:
+    """The chance that a study of this size finds the difference at significance `alpha`.
+
+    One `Roc` or AUC is tested against 0.5. Two need the `correlation` of their AUCs, which is 0
+    for separate samples; a `Comparison` of two scores knows it. Sizes default to those of `curve`.
+    """
+    study, sizes = _study(curve, other, correlation)
+    if positives is not None or negatives is not None or sizes is None:
+        sizes = _above_zero("positives", positives), _above_zero("negatives", negatives)
+    return study.power(*sizes, _tail(alpha, alternative))
+
+
+def sample_size(
+    curve: Roc | Comparison | float,
+    other: Roc | float | None = None,
+    *,
+    power: float = 0.8,
+    ratio: float | None = None,
+    correlation: float | None = None,
+    alpha: float = 0.05,
+    alternative: str = "two-sided",
+) -> SampleSize:
+    """The positives and negatives that give this power, for curves as in `power`.
+
+    `ratio` is the negatives for each positive: by default that of `curve`, or 1 for an AUC.
+    """
+    study, sizes = _study(curve, other, correlation)
+    if ratio is None:
+        ratio = sizes[1] / sizes[0] if sizes else 1
+    wanted = require_share("power", power, ends=False)
+    return study.sample_size(wanted, _above_zero("ratio", ratio), _tail(alpha, alternative))
+
+
+def _tail(alpha: float, alternative: str) -> float:
+    require_choice("alternative", alternative, ("two-sided", "one-sided"))
+    return require_share("alpha", alpha, ends=False) / (2 if alternative == "two-sided" else 1)
+
+
+def _above_zero(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise InputError("give ", Option(name), f" as a number above 0, not {value!r}")
+    return float(value)
+
+
+def _study(curve: Any, other: Any, correlation: Any) -> tuple[Study, Sizes | None]:
+    if isinstance(curve, Comparison):
+        if len(curve.names) != 2 or curve.clustered or not (other is correlation is None):
+            raise InputError("pass a Comparison alone, of two scores and without clusters")
+        return _of_comparison(curve)
+    auc, sizes = _pilot(curve)
+    if other is None:
+        if correlation is not None:
+            raise InputError(Option("correlation"), " needs a second curve")
+        return Study.against_chance(auc), sizes
+    if not isinstance(correlation, Real) or not -1 < float(correlation) < 1:
+        raise InputError(
+            "two curves need the ",
+            Option("correlation"),
+            " of their AUCs, strictly between -1 and 1: give 0 for separate samples, or pass "
+            "paired(y_true, scores) for the same rows",
+        )
+    effect = auc - _pilot(other)[0]
+    first, second = _per_row(curve), _per_row(other)
+    pos, neg = (float(correlation) * math.sqrt(a * b) for a, b in zip(first, second, strict=True))
+    return Study.of_two(effect, first, second, (pos, neg)), sizes
+
+
+def _pilot(curve: Any) -> tuple[float, Sizes | None]:
+    if not isinstance(curve, Roc):
+        return require_share("auc", curve), None
+    if (kind := curve._weight_kind(None)) == "sampling":
+        raise InputError(
+            "power is for counted rows, so it does not hold with ", Option("weight_kind", kind)
+        )
+    sizes = delong.class_rows(curve._summary, kind)
+    return curve.auc(), sizes
+
+
+def _per_row(curve: Any) -> PerRow:
+    if not isinstance(curve, Roc):
+        return binormal_variance(curve)
+    pos, neg = delong.class_variances(curve._summary, curve._weight_kind(None))
+    return pos * curve.positives, neg * curve.negatives
+
+
+def _of_comparison(comparison: Comparison) -> tuple[Study, Sizes | None]:
+    roc, other = comparison.rocs.values()
+    auc, sizes = _pilot(roc)
+    first, second = _per_row(roc), _per_row(other)
+    kind = roc._weight_kind(None)
+    apart = comparison._influences(0, kind).variances(comparison._influences(1, kind))
+    pos, neg = (
+        (a + b - variance * rows) / 2
+        for a, b, variance, rows in zip(first, second, apart, roc._summary.total, strict=True)
+    )
+    return Study.of_two(auc - other.auc(), first, second, (pos, neg)), sizes
