@@ -77,7 +77,7 @@ class Totals(NamedTuple):
 def _weighted_sums(factors: list[Array], values: list[Array]) -> list[Fraction]:
     """Weigh by the product of the factors, which may lie beyond the range of floats."""
     digits, powers = zip(*map(np.frexp, factors), strict=True)
-    power = sum(powers)
+    power = np.sum(powers, axis=0)
     top = int(power.max())
     weights = np.ldexp(np.prod(digits, axis=0), power - top)
     unit = Fraction(2) ** top

@@ -16,9 +16,10 @@ from fastroc.analysis import area
 from fastroc.analysis.group_results import LocalResults, Results, Scored
 from fastroc.inputs.batches import Batch
 from fastroc.inputs.budget import Budget
+from fastroc.inputs.keys import taken
 from fastroc.inputs.options import Options
 from fastroc.inputs.source import Source
-from fastroc.kernels.groups import count_groups, weigh_groups
+from fastroc.kernels.groups import count_groups, deal_by_group, weigh_groups
 from fastroc.kernels.jit import Array
 from fastroc.kernels.sorting import sorted_with_order
 from fastroc.kernels.threads import in_order, thread_count
@@ -137,19 +138,21 @@ def scored_rows(rows: Rows, layout: Layout) -> Scored:
     groups, count = keyed.numbered(rows.keys)
     all_aucs = []
     for scale, scores in zip(layout.scales, rows.scores, strict=True):
-        keys, aucs = scale.keys(scores), np.empty(count)
+        aucs = np.empty(count)
         masses = np.zeros(2 * count, np.int64 if rows.weights is None else np.float64)
         if rows.weights is None:
-            count_groups(groups, rows.positive, keys, masses, aucs)
+            dealt = np.empty(rows.length, np.int64)
+            deal_by_group(groups, rows.positive, scores, scale.flip, masses, dealt)
+            count_groups(masses, dealt, aucs)
         else:
-            keys, by_score = sorted_with_order(keys)
+            keys, by_score = sorted_with_order(scale.keys(scores))
             by_group, starts = keyed.ordered(groups[by_score], count)
             order = by_score[by_group]
             positive, weights = rows.positive[order], rows.weights[order]
             weigh_groups(starts, positive, keys[by_group], weights, masses, aucs)
         all_aucs.append(aucs)
     examples = keyed.one_row_each(groups, count)
-    names = (keyed.taken(key, examples) for key in rows.keys)
+    names = (taken(key, examples) for key in rows.keys)
     return Scored.of(layout.kinds, names, masses.reshape(-1, 2), all_aucs)
 
 

@@ -13,7 +13,7 @@ from fastroc.api.roc import Roc
 from fastroc.engines import cluster_for
 from fastroc.errors import InputError
 from fastroc.inputs.budget import Budget
-from fastroc.inputs.keys import FIGURES, named_keys
+from fastroc.inputs.key_names import FIGURES, named_keys
 from fastroc.inputs.options import Keywords, Options, require_choice, require_count
 from fastroc.inputs.source import Request, Source, named_scores
 

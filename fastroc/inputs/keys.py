@@ -1,28 +1,27 @@
 """Group keys of any type as a `Key`: 64-bit numbers in numpy, or strings of bytes in Arrow.
 
-Nothing is rounded or tidied on the way, so different keys stay different.
+Nothing is rounded or tidied on the way, so different keys stay different. Strings that come with
+a short dictionary keep it, since days and regions would be several times larger spelled out.
 """
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastroc.errors import InputError, Option
-from fastroc.inputs import frames
+from fastroc.errors import InputError
 from fastroc.inputs.batches import widened
 from fastroc.inputs.parts import Spelled
 from fastroc.inputs.scale import Scale
-from fastroc.inputs.source import named_scores
 from fastroc.inputs.values import numbers_of
 from fastroc.kernels.hashing import read_integers
 from fastroc.kernels.jit import Array
 
 Key: TypeAlias = Any
-FIGURES = ("positives", "negatives", "auc")
+REPEATS = 64  # rows for each entry, from which a dictionary is worth carrying along
 
 
 class Kind(NamedTuple):
@@ -53,16 +52,17 @@ class Kind(NamedTuple):
 
         from fastroc.inputs.files.arrays import from_numpy
 
-        return pa.concat_arrays(
-            [from_numpy(k).cast(self.type) if isinstance(k, np.ndarray) else k for k in keys]
-        )
+        keys = [from_numpy(k).cast(self.type) if isinstance(k, np.ndarray) else k for k in keys]
+        if all(map(is_coded, keys)) and _repeats(coded := pa.concat_arrays(keys)):
+            return coded
+        return pa.concat_arrays(list(map(_decoded, keys)), pa.system_memory_pool())
 
     def shown(self, key: Key) -> Any:
         """An Arrow array of the caller's type."""
         from fastroc.inputs.files.arrays import from_numpy
 
         if self.scale is None:
-            return key.cast(self.type)
+            return _decoded(key).cast(self.type)
         if self.type is None:  # not every tool reads or sorts float16
             narrow = self.scale.type == "float16"
             return from_numpy(key.astype(np.float32 if narrow else self.scale.dtype))
@@ -87,7 +87,7 @@ def key_of(column: Any, title: str) -> tuple[Key, Kind]:
 
         return key_of(pc.run_end_decode(column), title)
     if types.is_dictionary(kind):
-        return key_of(_viewless(column.dictionary).take(column.indices), title)
+        return _from_dictionary(column, title)
     if types.is_boolean(kind) or types.is_integer(kind) or types.is_floating(kind):
         return _numbers(column, title)
     if types.is_temporal(kind) and not types.is_interval(kind):
@@ -108,11 +108,49 @@ def _numbers(column: Any, title: str) -> tuple[Key, Kind]:
     return data + 0.0 if scale.floats else data, Kind(scale)  # the sum turns -0.0 into 0.0
 
 
+def _from_dictionary(column: Any, title: str) -> tuple[Key, Kind]:
+    import pyarrow as pa
+
+    listed = _viewless(column.dictionary)
+    if _repeats(column) and "string" in str(listed.type) and not listed.null_count:
+        listed, kind = key_of(listed, title)
+        return pa.DictionaryArray.from_arrays(column.indices.cast("int32"), listed), kind
+    return key_of(taken(listed, column.indices), title)
+
+
+def is_coded(key: Key) -> bool:
+    return hasattr(key, "dictionary")
+
+
+def _repeats(coded: Any) -> bool:
+    return len(coded) >= REPEATS * len(coded.dictionary)
+
+
+def _decoded(key: Key) -> Key:
+    return taken(key.dictionary, key.indices) if is_coded(key) else key
+
+
+def taken(column: Any, rows: Any) -> Any:
+    if isinstance(column, np.ndarray):
+        return column.take(rows, mode="wrap")  # the quickest mode; no row is out of range
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from fastroc.inputs.files.arrays import from_numpy
+
+    # Arrow's own allocator would keep what is freed, beside what numpy's keeps.
+    rows = from_numpy(rows) if isinstance(rows, np.ndarray) else rows
+    return pc.take(column, rows, memory_pool=pa.system_memory_pool())
+
+
 def _spelled(strings: Any, title: str) -> tuple[Key, Kind]:
     """Text that only spells integers becomes them, which sorts as people expect."""
     key, kind = key_of(strings, title)
-    integers = np.empty(len(key), np.int64)
-    return _numbers(integers, title) if read_integers(*bytes_of(key), integers) else (key, kind)
+    offsets, text, entries = bytes_of(key)
+    integers = np.empty(len(offsets) - 1, np.int64)
+    if not read_integers(offsets, text, integers):
+        return key, kind
+    return _numbers(integers if entries is None else integers[entries], title)
 
 
 def _viewless(array: Any) -> Any:
@@ -141,37 +179,14 @@ def _as_arrow(column: Array, title: str) -> Any:
     return whole(array) if isinstance(array, pa.ChunkedArray) else array
 
 
-def bytes_of(key: Key) -> tuple[Array, Array]:
-    """Where each string starts, with the end of the last; and the bytes."""
-    _, offsets, text = key.buffers()
+def bytes_of(key: Key) -> tuple[Array, Array, Array | None]:
+    """Where each string starts and the last ends, the bytes, and any dictionary's row codes."""
+    from fastroc.inputs.files.arrays import values_of
+
+    strings = key.dictionary if is_coded(key) else key
+    _, offsets, text = strings.buffers()
     return (
-        np.frombuffer(offsets, np.int64, len(key) + 1, 8 * key.offset),
+        np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset),
         np.frombuffer(text or b"", np.uint8),
+        values_of(key.indices, np.int32) if is_coded(key) else None,
     )
-
-
-def named_keys(groups: Any, data: Any) -> dict[str, Any]:
-    """The key columns, by the names that they get in the result."""
-    listed = isinstance(groups, list | tuple) and len(groups) > 0
-    if listed and data is not None and all(map(frames.is_name, groups)):
-        several = len(set(groups)) == len(groups)  # else it is a column of keys
-    elif listed and np.ndim(groups[0]) and len(groups[0]) > 1:
-        raise InputError("pass several keys as {name: column}, or as names with ", Option("data"))
-    else:
-        several = isinstance(groups, Mapping) or hasattr(type(groups), "columns")
-    if not several:
-        if groups is None:
-            raise InputError("groups is None: pass a column of keys, or its name")
-        return {"group": groups}
-    try:
-        named = named_scores(groups, data if listed else None)
-    except InputError:
-        raise InputError("name at least one key column, and each only once") from None
-    if len(named) == 1:
-        return {"group": next(iter(named.values()))}
-    if taken := [name for name in named if name in FIGURES]:
-        raise InputError(
-            f"the result has its own column {taken[0]!r}: give that key another name, "
-            f"as in groups={{'key': {taken[0]!r}, ...}}"
-        )
-    return named

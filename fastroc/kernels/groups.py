@@ -9,34 +9,43 @@ import numpy as np
 
 from fastroc.kernels.jit import Array, Out, helper, kernel
 from fastroc.kernels.pairs import WINDOW, rounded_ratio, twice_ordered_pairs
+from fastroc.kernels.primitives import sort_key
 from fastroc.kernels.sums import add, weighted_ranks
 
-FEW = 24  # rows in the smaller class, up to which comparing every pair is quickest
+FEW = 32  # rows in the smaller class, up to which comparing every pair is quickest
 
 U = np.uint64
 _weighted_ranks = helper(weighted_ranks.function)
 
 
 @kernel
-def count_groups(groups: Array, positive: Array, keys: Array, counts: Out, aucs: Out) -> None:
-    """Fill `counts` (zeros) with each group's positives and negatives. One class gives NaN."""
+def deal_by_group(
+    groups: Array, positive: Array, scores: Array, flip: int, counts: Out, dealt: Out
+) -> None:
+    """Order the scores' keys by group, positives first, and count each class. `counts` is zeros."""
     for row in range(len(groups)):
         counts[U(2) * U(groups[row]) + U(not positive[row])] += 1
-    ends, largest = np.empty(len(counts), np.uint32), 0
-    end = 0
-    for cell in range(len(counts)):
-        ends[cell] = end
-        end += counts[cell]
-        largest = max(largest, counts[cell] + counts[cell ^ 1])
-    dealt = np.empty(len(keys), np.int64)
+    free, end = np.empty(len(counts), np.uint32), 0
+    for side in range(len(counts)):
+        free[side] = end
+        end += counts[side]
     for row in range(len(groups)):
-        side = U(2) * U(groups[row]) + U(not positive[row])
-        dealt[ends[side]] = keys[row]
-        ends[side] += 1
+        cell = U(2) * U(groups[row]) + U(not positive[row])
+        dealt[free[cell]] = sort_key(scores[row]) ^ flip
+        free[cell] += 1
+
+
+@kernel
+def count_groups(counts: Array, dealt: Out, aucs: Out) -> None:
+    """Each group's AUC, from what `deal_by_group` made. One class gives NaN."""
+    largest = end = 0
+    for group in range(len(aucs)):
+        largest = max(largest, counts[2 * group] + counts[2 * group + 1])
     spare, starts = np.empty(largest + WINDOW, np.int64), np.empty(largest + 2, np.uint32)
     for group in range(len(aucs)):
-        pos, neg, end = counts[2 * group], counts[2 * group + 1], np.int64(ends[2 * group + 1])
-        own = dealt[end - pos - neg : end]
+        pos, neg = counts[2 * group], counts[2 * group + 1]
+        own = dealt[end : end + pos + neg]
+        end += pos + neg
         if pos <= min(neg, FEW):
             twice = _twice_below(own[:pos], own[pos:])
         elif neg <= FEW:
@@ -60,7 +69,7 @@ def _twice_below(few: Array, many: Array) -> Any:
 def weigh_groups(
     starts: Array, positive: Array, keys: Array, weights: Array, masses: Out, aucs: Out
 ) -> None:
-    """As `count_groups`, for rows in order of group and then of key."""
+    """Each group's two masses and its AUC, for rows in order of group and then of key."""
     pos, neg = np.empty(len(keys)), np.empty(len(keys))
     for group in range(len(aucs)):
         row, stop, entries = starts[group], starts[group + 1], 0

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from fastroc.kernels.jit import Array, Out, helper, kernel
+from fastroc.kernels.primitives import bit_length
 
 U = np.uint64
 _MINUS, _ZERO = ord("-"), ord("0")
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
@@ -54,16 +56,16 @@ def hash_integers(integers: Array, hashes: Out) -> None:
 
 
 @kernel
-def hash_strings(offsets: Array, text: Array, hashes: Out) -> None:
-    """Digits hash as their integer does, since one file may spell a key that another stores."""
+def hash_strings(offsets: Array, text: Array, salt: int, hashes: Out) -> None:
+    """Digits give their integer, since one file may spell a key that another stores."""
     for row in range(len(hashes)):
         start, stop = offsets[row], offsets[row + 1]
         digits, value = _digits(text, start, stop)
         if not 0 < digits <= 20:
-            value = _mixed(hashes[row] + U(stop - start))
+            value = _mixed(U(salt) * _GOLDEN + U(stop - start))
             for i in range(start, stop):
-                value = (value ^ U(text[U(i)])) * U(0x9E3779B97F4A7C15)
-        hashes[row] = _mixed(hashes[row] + value)
+                value = (value ^ U(text[U(i)])) * _GOLDEN
+        hashes[row] = np.int64(value)
 
 
 @kernel
@@ -90,7 +92,7 @@ def order_by_bucket(buckets: Array, starts: Out, order: Out) -> None:
 def _slot(key: Any, slots: Array, distinct: Array) -> Any:
     """Where the key is in the table, or where it belongs."""
     mask = U(len(slots) - 1)
-    at = _mixed(U(key)) & mask
+    at: Any = (U(key) ^ U(key) >> U(32)) * _GOLDEN >> U(65 - bit_length(len(slots)))
     while slots[at] >= 0 and distinct[U(slots[at])] != key:
         at = (at + U(1)) & mask
     return at

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.inputs.keys import bytes_of
 from fastroc.kernels.jit import Array
 from fastroc.summary import keyed
 from fastroc.summary.keyed import PIECE_BYTES, Layout, Rows
@@ -41,15 +40,10 @@ class Buckets:
 
     def add(self, page: Page, layout: Layout) -> None:
         starts = np.array(page.starts)
-        rows, size = np.diff(starts), page.rows.nbytes
-        self.rows += rows
-        self.sizes += rows * page.rows._replace(keys=[]).nbytes // page.rows.length
-        for key in page.rows.keys:
-            self.sizes += 8 * rows
-            if not isinstance(key, np.ndarray):
-                self.sizes += np.diff(bytes_of(key)[0][starts])
+        self.rows += np.diff(starts)
+        self.sizes += keyed.spelled_sizes(page.rows, starts)
         self._pages.append(page)
-        self.held += size + PIECE_BYTES + 40 * self.count
+        self.held += page.rows.nbytes + PIECE_BYTES + 40 * self.count
         if self.held > self.room:
             self.spill(layout)
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from fastroc.inputs.batches import Batch
-from fastroc.inputs.keys import Key, Kind, bytes_of, key_of
+from fastroc.inputs.keys import Key, Kind, bytes_of, is_coded, key_of, taken
 from fastroc.inputs.scale import Scale
 from fastroc.kernels import hashing
 from fastroc.kernels.jit import Array
@@ -90,14 +90,6 @@ def keyed(batch: Batch, titles: Sequence[str], direction: str) -> tuple[Rows, La
     return rows, Layout(kinds, tuple(scales))
 
 
-def taken(column: Key, rows: Array) -> Any:
-    if isinstance(column, np.ndarray):
-        return column.take(rows, mode="wrap")  # the quickest mode; no row is out of range
-    from fastroc.inputs.files.arrays import from_numpy
-
-    return column.take(from_numpy(rows))
-
-
 def numbered(keys: Sequence[Key]) -> tuple[Array, int]:
     """Each row's group, numbered in order of first appearance, and the number of groups."""
     numbers, count = _numbered(keys[0])
@@ -111,9 +103,15 @@ def _numbered(key: Key) -> tuple[Array, int]:
     if isinstance(key, np.ndarray):
         numbers, distinct = np.empty(len(key), np.int32), np.empty(len(key), np.int64)
         return numbers, hashing.number_integers(key.view(np.int64), numbers, distinct)
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     from fastroc.inputs.files.arrays import values_of
 
-    coded = key.dictionary_encode()
+    if is_coded(key):  # a dictionary may repeat a string, or list one that no row has
+        entries = _numbered(key.dictionary)[0].astype(np.int64)
+        return _numbered(entries[values_of(key.indices, np.int32)])
+    coded = pc.dictionary_encode(key, memory_pool=pa.system_memory_pool())
     return values_of(coded.indices, np.int32), len(coded.dictionary)
 
 
@@ -134,17 +132,34 @@ def buckets_for(rows: Rows, count: int, salt: int) -> Array:
     """A bucket for each row: the same for equal keys, in whichever type they were read."""
     hashes = np.full(rows.length, salt * 0x9E3779B97F4A7C15 % 2**64, np.uint64)
     for key in rows.keys:
-        if not isinstance(key, np.ndarray):
-            hashing.hash_strings(*bytes_of(key), hashes)
-            continue
-        integers = key.view(np.int64)
-        if key.dtype.kind == "f":
-            whole = np.where(np.abs(key) < 2.0**63, key, 0).astype(np.int64)
-            integers = np.where(whole == key, whole, integers)
-        hashing.hash_integers(integers, hashes)
+        hashing.hash_integers(_as_integers(key, salt), hashes)
     buckets = np.empty(rows.length, np.int32)
     hashing.buckets_of_hashes(hashes, count, buckets)
     return buckets
+
+
+def _as_integers(key: Key, salt: int) -> Array:
+    """Equal for equal keys, and seldom for others."""
+    if not isinstance(key, np.ndarray):
+        offsets, text, entries = bytes_of(key)
+        integers = np.empty(len(offsets) - 1, np.int64)
+        hashing.hash_strings(offsets, text, salt, integers)
+        return integers if entries is None else integers[entries]
+    if key.dtype.kind != "f":
+        return key.view(np.int64)
+    whole = np.where(np.abs(key) < 2.0**63, key, 0).astype(np.int64)
+    return np.where(whole == key, whole, key.view(np.int64))
+
+
+def spelled_sizes(rows: Rows, starts: Array) -> Array:
+    """The bytes between each two starts, if no key had a dictionary."""
+    row_bytes = rows._replace(keys=[]).nbytes // rows.length + 8 * len(rows.keys)
+    ends = starts * row_bytes
+    for key in rows.keys:
+        if not isinstance(key, np.ndarray):
+            offsets, _, entries = bytes_of(key)
+            ends += offsets[starts] if entries is None else starts * np.diff(offsets).max()
+    return np.diff(ends)
 
 
 def gathered(pieces: Iterator[Rows], size: int) -> Iterator[list[Rows]]:
