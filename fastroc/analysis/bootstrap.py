@@ -28,7 +28,7 @@ from fastroc.summary.summary import Summary
 PIECE_CELLS = 4096
 GROUP = 16  # resamples
 GROUP_BYTES = 2048  # a generator and its totals
-MOST_RESAMPLES = 1_000_000
+LEAST_RESAMPLES, MOST_RESAMPLES = 20, 1_000_000
 
 
 class Plan(NamedTuple):
@@ -39,7 +39,7 @@ class Plan(NamedTuple):
     @classmethod
     def of(cls, level: float, resamples: int, seed: int) -> Plan:
         level = require_share("level", level, ends=False)
-        require_count("resamples", resamples, 2, MOST_RESAMPLES)
+        require_count("resamples", resamples, LEAST_RESAMPLES, MOST_RESAMPLES)
         require_count("seed", seed, 0)
         return cls(level, int(resamples), int(seed))
 

@@ -39,7 +39,7 @@ class Area(NamedTuple):
         along, across, before, totals = _along(self.rate, masses, before, totals)
         add_areas(along, across, before, totals, self.low, self.high, out)
 
-    def finish(self, out: Array) -> Array:
+    def finish(self, out: Array) -> Any:
         width = self.high - self.low
         return self._scaled(np.clip(out if self.rate == "fpr" else width - out, 0, width))
 

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.analysis.delong import effective_rows, require_two
-from fastroc.errors import InputError
 from fastroc.inputs.batches import Batch
 from fastroc.inputs.budget import Budget
-from fastroc.inputs.parts import Spelled
+from fastroc.inputs.keys import Key, Kind, key_of
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.source import Source
 from fastroc.kernels.jit import Array
@@ -79,13 +78,12 @@ def hold(source: Source, collectors: Sequence[Collector]) -> Held:
         rows, dropped = rows + len(batch.positive), dropped + batch.dropped
         if len(batch.positive):
             batches.append(batch._replace(keys=[]))
-            names += [_plain(column, titles.keys[0]) for column in batch.keys]
-            name_bytes += 3 * names[-1].nbytes if names else 0  # with their hash table
+            names += [key_of(column, titles.keys[0]) for column in batch.keys]
+            name_bytes += 3 * names[-1][0].nbytes if names else 0  # with their hash table
         expected = rows if options.missing == "drop" else max(rows, source.rows or 0)
         source.budget.require(
             expected * row_bytes + name_bytes,
-            f"a paired or clustered analysis holds its rows, and {expected:,} rows at "
-            f"{row_bytes} bytes each",
+            f"holding {expected:,} rows for a paired or clustered analysis",
             ", or use fewer rows or scores",
         )
         for column, collector in enumerate(collectors):
@@ -96,9 +94,7 @@ def hold(source: Source, collectors: Sequence[Collector]) -> Held:
         scales = [Scale.of(b.scores[column], b.types[column], options.direction) for b in batches]
         scale = functools.reduce(Scale.widened, scales or [Scale("float64", options.direction)])
         scores = (
-            b.scores[column].astype(scale.family)
-            if own.family != scale.family
-            else b.scores[column]
+            np.asarray(b.scores[column], None if own.family == scale.family else scale.family)
             for b, own in zip(batches, scales, strict=True)
         )
         return _by_class(batches, scores, scale.flip, rows)
@@ -134,36 +130,11 @@ def _by_class(batches: list[Batch], columns: Any, flip: int, rows: int) -> tuple
     return (keys[:front], keys[back:]), (weights[:front], weights[back:])
 
 
-def _plain(column: Any, title: str) -> Any:
-    """Cluster names as an Arrow array, in a type that other batches share."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    try:
-        names = column.strings if isinstance(column, Spelled) else column
-        names = pa.array(names) if isinstance(names, np.ndarray) else names
-        if pa.types.is_dictionary(names.type):
-            return _plain(names.dictionary, title).take(names.indices)
-        if pa.types.is_string(names.type) or pa.types.is_string_view(names.type):
-            return names.cast(pa.large_string())
-        if pa.types.is_integer(names.type) and names.type != pa.uint64():
-            return names.cast(pa.int64())
-        if pa.types.is_floating(names.type):
-            return pc.add(names.cast(pa.float64()), 0.0)  # -0.0 is 0.0
-        return names
-    except (pa.ArrowException, OverflowError) as error:
-        raise _unusable(title, error) from None
-
-
-def _codes(names: list[Any], title: str) -> list[Array]:
+def _codes(named: list[tuple[Key, Kind]], title: str) -> list[Array]:
+    """The clusters of each batch's rows, numbered from 0."""
     import pyarrow as pa
 
-    try:
-        encoded = pa.chunked_array(names).dictionary_encode()
-    except pa.ArrowException as error:
-        raise _unusable(title, error) from None
-    return [np.from_dlpack(chunk.indices) for chunk in encoded.chunks]
-
-
-def _unusable(title: str, error: Exception) -> InputError:
-    return InputError(f"{title} cannot name clusters ({error}): use integers or text, of one type")
+    keys, kinds = zip(*named, strict=True)
+    joined = functools.reduce(lambda a, b: a.merged(b, title), kinds).joined(keys)
+    encoded = (pa.array(joined) if isinstance(joined, np.ndarray) else joined).dictionary_encode()
+    return np.split(np.from_dlpack(encoded.indices), np.cumsum(list(map(len, keys)))[:-1])

@@ -11,7 +11,7 @@ from fastroc.analysis.estimate import Estimate
 METHODS = ("wilson", "logit", "delong")
 
 # The prior of the "wilson" method: this much squared deviation that the sample has not shown.
-# One row whose placement is off by a half adds twice as much. See benchmarks/coverage.py.
+# One row whose placement is off by a half adds twice as much. See benchmarks/simulate_coverage.py.
 UNSEEN_SQUARES = 1 / 8
 
 
@@ -32,19 +32,19 @@ def implied_error(value: float, low: float, high: float, level: float) -> float:
 
 
 def auc_estimate(auc: float, spread: Spread, level: float, method: str) -> Estimate:
-    """Any method but "wilson" and "logit" is symmetric. Only "wilson" needs no variance."""
-    unknown = spread.unknown or not 0 < auc < 1
+    """Any method but "wilson" and "logit" is symmetric."""
+    if spread.unknown or not 0 < auc < 1:
+        unseen = unseen_share(spread.rows, level)
+        low, high = auc - unseen * auc, auc + unseen * (1 - auc)
+        return Estimate(auc, low, high, implied_error(auc, low, high, level), level, "unseen rows")
     error, quantile = math.sqrt(spread.variance), normal_quantile(level)
-    if unknown or method == "wilson":
+    if method == "wilson":
         low, high = _wilson(auc, spread, quantile)
-        method = "wilson"
     elif method == "logit":
         shrink = math.exp(-min(700, quantile * error / (auc * (1 - auc))))
         low, high = auc * shrink / (auc * shrink + (1 - auc)), auc / (auc + (1 - auc) * shrink)
     else:
         low, high = max(0.0, auc - quantile * error), min(1.0, auc + quantile * error)
-    if unknown:
-        error = implied_error(auc, low, high, level)
     return Estimate(auc, min(low, auc), max(high, auc), error, level, method)
 
 
@@ -59,6 +59,6 @@ def _wilson(auc: float, spread: Spread, quantile: float) -> tuple[float, float]:
     reach = pull / 2 + math.sqrt(pull * auc * (1 - auc) + pull**2 / 4)
 
     def lower(share: float) -> float:  # the smaller root, in a form that does not cancel
-        return share * share / (share + reach) if share else 0.0
+        return share * share / (share + reach)
 
     return lower(auc), 1 - lower(1 - auc)

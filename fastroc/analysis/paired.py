@@ -16,7 +16,7 @@ from fastroc.analysis.area import auc_of_pairs
 from fastroc.analysis.delong import correction
 from fastroc.analysis.held import Held
 from fastroc.kernels.jit import Array
-from fastroc.kernels.placements import count_before, place, squared_distance
+from fastroc.kernels.placements import place, squared_distance
 from fastroc.kernels.sorting import sorted_with_order
 from fastroc.kernels.threads import in_order, thread_count
 from fastroc.summary.block import running
@@ -61,9 +61,8 @@ def _above(held: Held, ranked: list[tuple[Array, Array]], side: int) -> tuple[Ar
     masses = None
     if held.weights is not None:
         masses = running(np.append(0.0, held.weights[1 - side].take(their_order)))
-    before, out = np.empty(len(keys), np.int32 if len(others) < 2**31 else int), np.empty(len(keys))
-    count_before(keys, others, before)
-    return out, place(keys, order, others, before, masses, out)
+    out = np.empty(len(keys))
+    return out, place(keys, order, others, masses, out)
 
 
 def _of_clusters(held: Held, pos: Array, neg: Array) -> list[Array]:

@@ -32,23 +32,28 @@ def binormal_variance(auc: float) -> PerRow:
 
 class Study(NamedTuple):
     effect: float
-    null: PerRow
-    alternative: PerRow
-
-    @classmethod
-    def against_chance(cls, auc: float) -> Study:
-        return cls(abs(auc - 0.5), (CHANCE_VARIANCE, CHANCE_VARIANCE), binormal_variance(auc))
-
-    @classmethod
-    def of_two(cls, effect: float, first: PerRow, second: PerRow, shared: PerRow) -> Study:
-        """If the curves do not differ, both are taken to vary as the first does."""
-        null = [2 * (a - c) for a, c in zip(first, shared, strict=True)]
-        other = [a + b - 2 * c for a, b, c in zip(first, second, shared, strict=True)]
-        return cls(abs(effect), (null[0], null[1]), (other[0], other[1]))
+    first: PerRow
+    second: PerRow | None = None  # None for a test against chance
+    shared: PerRow | float = 0.0  # the two curves' covariance, or their correlation
 
     def _errors(self, positives: float, negatives: float) -> list[float]:
-        variances = [pos / positives + neg / negatives for pos, neg in self[1:]]
-        if min(variances) <= 1e-12 * max(map(abs, variances)):
+        """The standard error if there is no difference, and if there is this one."""
+
+        def scaled(parts: PerRow) -> float:
+            return parts[0] / positives + parts[1] / negatives
+
+        first = scaled(self.first)
+        if self.second is None:
+            variances = [scaled((CHANCE_VARIANCE, CHANCE_VARIANCE)), first]
+        else:
+            second = scaled(self.second)
+            if isinstance(self.shared, tuple):
+                shared = scaled(self.shared)
+            else:
+                shared = self.shared * math.sqrt(first * second)
+            # If the curves do not differ, both are taken to vary as the first does.
+            variances = [2 * (first - shared), first + second - 2 * shared]
+        if min(variances) <= 1e-12 * first:
             raise InputError(
                 "the difference has no variance to plan with: put the curve that varies more "
                 "first, or give expected AUCs and ",

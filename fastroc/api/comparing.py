@@ -111,11 +111,12 @@ def compare_unpaired(
     roc: Roc, other: Roc, *, level: float = 0.95, weight_kind: str | None = None
 ) -> pa.Table:
     """Test the difference between the AUCs of separate samples. The column `z` holds Welch's t."""
+    summaries = list(summaries_of([roc, other]))
     rows = [
         summary.facts.positive_rows + summary.facts.negative_rows
         if each._weight_kind(weight_kind) == "sampling"
         else sum(summary.total)
-        for each, summary in zip((roc, other), summaries_of([roc, other]), strict=True)
+        for each, summary in zip((roc, other), summaries, strict=True)
     ]
     found = [each.auc_interval(level, "delong", weight_kind=weight_kind) for each in (roc, other)]
     values, errors = [each.value for each in found], [each.std_error for each in found]

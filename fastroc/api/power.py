@@ -78,7 +78,7 @@ def _study(curve: Any, other: Any, correlation: Any) -> tuple[Study, Sizes | Non
     if other is None:
         if correlation is not None:
             raise InputError(Option("correlation"), " needs a second curve")
-        return Study.against_chance(auc), sizes
+        return Study(abs(auc - 0.5), binormal_variance(auc)), sizes
     if not isinstance(correlation, Real) or not -1 < float(correlation) < 1:
         raise InputError(
             "two curves need the ",
@@ -86,10 +86,8 @@ def _study(curve: Any, other: Any, correlation: Any) -> tuple[Study, Sizes | Non
             " of their AUCs, strictly between -1 and 1: give 0 for separate samples, or pass "
             "paired(y_true, scores) for the same rows",
         )
-    effect = auc - _pilot(other)[0]
-    first, second = _per_row(curve), _per_row(other)
-    pos, neg = (float(correlation) * math.sqrt(a * b) for a, b in zip(first, second, strict=True))
-    return Study.of_two(effect, first, second, (pos, neg)), sizes
+    effect = abs(auc - _pilot(other)[0])
+    return Study(effect, _per_row(curve), _per_row(other), float(correlation)), sizes
 
 
 def _pilot(curve: Any) -> tuple[float, Sizes | None]:
@@ -120,4 +118,4 @@ def _of_comparison(comparison: Comparison) -> tuple[Study, Sizes | None]:
         (a + b - variance * rows) / 2
         for a, b, variance, rows in zip(first, second, apart, roc._summary.total, strict=True)
     )
-    return Study.of_two(auc - other.auc(), first, second, (pos, neg)), sizes
+    return Study(abs(auc - other.auc()), first, second, (pos, neg)), sizes

@@ -32,7 +32,7 @@ def draw_rows(cell_of_row: Array, draws: Array, seeds: Array, masses: Out) -> No
         state, counts = seeds[r], masses[r]
         for _ in range(draws[r]):
             state += U(0x9E3779B97F4A7C15)
-            row = min(last, np.int64(np.int64(_mixed(state) >> U(11)) * rows))
+            row = min(last, int(np.int64(_mixed(state) >> U(11)) * rows))
             counts[U(cell_of_row[U(row)])] += 1
 
 

@@ -1,0 +1,154 @@
+"""Print how often 95% intervals hold the true value, as the tables of docs/uncertainty.md.
+
+Usage: python benchmarks/simulate_coverage.py [SAMPLES]
+"""
+
+import functools
+import sys
+
+import numpy as np
+from scipy.integrate import quad
+from scipy.special import ndtr, ndtri
+
+import fastroc
+
+SAMPLES = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+RESAMPLES = 400
+SIZES = (5, 10, 20, 50, 200)
+RATIO = 10  # negatives for each positive
+CLUSTER_ROWS = 10  # of each class
+
+
+def shift_for(auc, spread=1):
+    """The mean of the positives that gives this AUC against standard normal negatives."""
+    return ndtri(auc) * np.hypot(1, spread)
+
+
+def binormal(random, size, auc, spread=1):
+    labels = np.arange(size * (1 + RATIO)) < size
+    noise = random.standard_normal(len(labels))
+    return labels, np.where(labels, shift_for(auc, spread) + spread * noise, noise)
+
+
+def weighted(random, size, auc):
+    """Rows drawn with high scores favoured, and the weights that undo that."""
+    labels, scores = binormal(random, size, auc)
+    noise = scores - labels * shift_for(auc)
+    return labels, scores + 0.5, np.exp(-0.5 * noise)
+
+
+def clustered(random, size, auc):
+    """Half of each score's variance is shared by the rows of its class in its cluster."""
+    cell = np.arange(2 * size).repeat(CLUSTER_ROWS)
+    noise = (random.standard_normal(2 * size)[cell] + random.standard_normal(len(cell))) / 2**0.5
+    return cell % 2, noise + cell % 2 * shift_for(auc), cell // 2
+
+
+def holds(estimate, truth):
+    return estimate.low <= truth <= estimate.high
+
+
+def auc_methods(auc, spread, random, size):
+    roc = fastroc.roc(*binormal(random, size, auc, spread))
+    return {m: holds(roc.auc_interval(method=m), auc) for m in ("wilson", "logit", "delong")}
+
+
+def designs(auc, random, size):
+    labels, scores, weights = weighted(random, size, auc)
+    sampled = fastroc.roc(labels, scores, sample_weight=weights, weight_kind="sampling")
+    labels, scores = binormal(random, size, auc)
+    cells, counts = np.unique(np.stack([labels, scores.round(1)]), axis=1, return_counts=True)
+    counted = fastroc.roc(*cells, sample_weight=counts, weight_kind="counts")
+    labels, scores, users = clustered(random, size, auc)
+    return {
+        "counts": holds(counted.auc_interval(), auc),  # rounding moves the AUC by under 0.0002
+        "sampling weights": holds(sampled.auc_interval(), auc),
+        "clusters": holds(fastroc.clustered_auc_interval(labels, scores, users), auc),
+        "clusters, ignored": holds(fastroc.roc(labels, scores).auc_interval(), auc),
+    }
+
+
+@functools.cache
+def true_figures(auc):
+    shift = shift_for(auc)
+
+    def precision_gain(cut):
+        tp, fp = ndtr(shift - cut), RATIO * ndtr(-cut)
+        return tp / (tp + fp) * np.exp(-((cut - shift) ** 2) / 2) / np.sqrt(2 * np.pi)
+
+    area = quad(lambda fpr: ndtr(shift + ndtri(fpr)), 0, 0.1)[0]
+    return area, quad(precision_gain, -8, 12)[0], ndtr(shift + ndtri(0.1)), ndtr(ndtri(0.8) - shift)
+
+
+def bootstraps(auc, random, size):
+    how = {"resamples": RESAMPLES, "seed": int(random.integers(2**32))}
+    roc = fastroc.roc(*binormal(random, size, auc))
+    labels, scores, weights = weighted(random, size, auc)
+    sampled = fastroc.roc(labels, scores, sample_weight=weights, weight_kind="sampling")
+    area, precision, tpr, fpr = true_figures(auc)
+    return {
+        "AUC": holds(roc.auc_interval(method="bootstrap", **how), auc),
+        "AUC, sampling weights": holds(sampled.auc_interval(method="bootstrap", **how), auc),
+        "partial AUC, FPR to 0.1": holds(roc.partial_auc_interval((0, 0.1), **how), area),
+        "average precision": holds(roc.average_precision_interval(**how), precision),
+        "TPR at FPR 0.1": holds(roc.tpr_interval(0.1, **how), tpr),
+        "FPR at TPR 0.8": holds(roc.fpr_interval(0.8, **how), fpr),
+    }
+
+
+def differences(auc, random, size):
+    """A second model whose AUC is 0.03 lower, and whose errors are correlated by 0.6."""
+
+    def covered(labels, first, fresh, **how):
+        shift = labels * shift_for(auc)
+        second = 0.6 * (first - shift) + 0.8 * (fresh - shift) + labels * shift_for(auc - 0.03)
+        return has_gap(fastroc.compare(labels, {"first": first, "second": second}, **how))
+
+    def has_gap(table):
+        return table["low"][0].as_py() <= 0.03 <= table["high"][0].as_py()
+
+    (labels, first), (_, fresh) = (binormal(random, size, auc) for _ in range(2))
+    _, tilted, weights = weighted(random, size, auc)
+    (in_class, shared, users), (_, apart, _) = (clustered(random, size, auc) for _ in range(2))
+    rocs = [fastroc.roc(*binormal(random, size, each)) for each in (auc, auc - 0.03)]
+    return {
+        "paired": covered(labels, first, fresh),
+        "paired, sampling weights": covered(
+            labels, tilted, fresh, sample_weight=weights, weight_kind="sampling"
+        ),
+        "paired, clusters": covered(in_class, shared, apart, cluster=users),
+        "unpaired": has_gap(fastroc.compare_unpaired(*rocs)),
+    }
+
+
+def print_rows(title, experiment, samples):
+    """A row for each interval. Samples that are refused for too few rows do not count."""
+    columns = []
+    for size in SIZES:
+        random, found = np.random.default_rng(size), []
+        while len(found) < samples:
+            try:
+                found.append(experiment(random, size))
+            except fastroc.InputError as error:
+                if "at least 2" not in str(error):
+                    raise
+        columns.append({name: np.mean([each[name] for each in found]) for name in found[0]})
+    for name in columns[0]:
+        cells = " | ".join(f"{100 * column[name]:.0f}" for column in columns)
+        print(f"| {title} | {name} | {cells} |", flush=True)
+
+
+def main():
+    header = f"\n| True AUC | Interval | {' | '.join(map(str, SIZES))} |\n{'|---' * 7}|"
+    print(header)
+    for auc, spread in [(0.75, 1), (0.95, 1), (0.95, 2), (0.99, 1)]:
+        title = f"{auc}, wide" if spread > 1 else auc
+        print_rows(title, functools.partial(auc_methods, auc, spread), SAMPLES)
+    for experiment, share in [(designs, 1), (bootstraps, 4), (differences, 2)]:
+        print(header)
+        for auc in (0.75, 0.95):
+            print_rows(auc, functools.partial(experiment, auc), SAMPLES // share)
+
+
+if __name__ == "__main__":
+    main()
