@@ -33,7 +33,8 @@ def shared_reference(unavailable):
     """The folder of answers from R, which is kept beside the checkout."""
     folder = ROOT.parent / "shared" / "reference"
     if not folder.is_dir():
-        unavailable("there is no ../shared/reference beside this checkout")
+        stop = pytest.skip if os.environ.get("FASTROC_NO_REFERENCE") else unavailable
+        stop("there is no ../shared/reference beside this checkout")
     return folder
 
 

@@ -12,6 +12,8 @@ from strategies import Data, datasets, on_path, paths
 
 import fastroc
 
+pytestmark = pytest.mark.kernels
+
 
 def close(value, exact):
     return value == pytest.approx(float(exact), rel=1e-12, abs=0)

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
 from fastroc.api.roc import Roc
 from fastroc.api.roc_base import summaries_of
+from fastroc.errors import InputError, Option
 from fastroc.inputs.batches import Titles, check
 from fastroc.inputs.budget import Budget
+from fastroc.inputs.files import is_summary, list_files
+from fastroc.inputs.labels import Labels, plain_label
 from fastroc.inputs.memory import cut_columns
 from fastroc.inputs.options import STREAM_MEMORY, Keywords, Options
 from fastroc.summary import build, storage
 from fastroc.summary.collector import Collector
 from fastroc.summary.facts import Facts
+from fastroc.summary.summary import Summary
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -45,7 +50,7 @@ class Accumulator:
             try:
                 for part in parts:
                     batch = check(part, titles, self._options)
-                    labels = labels.including(batch.labels, "y_true")
+                    labels = labels.including(batch.labels, "y_true", batch.locate)
                     collector.add(batch)
                 self._labels = labels
             except BaseException:
@@ -68,18 +73,40 @@ class Accumulator:
 
 def merge(rocs: Iterable[Roc], **keywords: Unpack[Keywords]) -> Roc:
     """The `Roc` of all these summaries' rows together."""
-    return Roc(build.merged(summaries_of(rocs), Options.of(keywords)))
+    return _agreeing(build.merged(summaries_of(rocs), Options.of(keywords)), keywords)
 
 
 def load(path: Paths, **keywords: Unpack[Keywords]) -> Roc:
     """Read what `Roc.save` wrote. Several files (a list, folder or glob) are merged."""
-    from fastroc.inputs.files import list_files
+    return _agreeing(storage.load(list_files(path), Options.of(keywords)), keywords)
 
-    return Roc(storage.load(list_files(path), Options.of(keywords)))
+
+def load_each(path: Paths, **keywords: Unpack[Keywords]) -> dict[str, Roc]:
+    """As `load`, but merge only the summaries of the same score column."""
+    options, by_name = Options.of(keywords), defaultdict(list)
+    for file in list_files(path):
+        by_name[storage.score_name(file) or "score"].append(file)
+    return {
+        name: _agreeing(storage.load(files, options, len(by_name)), keywords)
+        for name, files in by_name.items()
+    }
+
+
+def _agreeing(summary: Summary, keywords: Keywords) -> Roc:
+    """Keywords that shape a summary cannot change it afterwards, and must not seem to."""
+    facts, pos_label = summary.facts, keywords.get("pos_label")
+    if keywords.get("direction", facts.scale.direction) != facts.scale.direction:
+        raise InputError("the summary was built with ", Option("direction", facts.scale.direction))
+    if pos_label is not None:
+        facts.labels.merged(Labels(pos_label=plain_label(pos_label)))
+    return Roc(summary)
+
+
+def files_in(path: Paths) -> list[str]:
+    """The files that a path, folder, glob or list of them stands for, in reading order."""
+    return [file.name for file in list_files(path)]
 
 
 def is_saved(path: Paths) -> bool:
-    """Whether the first file that `path` names is a saved summary, and not rows."""
-    from fastroc.inputs.files import is_summary, list_files
-
+    """Whether the first of those files is a saved summary, and not rows."""
     return is_summary(list_files(path)[0])

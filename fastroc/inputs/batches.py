@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.errors import InputError, Option
-from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.classes import classes_of, labels_named
+from fastroc.inputs.labels import Locator
 from fastroc.inputs.options import Options
 from fastroc.inputs.parts import Part, Spelled
 from fastroc.inputs.values import Values, labels_of, numbers_of
-from fastroc.kernels.checks import are_weights, has_nan, mark_first_label
+from fastroc.kernels.checks import are_weights, has_nan
 from fastroc.kernels.jit import Array
 
 
@@ -35,6 +36,7 @@ class Batch(NamedTuple):
     keys: list[Any]  # group keys: numpy or Arrow arrays, or `Spelled`
     labels: list[Any]  # the labels seen
     dropped: int = 0
+    locate: Locator | None = None
 
 
 def check(part: Part, titles: Titles, options: Options) -> Batch:
@@ -76,11 +78,28 @@ def check(part: Part, titles: Titles, options: Options) -> Batch:
         labels = labels._replace(data=labels.data[kept]) if titles.label else labels
     if weights is not None and not are_weights(weights):
         bad = int(((weights < 0) | np.isinf(weights)).argmax())
-        where = part.locate(bad if kept is None else int(np.flatnonzero(kept)[bad]))
+        where = _place(part, kept, bad)
         fault = "negative" if weights[bad] < 0 else "not finite"
         raise InputError(f"{where}: {titles.weights} is {fault} ({weights[bad]}): correct it")
-    positive, seen = _classes(labels, options, titles.label or "")
-    return Batch(positive, scores, types, weights, keys, seen, dropped)
+    locate = functools.partial(_rarest, part, kept, labels)
+    positive, seen = classes_of(labels, options, titles.label or "", locate)
+    return Batch(positive, scores, types, weights, keys, seen, dropped, locate)
+
+
+def _place(part: Part, kept: Array | None, row: int) -> str:
+    return part.locate(row if kept is None else int(np.flatnonzero(kept)[row]))
+
+
+def _rarest(part: Part, kept: Array | None, labels: Values, among: frozenset[Any]) -> str:
+    """Where the rarest of these labels first stands, since a stray one is likely a slip."""
+    codes, firsts, counts = np.unique(labels.data, return_index=True, return_counts=True)
+    names = labels_named(labels, codes.tolist())
+    row, name = min(
+        ((count, -row), name)
+        for count, row, name in zip(counts, firsts, names, strict=True)
+        if name in among
+    )
+    return f"{_place(part, kept, int(-row[1]))} has {repr(name)[:40]}"
 
 
 @functools.cache
@@ -130,6 +149,10 @@ def _note_absent_keys(column: Any, title: str, absent: list[Any]) -> None:
         listed = getattr(array, "dictionary", array)
         if not (array.null_count or listed.null_count or pa.types.is_floating(listed.type)):
             return  # spares encoding keys that may be as many as the rows
+    elif array.dtype.kind in "mM" and type(array) is np.ndarray:
+        if (not_a_time := np.isnat(array)).any():
+            absent.append((not_a_time, title, "null"))
+        return
     elif array.dtype.kind in "SU" and not isinstance(array, np.ma.MaskedArray):
         return
     values = labels_of(array, title)
@@ -145,37 +168,3 @@ def _filtered(column: Any, kept: Array) -> Any:
 
     plain = column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
     return plain.filter(pa.array(kept))
-
-
-def _classes(labels: Values, options: Options, title: str) -> tuple[Array, list[Any]]:
-    """Which rows are positive, and the labels among them."""
-    data, categories = labels.data, labels.categories
-    if not len(data):
-        return np.zeros(0, bool), []
-    if data.dtype.kind == "b":
-        marks, trues = data, np.count_nonzero(data)
-        found = [True, False] if 0 < trues < len(data) else [bool(trues)]
-        marked = True
-    else:
-        marks = np.empty(len(data), bool)
-        other = mark_first_label(data, marks)
-        found = np.unique(data).tolist() if other < 0 else [data.item(0), data.item(other)]
-        marked = found[0]
-    rule = _rule(options.pos_label)
-    seen = [categories[code] for code in found] if categories else list(map(plain_label, found))
-    if len(found) > 2:  # fine only if they are spellings of two labels
-        rule.including(seen, title)
-        return np.isin(
-            data, [c for c, x in zip(found, seen, strict=True) if rule.is_positive(x)]
-        ), seen
-    first, last = rule.is_positive(seen[0]), rule.is_positive(seen[-1])
-    if first == last:
-        return np.full(len(data), first), seen
-    return marks if first == (found[0] == marked) else ~marks, seen
-
-
-def _rule(pos_label: Any) -> Labels:
-    return _INFERRED if pos_label is None else Labels(pos_label=plain_label(pos_label))
-
-
-_INFERRED = Labels()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -14,6 +14,9 @@ from fastroc.errors import InputError, Option
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
 _SHOWN = 6
+
+# Says, for a message, where one of these labels stands.
+Locator = Callable[[frozenset[Any]], str]
 
 
 def plain_label(label: Any) -> Any:
@@ -49,7 +52,9 @@ class Labels:
             return bool(label == spelled_label(self.pos_label))
         return bool(label == self.pos_label)
 
-    def including(self, labels: Iterable[Any], column: str) -> Labels:
+    def including(
+        self, labels: Iterable[Any], column: str, locate: Locator | None = None
+    ) -> Labels:
         """These labels and more, which must still make two classes."""
         seen = self.seen.union(labels)
         if len(seen) == len(self.seen):
@@ -57,8 +62,10 @@ class Labels:
         holds = f"{column} holds the label{'s' * (len(seen) > 1)} {_listed(seen)}"
         example = Option("pos_label", max(seen, key=str))
         if len(seen) > 2:
+            where = f" ({locate(seen - self.seen)})" if locate else ""
             raise InputError(
-                f"{holds}, but there must be two classes: correct the labels or leave rows out"
+                f"{holds}, but there must be two classes{where}: "
+                "correct the labels or leave rows out"
             )
         if self.pos_label is None and not (seen <= {0, 1} or seen <= {-1, 1}):
             raise InputError(f"{holds}: say which is positive, as in ", example)

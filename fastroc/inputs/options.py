@@ -89,7 +89,7 @@ def require_share(name: str, value: Any, *, ends: bool = True) -> float:
     raise InputError(Option(name, value), f" must be {'' if ends else 'strictly '}between 0 and 1")
 
 
-def parse_memory(memory: int | float | str | None) -> int | None:
+def parse_memory(memory: int | float | str | None, least: int = LEAST_MEMORY) -> int | None:
     """Bytes from a number, or from text such as "512MiB" or "2 GB". "512M" means MiB."""
     if memory is None:
         return None
@@ -98,6 +98,8 @@ def parse_memory(memory: int | float | str | None) -> int | None:
         raise InputError(Option("memory", memory), " is not a size: write it as in '512MiB'")
     number, prefix, suffix = match.groups()
     size = int(float(number) * (1000 if suffix == "b" else 1024) ** " kmgt".index(prefix or " "))
-    if size < LEAST_MEMORY:
-        raise InputError(Option("memory", memory), " is too small to work in: the least is 8MiB")
+    if size < least:
+        raise InputError(
+            Option("memory", memory), f" is too small to work in: the least is {least // MIB}MiB"
+        )
     return size

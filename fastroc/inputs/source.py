@@ -12,7 +12,7 @@ from fastroc.inputs import frames
 from fastroc.inputs.batches import Batch, Titles, check
 from fastroc.inputs.budget import Budget
 from fastroc.inputs.columns import library_of
-from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.labels import Labels, Locator, plain_label
 from fastroc.inputs.memory import cut_columns
 from fastroc.inputs.options import STREAM_MEMORY, Options
 from fastroc.inputs.parts import Part, Reading, ReadLimits, Wanted
@@ -88,8 +88,8 @@ class Source:
     def check(self, part: Part) -> Batch:
         return check(part, self.titles, self.options)
 
-    def note_labels(self, labels: Iterable[Any]) -> None:
-        self.labels = self.labels.including(labels, self.titles.label or "")
+    def note_labels(self, labels: Iterable[Any], locate: Locator | None = None) -> None:
+        self.labels = self.labels.including(labels, self.titles.label or "", locate)
 
     def batches(self) -> Iterator[Batch]:
         return self.map(lambda batch: batch)
@@ -97,21 +97,21 @@ class Source:
     def map(self, work: Callable[[Batch], T]) -> Iterator[T]:
         """Check the batches and apply `work` on threads; results come in row order."""
 
-        def run(task: Callable[[], Iterable[Part]]) -> list[tuple[list[Any], int, T | None]]:
-            done: list[tuple[list[Any], int, T | None]] = []
+        def run(task: Callable[[], Iterable[Part]]) -> list[tuple[Any, int, T | None]]:
+            done: list[tuple[Any, int, T | None]] = []
             for part in task():
                 if len(part.numbers[0]):
                     batch = self.check(part)
-                    done.append((batch.labels, part.progress, work(batch)))
+                    done.append(((batch.labels, batch.locate), part.progress, work(batch)))
                 else:
-                    done.append(([], part.progress, None))
+                    done.append((([],), part.progress, None))
             return done
 
         reading, progress = self._reading(), 0
         with progress_bar(self.options.progress, "Reading") as show:
             for done in in_order(run, reading.tasks, reading.threads):
                 for labels, step, result in done:
-                    self.note_labels(labels)
+                    self.note_labels(*labels)
                     progress += step
                     show(progress, reading.size)
                     if result is not None:
@@ -129,7 +129,7 @@ class Source:
             state, labels = start(parts), self.labels
             for part in parts:
                 batch = self.check(part)
-                labels = labels.including(batch.labels, self.titles.label or "")
+                labels = labels.including(batch.labels, self.titles.label or "", batch.locate)
                 add(state, batch)
             return state, labels
 

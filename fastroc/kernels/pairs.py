@@ -78,7 +78,7 @@ def _gap(key: Any, least: Any) -> Any:
 
 @helper
 def _cell(key: Any, grid: Any) -> Any:
-    return _gap(key, grid[0]) >> grid[2]
+    return _gap(min(max(key, grid[0]), grid[1]), grid[0]) >> grid[2]
 
 
 @helper
@@ -95,14 +95,14 @@ def _deal(keys: Array, grid: Any, starts: Out, dealt: Out) -> None:
     for c in range(len(starts)):
         starts[c] = 0
     for i in range(len(keys)):
-        starts[_cell(min(keys[i], grid[1]), grid)] += 1
+        starts[_cell(keys[i], grid)] += 1
     end = 0
     for c in range(len(starts)):
         end += starts[c]
         starts[c] = end
     for i in range(len(keys)):
         key = keys[i]
-        cell = _cell(min(key, grid[1]), grid)
+        cell = _cell(key, grid)
         at = U(starts[cell]) - U(1)
         starts[cell] = at
         dealt[at] = key
@@ -118,7 +118,7 @@ def _rank_in_cells(probes: Out, grid: Any, starts: Array, dealt: Out, size: int)
     aside = 0
     for i in range(len(probes)):
         key = probes[i]
-        cell = _cell(min(max(key, grid[0]), grid[1]), grid)
+        cell = _cell(key, grid)
         at, end = np.int64(starts[cell]), np.int64(starts[cell + U(1)])
         total += 2 * at
         if (end > at + WINDOW) | (key == top):

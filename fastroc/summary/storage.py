@@ -111,35 +111,45 @@ def save(summary: Summary, path: str | os.PathLike[str]) -> None:
         writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer)})
 
 
-def load(files: list[Any], options: Options) -> Summary:
-    """Read, check and merge saved summaries. Each file has a `name` and an `open()`."""
+def load(files: list[Any], options: Options, ways: int = 1) -> Summary:
+    """Read, check and merge saved summaries, in one of `ways` equal parts of the memory."""
+    collector = None
+    for file in files:
+        with _opened(file) as (parquet, footer):
+            facts = _facts(footer)
+            collector = collector or collector_like(facts, options, ways)
+            collector.add_blocks(facts, _blocks(parquet, facts, footer), footer["level"])
+    assert collector is not None
+    return collector.summary()
+
+
+def score_name(file: Any) -> str | None:
+    with _opened(file) as (_, footer):
+        return _facts(footer).name
+
+
+@contextlib.contextmanager
+def _opened(file: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    collector = None
-    for file in files:
-        try:
-            with file.open() as handle:
-                parquet = pq.ParquetFile(handle, pre_buffer=False, page_checksum_verification=True)
-                footer = _footer(parquet, file.name)
-                facts = _facts(footer)
-                collector = collector or collector_like(facts, options)
-                collector.add_blocks(facts, _blocks(parquet, facts, footer), footer["level"])
-        except InputError:
-            raise
-        except (
-            pa.ArrowException,
-            OSError,
-            ValueError,
-            TypeError,
-            LookupError,
-            AttributeError,
-        ) as error:
-            raise InputError(
-                f"{file.name} is damaged or is not a saved summary ({error}): save it again"
-            ) from error
-    assert collector is not None
-    return collector.summary()
+    try:
+        with file.open() as handle:
+            parquet = pq.ParquetFile(handle, pre_buffer=False, page_checksum_verification=True)
+            yield parquet, _footer(parquet, file.name)
+    except InputError:
+        raise
+    except (
+        pa.ArrowException,
+        OSError,
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+    ) as error:
+        raise InputError(
+            f"{file.name} is damaged or is not a saved summary ({error}): save it again"
+        ) from error
 
 
 def _footer(parquet: Any, name: str) -> dict[str, Any]:

@@ -1,0 +1,3 @@
+from fastroc.cli import main
+
+main()

@@ -1,0 +1,94 @@
+"""Tables of results to CSV or Parquet, a piece at a time."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from fastroc.errors import InputError
+from fastroc.summary.storage import atomic
+
+_FORMATS = {
+    ".csv": "csv",
+    ".txt": "csv",
+    "": "csv",
+    ".tsv": "tsv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+}
+# What a spreadsheet would run as a formula. A plain signed number is harmless.
+_FORMULA = r"^([=@\t\r]|[+-].*[^0-9.])"
+
+Destination = str | os.PathLike[str] | None
+
+
+def table_format(path: Destination) -> str:
+    """The format that a file's suffix asks for: csv, tsv or parquet."""
+    try:
+        return _FORMATS[Path(path or "").suffix.lower()]
+    except KeyError:
+        raise InputError(
+            f"cannot tell the format of {path}: end it in .csv, .tsv or .parquet"
+        ) from None
+
+
+def write_tables(pieces: Mapping[str, Iterable[Any]], path: Destination = None) -> None:
+    """Write each score's Arrow tables as one file, or as CSV to standard output.
+
+    With several scores, a first column names them. The file appears whole or not at all.
+    """
+    kind, tables = table_format(path), _named(pieces)
+    with contextlib.ExitStack() as stack:
+        if path is None or os.fspath(path) == "-":
+            sink: Any = sys.stdout.buffer
+        else:
+            sink = stack.enter_context(stack.enter_context(atomic(path)).open("wb"))
+        if kind == "parquet":
+            _write_parquet(tables, sink)
+        else:
+            _write_csv(tables, sink, "\t" if kind == "tsv" else ",")
+
+
+def _named(pieces: Mapping[str, Iterable[Any]]) -> Iterator[Any]:
+    import pyarrow as pa
+
+    for name, tables in pieces.items():
+        for table in tables:
+            several = len(pieces) > 1
+            yield table.add_column(0, "score", pa.repeat(name, len(table))) if several else table
+
+
+def _write_parquet(tables: Iterator[Any], sink: Any) -> None:
+    import pyarrow.parquet as pq
+
+    first = next(tables)
+    texts = [field.name for field in first.schema if "string" in str(field.type)]
+    with pq.ParquetWriter(sink, first.schema, use_dictionary=texts) as writer:
+        for table in itertools.chain([first], tables):
+            if table.schema != first.schema:
+                raise InputError("these scores' types do not fit one Parquet column: write CSV")
+            writer.write_table(table)
+
+
+def _write_csv(tables: Iterator[Any], sink: Any, delimiter: str) -> None:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    for number, table in enumerate(tables):
+        names = [re.sub(_FORMULA, r"'\1", name, flags=re.DOTALL) for name in table.column_names]
+        table = pa.Table.from_arrays(list(map(_as_text, table.columns)), names)
+        csv.write_csv(table, sink, csv.WriteOptions(include_header=not number, delimiter=delimiter))
+
+
+def _as_text(column: Any) -> Any:
+    if not re.search("string|binary", str(column.type)):
+        return column
+    import pyarrow.compute as pc
+
+    return pc.replace_substring_regex(column.cast("large_string"), f"(?s){_FORMULA}", r"'\1")

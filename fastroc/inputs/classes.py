@@ -1,0 +1,54 @@
+"""Tell the positive rows from the negative ones."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.inputs.labels import Labels, Locator, plain_label
+from fastroc.inputs.options import Options
+from fastroc.inputs.values import Values
+from fastroc.kernels.checks import mark_first_label
+from fastroc.kernels.jit import Array
+
+
+def labels_named(labels: Values, found: list[Any]) -> list[Any]:
+    """The labels that these values of `labels.data` stand for."""
+    listed = labels.categories
+    return [listed[code] for code in found] if listed else list(map(plain_label, found))
+
+
+def classes_of(
+    labels: Values, options: Options, title: str, locate: Locator
+) -> tuple[Array, list[Any]]:
+    """Which rows are positive, and the labels among them."""
+    data = labels.data
+    if not len(data):
+        return np.zeros(0, bool), []
+    if data.dtype.kind == "b":
+        marks, trues = data, np.count_nonzero(data)
+        found = [True, False] if 0 < trues < len(data) else [bool(trues)]
+        marked = True
+    else:
+        marks = np.empty(len(data), bool)
+        other = mark_first_label(data, marks)
+        found = np.unique(data).tolist() if other < 0 else [data.item(0), data.item(other)]
+        marked = found[0]
+    rule = _rule(options.pos_label)
+    seen = labels_named(labels, found)
+    if len(found) > 2:  # fine only if they are spellings of two labels
+        rule.including(seen, title, locate)
+        positives = [code for code, x in zip(found, seen, strict=True) if rule.is_positive(x)]
+        return np.isin(data, positives), seen
+    first, last = rule.is_positive(seen[0]), rule.is_positive(seen[-1])
+    if first == last:
+        return np.full(len(data), first), seen
+    return marks if first == (found[0] == marked) else ~marks, seen
+
+
+def _rule(pos_label: Any) -> Labels:
+    return _INFERRED if pos_label is None else Labels(pos_label=plain_label(pos_label))
+
+
+_INFERRED = Labels()
