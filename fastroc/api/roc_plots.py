@@ -2,8 +2,32 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, Unpack, cast
+
+from fastroc.api import plotting
+from fastroc.api.plot_options import PlotKeywords
 from fastroc.api.roc_base import Totals
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from fastroc.api.roc import Roc
 
 
 class Plots(Totals):
-    pass
+    def plot(
+        self,
+        kind: plotting.Kind = "roc",
+        ax: Axes | None = None,
+        label: str | None = None,
+        colorize: bool = False,
+        **keywords: Unpack[PlotKeywords],
+    ) -> Axes:
+        """Draw "roc", "pr", "det", "gains", "lift", "calibration", "scores" or "confusion".
+
+        Any other `kind` is a measure or a list of them, drawn against the threshold or against
+        the measure `against`. `threshold` marks a cut, and `band` adds a ROC curve's confidence
+        band. All keywords are in `docs/plots.md`.
+        """
+        model = self.name if label is None else str(label), cast("Roc", self)
+        return plotting.draw([model], kind, ax, {"colorize": colorize, **keywords})
