@@ -13,6 +13,7 @@ from fastroc.kernels.jit import Array
 
 # numpy has no bfloat16. float32 holds its values, and the tag says how to round thresholds.
 BFLOAT16 = np.dtype(np.float32, metadata={"was": "bfloat16"})
+DLPACK_HOST = 1
 
 
 def library_of(value: Any) -> str:
@@ -54,16 +55,15 @@ def as_numpy(value: Any, title: str) -> Array:
     if isinstance(value, np.ma.MaskedArray):
         return value
     if hasattr(value, "detach") and hasattr(value, "cpu"):  # PyTorch
-        tensor = value.detach().cpu()
-        if str(tensor.dtype).endswith("bfloat16"):
-            return np.asarray(tensor.float().numpy()).view(BFLOAT16)
-        return np.asarray(tensor.resolve_neg().numpy())
+        return _from_torch(value, title)
     if hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):  # CuPy
         value = value.get()
-    if hasattr(value, "__array__"):
+    if hasattr(value, "__dlpack_device__") and _on_another_device(value):
+        array = np.from_dlpack(value, device="cpu")
+    elif hasattr(value, "__array__"):
         array = np.asarray(value)
     elif hasattr(value, "__dlpack__"):
-        array = np.from_dlpack(value, device="cpu")
+        array = np.from_dlpack(value)  # older exporters cannot be asked for a device
     elif isinstance(value, Iterable) and not isinstance(value, Mapping | Set | bytes):
         array = _from_values(value if isinstance(value, list | tuple) else list(value), title)
     else:
@@ -71,6 +71,25 @@ def as_numpy(value: Any, title: str) -> Array:
     if array.dtype.name == "bfloat16":
         return array.astype(np.float32).view(BFLOAT16)
     return array
+
+
+def _on_another_device(value: Any) -> bool:
+    try:
+        return bool(value.__dlpack_device__()[0] != DLPACK_HOST)
+    except (TypeError, BufferError):  # a type that DLPack lacks, or shards on several devices
+        return False
+
+
+def _from_torch(value: Any, title: str) -> Array:
+    try:
+        tensor = value.detach().cpu()
+        if str(tensor.dtype).endswith("bfloat16"):
+            return np.asarray(tensor.float().numpy()).view(BFLOAT16)
+        if "float8" in str(tensor.dtype):
+            tensor = tensor.float()
+        return np.asarray(tensor.resolve_neg().numpy())
+    except (TypeError, NotImplementedError) as error:
+        raise InputError(f"{title} is a tensor that cannot be read: {error}") from None
 
 
 def _from_values(values: list[Any] | tuple[Any, ...], title: str) -> Array:

@@ -1,0 +1,92 @@
+"""The AUCs of many score columns against one label column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Unpack
+
+import numpy as np
+
+from fastroc.analysis.columnwise import WORK_BYTES, Columns, auc_of, classes_present
+from fastroc.api.functions import rocs
+from fastroc.api.roc_figures import checked_max_fpr
+from fastroc.engines import cluster_for
+from fastroc.inputs.batches import check, widened
+from fastroc.inputs.options import Keywords, Options
+from fastroc.inputs.source import Request, Source, named_scores
+from fastroc.inputs.values import numbers_of
+from fastroc.kernels.checks import has_nan
+from fastroc.kernels.jit import Array
+
+
+class _NeedsSummaries(Exception):
+    """The columns cannot be scored one by one: a row missing in one is missing in all, say."""
+
+
+def roc_aucs(
+    y_true: Any,
+    scores: Any,
+    *,
+    max_fpr: float | None = None,
+    data: Any = None,
+    sample_weight: Any = None,
+    **keywords: Unpack[Keywords],
+) -> Array:
+    """What `roc_auc` gives for each score column, in the columns' order.
+
+    `scores` is a 2-D array, a frame, `{name: column}`, or a list of names in `data`.
+    """
+    named = named_scores(scores, data)
+    request, options = Request(y_true, named, sample_weight, data=data), Options.of(keywords)
+    if max_fpr is not None:
+        max_fpr = checked_max_fpr(max_fpr)
+    if not cluster_for(request, options):
+        try:
+            return _one_by_one(Source(request, options), scores, max_fpr)
+        except _NeedsSummaries:
+            pass
+    each = rocs(y_true, named, data=data, sample_weight=sample_weight, **keywords)
+    return np.array([roc.auc(max_fpr) for roc in each.values()])
+
+
+def _one_by_one(source: Source, scores: Any, max_fpr: float | None) -> Array:
+    if not source.parts or (source.rows or 0) * WORK_BYTES > source.budget.room:
+        raise _NeedsSummaries
+    positive, weights = _labels_and_weights(source)
+
+    def score(_: int, column: Array, options: Options) -> float:
+        if column.dtype.kind == "f" and has_nan(column):
+            raise _NeedsSummaries
+        return auc_of(positive, column, weights, options, max_fpr)
+
+    if type(scores) is np.ndarray and scores.ndim == 2 and scores.dtype.kind in "biuf":
+        columns = Columns.of_matrix(scores)
+    else:
+        columns = Columns(len(source.titles.scores), len(positive), lambda n: _read(source, n))
+    return np.array(columns.map(score, source.options))
+
+
+def _labels_and_weights(source: Source) -> tuple[Array, Array | None]:
+    count, titles = len(source.titles.scores), source.titles._replace(scores=())
+    batches = []
+    for part in source.parts or []:
+        batches.append(check(part._replace(numbers=part.numbers[count:]), titles, source.options))
+        source.note_labels(batches[-1].labels)
+    positive = np.concatenate([batch.positive for batch in batches])
+    pieces = [batch.weights for batch in batches if batch.weights is not None]
+    weights = np.concatenate(pieces) if pieces else None
+    if any(batch.dropped for batch in batches) or not all(classes_present(positive, weights)):
+        raise _NeedsSummaries
+    return positive, weights
+
+
+def _read(source: Source, numbers: range) -> Iterator[Array]:
+    for number in numbers:
+        title, pieces = source.titles.scores[number], []
+        for part in source.parts or []:
+            values = numbers_of(part.numbers[number], title)
+            pieces.append(widened(values.data, title)[0])
+            gaps = values.absent is not None and values.absent.any()
+            if gaps or pieces[-1].dtype != pieces[0].dtype:
+                raise _NeedsSummaries
+        yield np.concatenate(pieces) if len(pieces) > 1 else pieces[0]

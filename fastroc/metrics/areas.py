@@ -1,0 +1,158 @@
+"""Areas under curves, with scikit-learn's averages over classes, labels and rows."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fastroc.analysis import multiclass, precision
+from fastroc.analysis.columnwise import Columns, auc_of, classes_present, summary_of
+from fastroc.analysis.sums import part_sum, whole_sum
+from fastroc.api.roc_figures import checked_max_fpr
+from fastroc.errors import InputError, Option
+from fastroc.inputs.batches import widened
+from fastroc.inputs.options import Options, require_choice
+from fastroc.kernels.jit import Array
+from fastroc.metrics import arguments
+from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, require_shape
+from fastroc.metrics.curves import warn_of_no_recall
+from fastroc.metrics.targets import Target, require_label, target_of
+
+_DEFAULTS = Options()
+
+
+def _auc(
+    max_fpr: float | None, positive: Array, scores: Array, weights: Array | None, options: Options
+) -> float | None:
+    if not all(classes_present(positive, weights)):
+        return None
+    return auc_of(positive, scores, weights, options, max_fpr)
+
+
+def _no_auc() -> float:
+    arguments.warn_undefined("Only one class has weight, so the AUC is NaN")
+    return math.nan
+
+
+def _precision(
+    positive: Array, scores: Array, weights: Array | None, options: Options
+) -> float | None:
+    positives, negatives = classes_present(positive, weights)
+    if not (positives and negatives):
+        return 1.0 if positives else None
+    return precision.average_precision(summary_of(positive, scores, weights, options))
+
+
+def _no_precision() -> float:
+    warn_of_no_recall()
+    return 0.0
+
+
+def _binary(
+    figure: Figure,
+    undefined: Callable[[], float],
+    positive: Array,
+    scores: Array,
+    weights: Array | None,
+) -> float:
+    column = widened(arguments.one_column(scores, "y_score"), "y_score")[0]
+    value = figure(np.ascontiguousarray(positive), column, weights, _DEFAULTS)
+    return undefined() if value is None else value
+
+
+def roc_auc_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    average: str | None = "macro",
+    sample_weight: Any = None,
+    max_fpr: float | None = None,
+    multi_class: str = "raise",
+    labels: Any = None,
+) -> Any:
+    """The area under the ROC curve. Of two labels, the greater is positive."""
+    arguments.choice("average", average, *AVERAGES)
+    require_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
+    if max_fpr is not None and (max_fpr := checked_max_fpr(max_fpr)) == 1:
+        max_fpr = None
+    target, figure = target_of(y_true), functools.partial(_auc, max_fpr)
+    scores = arguments.scores_of(y_score, len(target.codes))
+    weights = arguments.weights_of(sample_weight, len(scores))
+    if target.multilabel:
+        return averaged(figure, _no_auc, target, scores, weights, average)
+    if len(target.classes) <= 2 and (scores.ndim == 1 or scores.shape[1] <= 2):
+        return _binary(figure, _no_auc, target.codes, scores, weights)
+    if max_fpr is not None:
+        raise InputError(Option("max_fpr"), " is for two classes: leave it out for more")
+    if multi_class == "raise":
+        raise InputError(
+            "there are more than two classes: say how to compare them, with ",
+            Option("multi_class", "ovr"),
+            " or 'ovo'",
+        )
+    require_choice("average", average or "macro", AVERAGES[: 3 if multi_class == "ovr" else 2])
+    if average is None and multi_class == "ovo":
+        raise NotImplementedError("for the AUC of each pair of classes, use fastroc.multiclass_auc")
+    target = column_codes(target, scores, labels)
+    if multi_class == "ovr":
+        return averaged(figure, _no_auc, target, scores, weights, average)
+    if weights is not None:
+        raise InputError(Option("sample_weight"), " with 'ovo' needs fastroc.multiclass_auc")
+    return _one_against_one(target, scores, average)
+
+
+def _one_against_one(target: Target, scores: Array, average: str | None) -> float:
+    """Classes without rows are left out."""
+    present, codes = multiclass.distinct(target.codes)
+    if len(present) == 1:
+        return _no_auc()
+    if len(present) < scores.shape[1]:
+        scores = scores[:, present]
+    masses = multiclass.class_masses(codes, len(present), None)
+    aucs = multiclass.Pairs(codes, masses, None).hand_till(Columns.of_matrix(scores), _DEFAULTS)
+    shares = multiclass.pair_masses(masses) if average == "weighted" else None
+    return np.float64(multiclass.mean(aucs, shares))
+
+
+def average_precision_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    average: str | None = "macro",
+    pos_label: Any = 1,
+    sample_weight: Any = None,
+) -> Any:
+    """The mean precision at the positive rows' scores."""
+    arguments.choice("average", average, *AVERAGES)
+    require_label(pos_label)
+    target = target_of(y_true)
+    scores = arguments.scores_of(y_score, len(target.codes))
+    weights = arguments.weights_of(sample_weight, len(scores))
+    if target.multilabel or len(target.classes) > 2:
+        if pos_label != 1:
+            raise InputError(Option("pos_label"), " is for two classes in one column: leave it out")
+        require_shape(target, scores)
+        return averaged(_precision, _no_precision, target, scores, weights, average)
+    if len(target.classes) == 2 and pos_label not in target.classes:
+        raise InputError(Option("pos_label", pos_label), f" is not among {target.shown()}")
+    return _binary(_precision, _no_precision, target.rows_of(pos_label), scores, weights)
+
+
+def auc(x: Any, y: Any) -> float:
+    """The area under the line through these points, whose `x` must rise or fall throughout."""
+    x, y = (
+        arguments.one_column(arguments.numbers_of(value, title), title).astype("f8", copy=False)
+        for value, title in ((x, "x"), (y, "y"))
+    )
+    if len(arguments.same_rows(y, "y", len(x))) < 2:
+        raise InputError(f"an area needs two points or more, not {len(x)}")
+    widths = np.diff(x)
+    falls = (widths < 0).any()
+    if falls and not (widths <= 0).all():
+        raise InputError("x both rises and falls: sort the points by x")
+    area = whole_sum([part_sum(widths * (y[:-1] + y[1:]))]) / 2
+    return -area if falls else area

@@ -1,0 +1,105 @@
+"""Arguments as scikit-learn takes them: arrays paired by position, with finite values."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from typing import Any
+
+import numpy as np
+
+from fastroc.errors import InputError, Option
+from fastroc.inputs.columns import as_numpy
+from fastroc.inputs.options import require_choice
+from fastroc.kernels.jit import Array
+
+
+def array_of(value: Any, title: str) -> Array:
+    """A plain array. One of shape (n, 1) becomes a column."""
+    if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind != "V":
+        return value
+    if hasattr(value, "toarray"):
+        raise TypeError(f"{title} is sparse: make it dense with .toarray()")
+    if isinstance(value, str):
+        raise InputError(f"{title} is the text {value!r}: pass an array")
+    array = as_numpy(value, title)
+    if np.ma.is_masked(array):
+        raise InputError(f"{title} has masked values: fill them in, or leave those rows out")
+    if array.ndim not in (1, 2):
+        raise InputError(f"{title} has {array.ndim} dimensions, but must have one or two")
+    array = np.asarray(array)
+    return array[:, 0] if array.shape[1:] == (1,) else array
+
+
+def numbers_of(value: Any, title: str) -> Array:
+    array = array_of(value, title)
+    if array.dtype.kind == "O" and not any(isinstance(item, str) for item in array.flat):
+        try:
+            array = array.astype(np.float64)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"{title} holds values that are not numbers: convert them") from None
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{title} must hold numbers, but has the type {array.dtype}: convert it")
+    return array
+
+
+def finite(array: Array, title: str) -> Array:
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        at = tuple(np.argwhere(~np.isfinite(array))[0])
+        found = "NaN" if np.isnan(array[at]) else "infinity"
+        raise InputError(f"{title} contains {found}, first in row {at[0]}: replace or drop it")
+    return array
+
+
+def one_column(array: Array, title: str) -> Array:
+    if array.ndim != 1:
+        raise InputError(f"{title} has shape {array.shape}, but must be one column here")
+    return array
+
+
+def same_rows(array: Array, title: str, rows: int) -> Array:
+    if len(array) != rows:
+        raise InputError(f"the lengths differ: {title} has {len(array):,} rows, not {rows:,}")
+    return array
+
+
+def scores_of(y_score: Any, rows: int) -> Array:
+    return finite(same_rows(numbers_of(y_score, "y_score"), "y_score", rows), "y_score")
+
+
+def weights_of(sample_weight: Any, rows: int, keep_whole: bool = False) -> Array | None:
+    """Weights as float64 or, with `keep_whole`, integer ones as int64."""
+    if sample_weight is None:
+        return None
+    title = "sample_weight"
+    weights = finite(
+        same_rows(one_column(numbers_of(sample_weight, title), title), title, rows), title
+    )
+    if weights.min() < 0:
+        row = int((weights < 0).argmax())
+        raise InputError(f"{title} is negative ({weights[row]}) in row {row}: correct it")
+    if not weights.any():
+        raise InputError("every weight is zero, so there are no rows to score")
+    if keep_whole and weights.dtype.kind != "f":
+        if weights.sum(dtype=np.float64) >= 2.0**62:
+            raise InputError(f"the sum of {title} is too large for integers: pass floats")
+        return np.require(weights, np.int64, ("C", "A"))
+    return np.require(weights, np.float64, ("C", "A"))
+
+
+def choice(name: str, value: Any, *choices: str) -> None:
+    """Allow None, or one of the choices."""
+    if value is not None:
+        require_choice(name, value, choices)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(Option(name, value), " must be True or False")
+    return bool(value)
+
+
+def warn_undefined(message: str) -> None:
+    # Whoever filters scikit-learn's category has imported it. It is a kind of UserWarning.
+    module = sys.modules.get("sklearn.exceptions")
+    warnings.warn(message, module.UndefinedMetricWarning if module else UserWarning, stacklevel=2)

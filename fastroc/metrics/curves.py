@@ -1,0 +1,137 @@
+"""Curves in scikit-learn's order and types."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from fastroc.analysis.columnwise import summary_of
+from fastroc.errors import InputError
+from fastroc.inputs.options import Options
+from fastroc.kernels.jit import Array
+from fastroc.metrics.arguments import flag, one_column, scores_of, warn_undefined, weights_of
+from fastroc.metrics.points import beside_positives, columns_of, turns
+from fastroc.metrics.targets import Target, positives_of, target_of
+from fastroc.summary.block import Span
+from fastroc.summary.summary import Summary
+
+
+def _summary(target: Target, y_score: Any, pos_label: Any, sample_weight: Any) -> Summary:
+    positive = positives_of(target, pos_label)
+    scores = one_column(scores_of(y_score, len(positive)), "y_score")
+    return summary_of(positive, scores, weights_of(sample_weight, len(positive)), Options())
+
+
+def _rate(mass: Array, total: float, undefined: float = np.nan) -> Array:
+    return mass / total if total else np.full(len(mass), undefined)
+
+
+def _thresholds(span: Span, kept: Any, dtype: Any = None) -> Array:
+    return span.scale.scores(span.keys[kept]).astype(dtype or span.scale.dtype, copy=False)
+
+
+def _warn_of_empty_classes(summary: Summary) -> None:
+    for mass, side in zip(summary.total, ("positive", "negative"), strict=True):
+        if not mass:
+            warn_undefined(f"No {side} samples have weight, so the rate among them is NaN")
+
+
+def warn_of_no_recall() -> None:
+    warnings.warn("No positive class has weight: recall is taken to be 1 throughout", stacklevel=2)
+
+
+def roc_curve(
+    y_true: Any,
+    y_score: Any,
+    *,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    drop_intermediate: bool = True,
+) -> tuple[Array, Array, Array]:
+    """`fpr, tpr, thresholds`, from a threshold of infinity down."""
+    rule = turns if flag("drop_intermediate", drop_intermediate) else None
+    summary = _summary(target_of(y_true), y_score, pos_label, sample_weight)
+    _warn_of_empty_classes(summary)
+    pos, neg = summary.total
+
+    def values(span: Span, kept: Any) -> list[Array]:
+        return [_rate(span.fp[kept], neg), _rate(span.tp[kept], pos), _thresholds(span, kept, "f8")]
+
+    origin = (0 if neg else np.nan, 0 if pos else np.nan, np.inf)
+    fpr, tpr, thresholds = columns_of(summary, values, rule, origin)
+    return fpr, tpr, thresholds
+
+
+def precision_recall_curve(
+    y_true: Any,
+    y_score: Any,
+    *,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    drop_intermediate: bool = False,
+) -> tuple[Array, Array, Array]:
+    """`precision, recall, thresholds`, from the lowest score up. (1, 0) has no threshold."""
+    rule = beside_positives if flag("drop_intermediate", drop_intermediate) else None
+    summary = _summary(target_of(y_true), y_score, pos_label, sample_weight)
+    if not summary.total.pos:
+        warn_of_no_recall()
+
+    def values(span: Span, kept: Any) -> list[Array]:
+        tp = span.tp[kept]
+        return [tp / (tp + span.fp[kept]), _rate(tp, span.total.pos, 1.0), _thresholds(span, kept)]
+
+    precision, recall, thresholds = columns_of(summary, values, rule, (1, 0), ascending=True)
+    return precision, recall, thresholds[:-1]
+
+
+def det_curve(
+    y_true: Any,
+    y_score: Any,
+    pos_label: Any = None,
+    sample_weight: Any = None,
+    drop_intermediate: bool = False,
+) -> tuple[Array, Array, Array]:
+    """`fpr, fnr, thresholds`, from the last threshold that misses nothing up to no false alarm."""
+    rule = beside_positives if flag("drop_intermediate", drop_intermediate) else None
+    target = target_of(y_true)
+    if len(target.classes) != 2:
+        raise InputError(f"a DET curve needs two classes, but y_true holds {target.shown()}")
+    summary = _summary(target, y_score, pos_label, sample_weight)
+    _warn_of_empty_classes(summary)
+    pos, neg = summary.total
+
+    def values(span: Span, kept: Any) -> list[Array]:
+        return [
+            span.fp[kept].astype("f8"),
+            span.fn[kept].astype("f8"),
+            _thresholds(span, kept, "f8"),
+        ]
+
+    fp, fn, thresholds = columns_of(summary, values, rule, (0, pos, np.inf), ascending=True)
+    # Here the origin is the first point, so the highest score may be dropped like any other.
+    if rule is not None and len(fp) > 2 and _starts_without_positives(summary):
+        fp, fn, thresholds = (np.delete(column, -2) for column in (fp, fn, thresholds))
+    kept = slice(len(fn) - np.count_nonzero(fn) - 1, np.count_nonzero(fp) + 1)
+    return _rate(fp[kept], neg), _rate(fn[kept], pos), thresholds[kept]
+
+
+def _starts_without_positives(summary: Summary) -> bool:
+    """Whether the two highest scores belong to negatives alone."""
+    tops = summary.map(lambda span: span.pos[:2], range(min(2, len(summary))))
+    return not np.concatenate(list(tops))[:2].any()
+
+
+def confusion_matrix_at_thresholds(
+    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+) -> tuple[Array, Array, Array, Array, Array]:
+    """`tns, fps, fns, tps, thresholds` at each distinct score, from the highest down."""
+
+    def values(span: Span, kept: Any) -> list[Array]:
+        cells = (span.tn, span.fp, span.fn, span.tp)
+        return [*(cell.astype("f8", copy=False) for cell in cells), _thresholds(span, kept)]
+
+    summary = _summary(target_of(y_true), y_score, pos_label, sample_weight)
+    tns, fps, fns, tps, thresholds = columns_of(summary, values)
+    return tns, fps, fns, tps, thresholds

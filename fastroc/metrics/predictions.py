@@ -1,0 +1,79 @@
+"""Figures of predicted classes."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fastroc.analysis.multiclass import class_masses
+from fastroc.errors import InputError, Option
+from fastroc.kernels.jit import Array
+from fastroc.metrics import arguments
+from fastroc.metrics.targets import listed_labels, require_one_kind, target_of
+
+_AXES = {"true": 1, "pred": 0, "all": None}
+
+
+def confusion_matrix(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    sample_weight: Any = None,
+    normalize: str | None = None,
+) -> Array:
+    """The table with a row for each true class and a column for each predicted one."""
+    arguments.choice("normalize", normalize, *_AXES)
+    truth, predicted = target_of(y_true), target_of(y_pred, "y_pred")
+    if truth.multilabel or predicted.multilabel:
+        raise InputError("a confusion matrix needs one column of labels: pass each in turn")
+    rows = len(arguments.same_rows(predicted.codes, "y_pred", len(truth.codes)))
+    weights = arguments.weights_of(sample_weight, rows, keep_whole=True)
+    require_one_kind(truth.classes + predicted.classes, "y_true with y_pred")
+    if labels is None:
+        classes = sorted({*truth.classes, *predicted.classes})
+    elif set(classes := listed_labels(labels)).isdisjoint(truth.classes):
+        raise InputError(Option("labels"), f" must name at least one of {truth.shown()}")
+    side = len(classes) + 1  # the last row and column take the labels that are not listed
+    cells = truth.recoded(classes) * side + predicted.recoded(classes)
+    table = class_masses(cells, side**2, weights).reshape(side, side)[:-1, :-1].copy()
+    if normalize is not None:
+        totals = table.sum(axis=_AXES[normalize], keepdims=True)
+        table = table / np.where(totals == 0, 1, totals)
+    if len(classes) == 1:
+        message = "A single label gives a table of one cell: list all the classes in labels="
+        warnings.warn(message, stacklevel=2)
+    return table
+
+
+def metric_at_thresholds(
+    y_true: Any,
+    y_score: Any,
+    metric_func: Callable[..., Any],
+    *,
+    sample_weight: Any = None,
+    metric_params: dict[str, Any] | None = None,
+) -> tuple[Array, Array]:
+    """`metric_func(y_true, y_pred)` at each distinct score from the highest down, and those scores.
+
+    It is called once for each, so the time is mostly its own.
+    """
+    if not callable(metric_func):
+        raise InputError(Option("metric_func"), " must be a function of y_true and y_pred")
+    truth = arguments.one_column(arguments.array_of(y_true, "y_true"), "y_true")
+    if not len(arguments.finite(truth, "y_true")):
+        raise InputError("y_true is empty: there are no rows to score")
+    scores = arguments.one_column(arguments.scores_of(y_score, len(truth)), "y_score")
+    weights, keywords = arguments.weights_of(sample_weight, len(truth)), dict(metric_params or {})
+    # The function sees the rows by falling score, with ties in their own order.
+    order = len(scores) - 1 - scores[::-1].argsort(kind="stable")[::-1]
+    if weights is not None:
+        order = order[weights[order] > 0]
+        keywords["sample_weight"] = weights[order]
+    truth, scores = truth[order], scores[order]
+    thresholds = scores[np.append(scores[:-1] != scores[1:], True)]
+    values = [metric_func(truth, (scores >= t).astype(np.int32), **keywords) for t in thresholds]
+    return np.asarray(values), thresholds

@@ -1,0 +1,98 @@
+"""Labels as scikit-learn reads them: binary, multiclass, or a matrix of indicators."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.analysis.multiclass import distinct
+from fastroc.errors import InputError, Option
+from fastroc.inputs.values import labels_of
+from fastroc.kernels.jit import Array
+from fastroc.metrics.arguments import array_of, finite, one_column
+
+
+class Target(NamedTuple):
+    classes: list[Any]  # ascending
+    codes: Array  # each cell's position among the classes; bool for at most two
+
+    @property
+    def multilabel(self) -> bool:
+        return self.codes.ndim == 2
+
+    def rows_of(self, label: Any) -> Array:
+        """Mark the cells that hold this label."""
+        if label not in self.classes:
+            return np.zeros(self.codes.shape, bool)
+        code = self.classes.index(label)
+        if self.codes.dtype.kind == "b":
+            return self.codes if code else ~self.codes
+        return np.asarray(self.codes == code)
+
+    def recoded(self, classes: list[Any]) -> Array:
+        """Each row's position in another list of classes, or its length if it is not there."""
+        positions = {label: i for i, label in enumerate(classes)}
+        return np.array([positions.get(c, len(classes)) for c in self.classes]).take(self.codes)
+
+    def shown(self) -> str:
+        return repr(self.classes[:6]).replace("]", ", ...]" if len(self.classes) > 6 else "]")
+
+
+def target_of(value: Any, title: str = "y_true") -> Target:
+    array = array_of(value, title)
+    if not array.size:
+        raise InputError(f"{title} is empty: there are no rows to score")
+    if array.dtype.kind == "c":
+        raise InputError(f"{title} holds complex numbers, not class labels")
+    if isinstance(array.flat[0], bytes):
+        raise TypeError(f"{title} holds bytes: decode the labels to text")
+    flat = array.reshape(-1)
+    classes, codes = distinct(flat) if array.dtype.kind in "biuf" else _encoded(flat, title)
+    if array.dtype.kind in "fO" and any(isinstance(c, float) and c % 1 != 0 for c in classes):
+        finite(array, title)
+        raise InputError(f"{title} holds continuous values, not class labels: is it the scores?")
+    if array.ndim == 2 and not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
+        raise InputError(f"{title} has several columns, so it must hold indicators: 0 and 1")
+    return Target(classes, codes.reshape(array.shape))
+
+
+def _encoded(labels: Array, title: str) -> tuple[list[Any], Array]:
+    values = labels_of(labels, title)
+    if values.absent is not None:
+        raise InputError(f"{title} is missing in row {values.absent.argmax()}: fill in or drop it")
+    found = values.categories or []
+    require_one_kind(found, title)
+    classes = sorted(set(found))
+    codes = Target(found, values.data).recoded(classes)
+    return classes, codes.astype(bool) if len(classes) <= 2 else codes
+
+
+def require_one_kind(labels: list[Any], title: str) -> None:
+    if len({isinstance(label, str) for label in labels}) > 1:
+        raise InputError(f"{title} mixes text and numbers: convert the labels to one type")
+
+
+def listed_labels(labels: Any) -> list[Any]:
+    return list(one_column(array_of(labels, "labels"), "labels").tolist())
+
+
+def require_label(pos_label: Any) -> None:
+    if not isinstance(pos_label, Real | str | np.bool_):
+        raise InputError(Option("pos_label", pos_label), " must be a number, a bool or text")
+
+
+def positives_of(target: Target, pos_label: Any) -> Array:
+    """Mark the positive rows for a curve: those with `pos_label`, against all others."""
+    if target.multilabel:
+        raise InputError("y_true has several columns, but a curve needs one: pass each in turn")
+    if pos_label is not None:
+        require_label(pos_label)
+        return target.rows_of(pos_label)
+    if not (set(target.classes) <= {0, 1} or set(target.classes) <= {-1, 1}):
+        raise InputError(
+            f"y_true holds the labels {target.shown()}: say which is positive, as in ",
+            Option("pos_label", target.classes[-1]),
+        )
+    return target.rows_of(1)

@@ -1,0 +1,71 @@
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from sklearn.datasets import make_classification
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import get_scorer, make_scorer, roc_auc_score, roc_curve
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+
+from fastroc import InputError
+from fastroc.scoring import auc_scorer, recall_scorer
+
+X, Y = make_classification(300, 5, flip_y=0.3, random_state=0)
+WEIGHTS = np.random.default_rng(0).random(300) ** 3
+METHODS = ("decision_function", "predict_proba")
+
+
+def recall_at_a_fifth(y_true, y_score, pos_label=1, sample_weight=None):
+    fpr, tpr, _ = roc_curve(
+        y_true, y_score, pos_label=pos_label, sample_weight=sample_weight, drop_intermediate=False
+    )
+    return tpr[fpr <= 0.2].max()
+
+
+@pytest.mark.parametrize("model", [LinearDiscriminantAnalysis(), GaussianNB()], ids=METHODS)
+@pytest.mark.parametrize("names", [(0, 1), (2, 1), ("well", "sick"), (True, False)], ids=str)
+def test_scorers_match_scikit_learns(model, names):
+    labels = pd.Series(np.array(names)[Y])
+    pairs = [
+        (auc_scorer(), "roc_auc"),
+        (auc_scorer(pos_label=min(names)), "roc_auc"),
+        (auc_scorer(max_fpr=0.2), make_scorer(roc_auc_score, response_method=METHODS, max_fpr=0.2)),
+        (
+            recall_scorer(0.2, pos_label=names[1]),
+            make_scorer(recall_at_a_fifth, response_method=METHODS, pos_label=names[1]),
+        ),
+    ]
+    for pair in pairs:
+        got, expected = (
+            cross_val_score(model, X, labels, scoring=each, cv=2, error_score="raise")
+            for each in pair
+        )
+        assert got == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_search_in_two_processes_routes_the_weights():
+    def search(scoring, jobs, weighted=True):
+        model = GaussianNB().set_fit_request(sample_weight=True)
+        scoring = {k: s.set_score_request(sample_weight=weighted) for k, s in scoring.items()}
+        grid = GridSearchCV(
+            model, {"var_smoothing": [1e-9, 1]}, scoring=scoring, refit="auc", n_jobs=jobs, cv=3
+        )
+        results = grid.fit(X, Y, sample_weight=WEIGHTS).cv_results_
+        return np.array([results[f"mean_test_{name}"] for name in scoring])
+
+    ours = {"auc": auc_scorer(), "recall": recall_scorer(0.2)}
+    recall = make_scorer(recall_at_a_fifth, response_method=METHODS)
+    with sklearn.config_context(enable_metadata_routing=True):
+        expected = search({"auc": get_scorer("roc_auc"), "recall": recall}, 1)
+        assert search(ours, 2) == pytest.approx(expected, rel=1e-12)
+        assert (search(ours, 1, weighted=False) != expected).all()
+
+
+def test_more_classes_and_bad_limits_are_refused():
+    labels = np.arange(300) % 3
+    with pytest.raises(InputError, match="one column"):
+        auc_scorer()(GaussianNB().fit(X, labels), X, labels)
+    for make in (auc_scorer, recall_scorer):
+        with pytest.raises(InputError, match="max_fpr"):
+            make(max_fpr=5)
