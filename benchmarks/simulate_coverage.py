@@ -17,6 +17,7 @@ RESAMPLES = 400
 SIZES = (5, 10, 20, 50, 200)
 RATIO = 10  # negatives for each positive
 CLUSTER_ROWS = 10  # of each class
+GAP = 0.03  # between the AUCs of two models
 
 
 def shift_for(auc, spread=1):
@@ -96,21 +97,38 @@ def bootstraps(auc, random, size):
     }
 
 
+def beside(labels, first, fresh, auc):
+    """The first model, and one whose AUC is GAP lower and whose errors are correlated by 0.6."""
+    shift = labels * shift_for(auc)
+    second = 0.6 * (first - shift) + 0.8 * (fresh - shift) + labels * shift_for(auc - GAP)
+    return {"first": first, "second": second}
+
+
+def has_gap(table, gap=GAP):
+    return table["low"][0].as_py() <= gap <= table["high"][0].as_py()
+
+
+def paired_bootstraps(auc, random, size):
+    (labels, first), (_, fresh) = (binormal(random, size, auc) for _ in range(2))
+    comparison = fastroc.paired(labels, beside(labels, first, fresh, auc))
+    how = {"resamples": RESAMPLES // 4, "seed": int(random.integers(2**32))}
+    area, precision, *_ = np.subtract(true_figures(auc), true_figures(auc - GAP))
+    areas = comparison.table(figure="partial_auc", fpr=(0, 0.1), **how)
+    precisions = comparison.table(figure="average_precision", **how)
+    return {
+        "paired partial AUC, FPR to 0.1": has_gap(areas, area),
+        "paired average precision": has_gap(precisions, precision),
+    }
+
+
 def differences(auc, random, size):
-    """A second model whose AUC is 0.03 lower, and whose errors are correlated by 0.6."""
-
     def covered(labels, first, fresh, **how):
-        shift = labels * shift_for(auc)
-        second = 0.6 * (first - shift) + 0.8 * (fresh - shift) + labels * shift_for(auc - 0.03)
-        return has_gap(fastroc.compare(labels, {"first": first, "second": second}, **how))
-
-    def has_gap(table):
-        return table["low"][0].as_py() <= 0.03 <= table["high"][0].as_py()
+        return has_gap(fastroc.compare(labels, beside(labels, first, fresh, auc), **how))
 
     (labels, first), (_, fresh) = (binormal(random, size, auc) for _ in range(2))
     _, tilted, weights = weighted(random, size, auc)
     (in_class, shared, users), (_, apart, _) = (clustered(random, size, auc) for _ in range(2))
-    rocs = [fastroc.roc(*binormal(random, size, each)) for each in (auc, auc - 0.03)]
+    rocs = [fastroc.roc(*binormal(random, size, each)) for each in (auc, auc - GAP)]
     return {
         "paired": covered(labels, first, fresh),
         "paired, sampling weights": covered(
@@ -144,7 +162,12 @@ def main():
     for auc, spread in [(0.75, 1), (0.95, 1), (0.95, 2), (0.99, 1)]:
         title = f"{auc}, wide" if spread > 1 else auc
         print_rows(title, functools.partial(auc_methods, auc, spread), SAMPLES)
-    for experiment, share in [(designs, 1), (bootstraps, 4), (differences, 2)]:
+    for experiment, share in [
+        (designs, 2),
+        (bootstraps, 4),
+        (differences, 2),
+        (paired_bootstraps, 4),
+    ]:
         print(header)
         for auc in (0.75, 0.95):
             print_rows(auc, functools.partial(experiment, auc), SAMPLES // share)

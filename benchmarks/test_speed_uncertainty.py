@@ -90,7 +90,11 @@ def test_bootstrap(race):
         return found.low, found.value, found.high
 
     def theirs(sampling):
-        bootstrap = rapidstats.Bootstrap(RESAMPLES, seed=0, sampling_method=sampling)
+        # Without a chunk size, rapidstats 0.4.2 crashes the process on "poisson".
+        chunk = 50 if sampling == "poisson" else None
+        bootstrap = rapidstats.Bootstrap(
+            RESAMPLES, seed=0, sampling_method=sampling, chunksize=chunk
+        )
         return lambda: bootstrap.roc_auc(labels, scores)
 
     # The ends are random: these agree to a third of the AUC's standard error.

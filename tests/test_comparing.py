@@ -13,9 +13,8 @@ from scipy import stats
 from strategies import datasets, on_path, paths
 
 import fastroc
-from fastroc import InputError
+from fastroc import InputError, paired
 from fastroc.analysis.differences import holm
-from fastroc.api.comparing import paired
 
 COLUMNS = "model other auc other_auc difference low high z p_value p_adjusted"
 FIGURES = [{}, {"figure": "average_precision"}, {"figure": "partial_auc", "fpr": (0, 0.3)}]
@@ -289,6 +288,14 @@ def test_the_sample_size_has_the_power_asked_for(aucs, correlation, alternative)
     size = fastroc.sample_size(*aucs, power=0.85, ratio=4, **how)
     assert size.negatives == 4 * size.positives
     assert fastroc.power(*aucs, **size._asdict(), **how) == pytest.approx(0.85, rel=1e-12)
+
+
+def test_counts_plan_as_repeated_rows_do():
+    data = models()
+    repeated = pa.table({name: column.repeat(data["counts"]) for name, column in data.items()})
+    counted = paired("y", ["c", "a"], data=pa.table(data), sample_weight="counts")
+    expected = fastroc.sample_size(paired("y", ["c", "a"], data=repeated))
+    assert fastroc.sample_size(counted, weight_kind="counts") == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ import pytest
 import fastroc
 from fastroc.analysis import bootstrap, differences
 from fastroc.analysis.figures import Area, Heights
-from fastroc.api.comparing import paired
 
 RESAMPLES = 20_000  # as the tolerances assume
 TOPICS = ("delong", "bootstrap", "power", "hanley_mcneil.se")
@@ -27,7 +26,9 @@ class Study:
     def paired(self, names, **only):
         rows = [row for row in self.rows if only.items() <= row.items()]
         labels = [row[self.answers["label"]] == str(self.answers["positive"]) for row in rows]
-        return paired(labels, {n: [float(row[n]) for row in rows] for n in names.split("_vs_")})
+        return fastroc.paired(
+            labels, {n: [float(row[n]) for row in rows] for n in names.split("_vs_")}
+        )
 
     def roc(self, name, **only):
         return self.paired(name, **only).rocs[name]

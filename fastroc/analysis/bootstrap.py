@@ -128,7 +128,7 @@ def resampled(summary: Summary, weight_kind: str | None, figure: Figure, plan: P
         with progress_bar(summary.options.progress is True, "Resampling") as show:
             for piece in _pieces(summary, figure, sampling):
                 sources = [
-                    Multipliers(piece[side] * unit, piece[2 + side] * unit * unit)
+                    Multipliers(piece[side], piece[2 + side], unit)
                     if sampling
                     else Urn(piece[side])
                     for side in (0, 1)
@@ -164,6 +164,7 @@ def bounds(
     slack = 100 * ROUNDING * abs(limits[1] - limits[0])
     flat = high - low < slack
     starved = flat | (low < min(limits) + slack) | (high > max(limits) - slack)
+    starved |= weight_kind == "sampling"  # multipliers never drop a row, so they show no such sign
     reaches = figure.reach(*(unseen_share(size, plan.level) for size in sizes))
     ends = [
         values + np.where(starved | (reach == 1), reach, 0) * (limit - values)

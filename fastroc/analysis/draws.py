@@ -51,12 +51,12 @@ class Multipliers:
     which is all that a summary knows of them.
     """
 
-    def __init__(self, masses: Array, squares: Array) -> None:
+    def __init__(self, masses: Array, squares: Array, unit: float = 1) -> None:
         self.cells, self.present = len(masses), np.flatnonzero(masses)
         own, squares = masses[self.present], squares[self.present]
         # A weight whose square rounds to 0 is too small to matter.
         self.shapes = np.maximum(1, (own / np.sqrt(np.where(squares > 0, squares, np.inf))) ** 2)
-        self.scales = own / self.shapes
+        self.scales = own * unit / self.shapes
 
     def draw(self, random: np.random.Generator, resamples: int) -> Array:
         masses = np.zeros((resamples, self.cells))

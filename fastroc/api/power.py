@@ -25,13 +25,14 @@ def power(
     correlation: float | None = None,
     alpha: float = 0.05,
     alternative: str = "two-sided",
+    weight_kind: str | None = None,
 ) -> float:
     """The chance that a study of this size finds the difference at significance `alpha`.
 
     One `Roc` or AUC is tested against 0.5. Two need the `correlation` of their AUCs, which is 0
     for separate samples; a `Comparison` of two scores knows it. Sizes default to those of `curve`.
     """
-    study, sizes = _study(curve, other, correlation)
+    study, sizes = _study(curve, other, correlation, weight_kind)
     if positives is not None or negatives is not None or sizes is None:
         sizes = _above_zero("positives", positives), _above_zero("negatives", negatives)
     return study.power(*sizes, _tail(alpha, alternative))
@@ -46,12 +47,13 @@ def sample_size(
     correlation: float | None = None,
     alpha: float = 0.05,
     alternative: str = "two-sided",
+    weight_kind: str | None = None,
 ) -> SampleSize:
     """The positives and negatives that give this power, for curves as in `power`.
 
     `ratio` is the negatives for each positive: by default that of `curve`, or 1 for an AUC.
     """
-    study, sizes = _study(curve, other, correlation)
+    study, sizes = _study(curve, other, correlation, weight_kind)
     if ratio is None:
         ratio = sizes[1] / sizes[0] if sizes else 1
     wanted = require_share("power", power, ends=False)
@@ -69,12 +71,14 @@ def _above_zero(name: str, value: Any) -> float:
     return float(value)
 
 
-def _study(curve: Any, other: Any, correlation: Any) -> tuple[Study, Sizes | None]:
+def _study(
+    curve: Any, other: Any, correlation: Any, kind: str | None
+) -> tuple[Study, Sizes | None]:
     if isinstance(curve, Comparison):
         if len(curve.names) != 2 or curve.clustered or not (other is correlation is None):
             raise InputError("pass a Comparison alone, of two scores and without clusters")
-        return _of_comparison(curve)
-    auc, sizes = _pilot(curve)
+        return _of_comparison(curve, kind)
+    auc, sizes = _pilot(curve, kind)
     if other is None:
         if correlation is not None:
             raise InputError(Option("correlation"), " needs a second curve")
@@ -86,14 +90,14 @@ def _study(curve: Any, other: Any, correlation: Any) -> tuple[Study, Sizes | Non
             " of their AUCs, strictly between -1 and 1: give 0 for separate samples, or pass "
             "paired(y_true, scores) for the same rows",
         )
-    effect = abs(auc - _pilot(other)[0])
-    return Study(effect, _per_row(curve), _per_row(other), float(correlation)), sizes
+    effect = abs(auc - _pilot(other, kind)[0])
+    return Study(effect, _per_row(curve, kind), _per_row(other, kind), float(correlation)), sizes
 
 
-def _pilot(curve: Any) -> tuple[float, Sizes | None]:
+def _pilot(curve: Any, kind: str | None) -> tuple[float, Sizes | None]:
     if not isinstance(curve, Roc):
         return require_share("auc", curve), None
-    if (kind := curve._weight_kind(None)) == "sampling":
+    if (kind := curve._weight_kind(kind)) == "sampling":
         raise InputError(
             "power is for counted rows, so it does not hold with ", Option("weight_kind", kind)
         )
@@ -101,18 +105,18 @@ def _pilot(curve: Any) -> tuple[float, Sizes | None]:
     return curve.auc(), sizes
 
 
-def _per_row(curve: Any) -> PerRow:
+def _per_row(curve: Any, kind: str | None) -> PerRow:
     if not isinstance(curve, Roc):
         return binormal_variance(curve)
-    pos, neg = delong.class_variances(curve._summary, curve._weight_kind(None))
+    pos, neg = delong.class_variances(curve._summary, curve._weight_kind(kind))
     return pos * curve.positives, neg * curve.negatives
 
 
-def _of_comparison(comparison: Comparison) -> tuple[Study, Sizes | None]:
+def _of_comparison(comparison: Comparison, kind: str | None) -> tuple[Study, Sizes | None]:
     roc, other = comparison.rocs.values()
-    auc, sizes = _pilot(roc)
-    first, second = _per_row(roc), _per_row(other)
-    kind = roc._weight_kind(None)
+    auc, sizes = _pilot(roc, kind)
+    first, second = _per_row(roc, kind), _per_row(other, kind)
+    kind = roc._weight_kind(kind)
     apart = comparison._influences(0, kind).variances(comparison._influences(1, kind))
     pos, neg = (
         (a + b - variance * rows) / 2
