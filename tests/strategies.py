@@ -66,6 +66,7 @@ def _shrunk(share=None, few=0):
         (ranged, "LEAST_RANGES", 4),
         (ranged, "LEAST_PAGE", 0.01),
         (tallied, "FEW", few),
+        (tallied, "ROWS_PER_SCORE", 1),
     ]
     if share:
         changes.append((budget.Budget, "of", lambda memory: budget.Budget(1 << 30, share)))

@@ -61,7 +61,7 @@ def auc_of_source(source: Source) -> float:
     sample = build.sample_of(source)
     if (
         sample is not None
-        and not has_few_scores(sample)
+        and not has_few_scores(sample, source.rows or 0)
         and (pairs := ordered_pairs(source, sample))
     ):
         return auc_of_pairs(pairs[0], *pairs[1])

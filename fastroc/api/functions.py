@@ -9,22 +9,18 @@ import dataclasses
 import functools
 from typing import Any, Unpack
 
-import numpy as np
-
 from fastroc.analysis import area, counting
 from fastroc.analysis.confusion import Confusion
 from fastroc.api.roc import Roc
 from fastroc.api.roc_figures import checked_max_fpr
 from fastroc.engines import cluster_for
+from fastroc.inputs.memory import are_plain
 from fastroc.inputs.options import Keywords, Options
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, Source, named_scores
 from fastroc.kernels.pairs import small_auc
 from fastroc.summary import build
 from fastroc.summary.facts import Facts
-
-_PLAIN_LABELS = frozenset(map(np.dtype, ["?", "i1", "u1", "i4", "i8", "f4", "f8"]))
-_PLAIN_SCORES = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4"]))
 
 
 def roc_auc(
@@ -38,15 +34,10 @@ def roc_auc(
 ) -> float:
     """The exact area under the ROC curve; with `max_fpr`, the standardised partial area."""
     if (
-        type(y_true) is type(y_score) is np.ndarray
-        and max_fpr is data is sample_weight is None
+        max_fpr is data is sample_weight is None
         and not keywords
-        and y_true.ndim == y_score.ndim == 1
+        and are_plain(y_true, y_score)
         and len(y_score) < build.SAMPLE_FROM
-        and y_true.dtype in _PLAIN_LABELS
-        and y_score.dtype in _PLAIN_SCORES
-        and y_true.flags.c_contiguous
-        and y_score.flags.c_contiguous
         # NaN means unusual input, which the way below accepts or explains.
         and (auc := small_auc(y_true, y_score)) == auc
     ):

@@ -15,7 +15,7 @@ from fastroc.inputs.batches import Titles, check
 from fastroc.inputs.budget import Budget
 from fastroc.inputs.files import is_summary, list_files
 from fastroc.inputs.labels import Labels, plain_label
-from fastroc.inputs.memory import cut_columns
+from fastroc.inputs.memory import are_plain, cut_columns
 from fastroc.inputs.options import STREAM_MEMORY, Keywords, Options
 from fastroc.summary import build, storage
 from fastroc.summary.collector import Collector
@@ -41,6 +41,11 @@ class Accumulator:
     def update(self, y_true: Any, y_score: Any, sample_weight: Any = None) -> None:
         """Add rows, which are copied. If this raises, nothing was added."""
         weighted = sample_weight is not None
+        if not weighted and are_plain(y_true, y_score):
+            with self._lock:
+                classes = self._labels.as_floats
+                if classes and self._collector.add_plain(y_true, y_score, classes):
+                    return
         titles, names = _WEIGHTED if weighted else _PLAIN
         columns = (y_score, sample_weight, y_true) if weighted else (y_score, y_true)
         parts = cut_columns(columns, names, len(columns) - 1)

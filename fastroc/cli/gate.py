@@ -105,7 +105,7 @@ def gate(
             value = roc.average_precision()
             checks.append(Check(name, "average precision", value, low, min_average_precision))
         if min_recall is not None and at_fpr is not None:
-            low = roc.tpr_interval(at_fpr, level=level).low if level else None
+            low = roc.tpr_interval(at_fpr, level=level, interpolate=False).low if level else None
             recall = roc.threshold_for(max_fpr=at_fpr).tpr
             checks.append(Check(name, f"recall (FPR <= {at_fpr})", recall, low, min_recall))
         if baseline is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -44,7 +45,12 @@ def select(table: Any, columns: Sequence[Any]) -> list[Any]:
 
         frame = nw.from_native(table, eager_only=True)
         names, get = frame.columns, lambda name: frame.get_column(name).to_native()
-    return [get(_matched(c, names)) if is_name(c) else c for c in columns]
+    # Searching for each of thousands of names would take minutes.
+    spelled = Counter(map(str, names))
+    exact = {str(name): name for name in names if spelled[str(name)] == 1}
+    return [
+        get(exact[c] if c in exact else _matched(c, names)) if is_name(c) else c for c in columns
+    ]
 
 
 def _matched(name: Name, names: list[Any]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -90,6 +91,12 @@ class Labels:
         """The negative and the positive label; None for one that was not seen."""
         by_class = {self.is_positive(label): label for label in self.seen}
         return by_class.get(False), by_class.get(True)
+
+    @functools.cached_property
+    def as_floats(self) -> tuple[float, float] | None:
+        """`classes`, if both are small numbers."""
+        small = [float(c) for c in self.classes if isinstance(c, int) and abs(c) < 2**24]
+        return (small[0], small[1]) if len(small) == 2 else None
 
 
 def _listed(labels: frozenset[Any]) -> str:

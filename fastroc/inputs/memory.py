@@ -15,6 +15,21 @@ from fastroc.inputs.parts import Part
 
 PART_ROWS = 1 << 17  # so that a part stays in the cache from its check to its use
 TINY_CHUNK = 1024
+_PLAIN_LABELS = frozenset(map(np.dtype, ["?", "i1", "u1", "i4", "i8", "f4", "f8"]))
+_PLAIN_SCORES = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4"]))
+
+
+def are_plain(labels: Any, scores: Any) -> bool:
+    """Whether a kernel can take these as they are, which spares small calls all other steps."""
+    return (
+        type(labels) is type(scores) is np.ndarray
+        and labels.ndim == scores.ndim == 1
+        and len(labels) == len(scores)
+        and labels.dtype in _PLAIN_LABELS
+        and scores.dtype in _PLAIN_SCORES
+        and labels.flags.c_contiguous
+        and scores.flags.c_contiguous
+    )
 
 
 def cut_columns(

@@ -59,6 +59,11 @@ class Scale:
     def dtype(self) -> np.dtype[Any]:
         return np.dtype("float32" if self.type == "bfloat16" else self.type)
 
+    @functools.cached_property
+    def plain(self) -> str | None:
+        """numpy's code for arrays that have this scale whatever their values."""
+        return {"float32": "f", "float64": "d"}.get(self.type)
+
     def widened(self, other: Scale) -> Scale:
         """The scale that holds both exactly."""
         if other is self or other == self:

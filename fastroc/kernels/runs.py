@@ -110,3 +110,25 @@ def interleave(
         i += U(is_positive)
         j += U(not is_positive)
     return at + 1
+
+
+@kernel
+def append_if_plain(
+    labels: Array,
+    scores: Array,
+    negative: float,
+    positive: float,
+    flip: int,
+    keys: Out,
+    front: int,
+    back: int,
+) -> int:
+    """Check and append in one step. Returns the positives, or -1 for another label or a NaN."""
+    first, plain = front, True
+    for i in range(len(scores)):
+        is_positive = labels[i] == positive
+        plain &= (is_positive | (labels[i] == negative)) & (scores[i] == scores[i])
+        keys[U(front)] = keys[U(back - 1)] = sort_key(scores[i]) ^ flip
+        front += is_positive
+        back -= not is_positive
+    return front - first if plain else -1

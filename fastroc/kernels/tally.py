@@ -12,8 +12,11 @@ import numpy as np
 from fastroc.kernels.jit import Array, Out, helper, kernel
 from fastroc.kernels.primitives import bit_length, float_of_bits, ordered_bits, prefetch, sort_key
 
-LEAST, MOST, NEGATIVES, POSITIVES, SLOT = range(5)  # a slot's fields, and its size
-STRIP = 256
+# A slot's fields. COUNTS holds the negatives in its low half and the positives in its high half,
+# and is 0 in an empty slot. A table has a power of two of slots.
+COUNTS, TAG, LEAST, MOST = range(4)
+SCORE_SLOT, BUCKET_SLOT = 2, 4
+STRIP, AHEAD = 1024, 24
 _HALF, _ONE = 0x3FE0000000000000, 0x3FF0000000000000
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -23,11 +26,10 @@ U = np.uint64
 @helper
 def _spread(key: Any, floats: bool) -> Any:
     """Keep the keys' order, but give floats as much room just below 1 as just above 0."""
-    if not floats or key < _HALF:
-        return key >> 1
-    if key > _ONE:
-        return _HALF + 1 + ((key - _ONE) >> 1)
-    return _HALF - (ordered_bits(1.0 - float_of_bits(key)) >> 1)
+    beyond = _HALF + 1 + ((key - _ONE) >> 1)
+    mirrored = _HALF - (ordered_bits(1.0 - float_of_bits(key)) >> 1)
+    upper = beyond if key > _ONE else mirrored
+    return upper if floats & (key >= _HALF) else key >> 1
 
 
 @helper
@@ -49,34 +51,72 @@ def joining_levels(keys: Array, floats: bool, counts: Out) -> None:
         counts[(keys[i] != keys[i - 1]) + bit_length(differing)] += 1
 
 
-@kernel
-def tally(scores: Array, positive: Array, level: int, floats: bool, table: Out, room: int) -> Any:
-    """Count rows until `room` new buckets are used up. Returns the rows done and the room left.
+@helper
+def _one_row(positive: Any) -> Any:
+    return 1 + np.int64(positive) * (2**32 - 1)
 
-    The table's length is a power of two. An empty slot has LEAST above MOST.
+
+@kernel
+def tally_scores(bits: Array, positive: Array, table: Out, room: int) -> int:
+    """Count rows by their score's bits. Returns the room left for new scores, or -1 past it."""
+    mask, shift = U(len(table) - SCORE_SLOT), U(65 - bit_length(len(table)))
+    for i in range(len(bits)):
+        tag = np.int64(bits[i])
+        at = (U(tag) * _GOLDEN >> shift) & mask
+        while (table[at + U(TAG)] != tag) | (table[at] == 0):
+            if table[at] == 0:
+                if room == 0:
+                    return -1
+                room -= 1
+                table[at + U(TAG)] = tag
+                break
+            at = (at + U(SCORE_SLOT)) & mask
+        table[at] += _one_row(positive[i])
+    return room
+
+
+@kernel
+def tally_buckets(
+    scores: Array, positive: Array, level: int, floats: bool, table: Out, room: int
+) -> int:
+    """As `tally_scores`, by bucket, at a level above 0.
+
+    Neighbouring buckets get neighbouring slots, so that the busy ones share the cache and do not
+    collide. Only those that do collide are hashed.
     """
-    keys, homes = np.empty(STRIP, np.int64), np.empty(STRIP, np.uint64)
-    mask, shift = U(len(table) - SLOT), U(65 - bit_length(len(table)))
+    keys, tags = np.empty(STRIP, np.int64), np.empty(STRIP + AHEAD, np.int64)
+    mask = U(len(table) - BUCKET_SLOT)
     for start in range(0, len(scores), STRIP):
         strip, classes = scores[start : start + STRIP], positive[start : start + STRIP]
         for i in range(len(strip)):
             keys[i] = sort_key(strip[i])
-            homes[i] = (U(_bucket(keys[i], level, floats)) * _GOLDEN >> shift) & mask
-        if level:
-            for i in range(len(strip)):
-                prefetch(table, homes[i])
+            tags[i] = 2 * (_spread(keys[i], floats) >> (level - 1)) + 1  # never 0
+        for i in range(min(AHEAD, len(strip))):
+            prefetch(table, U(2 * tags[i]) & mask)
         for i in range(len(strip)):
-            key, at = keys[i], homes[i]
-            while (key < table[at]) | (key > table[at + U(MOST)]):
-                least, most = table[at], table[at + U(MOST)]
-                if least > most:
+            prefetch(table, U(2 * tags[i + AHEAD]) & mask)
+            key, tag = keys[i], tags[i]
+            at = U(2 * tag) & mask
+            while table[at + U(TAG)] != tag:
+                if table[at] == 0:
                     if room == 0:
-                        return start + i, 0
+                        return -1
                     room -= 1
-                    table[at] = table[at + U(MOST)] = key
-                elif _bucket(least, level, floats) == _bucket(key, level, floats):
-                    table[at], table[at + U(MOST)] = min(least, key), max(most, key)
+                    table[at + U(TAG)], table[at + U(LEAST)], table[at + U(MOST)] = tag, key, key
                 else:
-                    at = (at + U(SLOT)) & mask
-            table[at + U(NEGATIVES) + U(classes[i])] += 1
-    return len(scores), room
+                    at = (at + U(BUCKET_SLOT) * (U(tag) * _GOLDEN >> U(40) | U(1))) & mask
+            table[at] += _one_row(classes[i])
+            table[at + U(LEAST)] = min(table[at + U(LEAST)], key)
+            table[at + U(MOST)] = max(table[at + U(MOST)], key)
+    return room
+
+
+@kernel
+def used_slots(table: Array, fields: Out) -> None:
+    """Copy each field of the slots in use to a row of `fields`."""
+    found, size = 0, len(fields)
+    for at in range(0, len(table), size):
+        if table[at]:
+            for field in range(size):
+                fields[field, found] = table[at + field]
+            found += 1

@@ -40,7 +40,7 @@ def summarise(
     ]
     if sample is None and len(named) == 1:
         sample = sample_of(source)
-    if sample is not None and (summary := tallied(source, 0, named[0], sample)) is not None:
+    if sample is not None and (summary := tallied(source, named[0], sample)) is not None:
         return [summary]
     budget = source.budget.divided(len(named))
     collectors: list[Collector] = []

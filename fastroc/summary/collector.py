@@ -14,7 +14,7 @@ from fastroc.inputs.labels import Labels
 from fastroc.inputs.options import Options
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.jit import Array
-from fastroc.kernels.runs import append_by_class
+from fastroc.kernels.runs import append_by_class, append_if_plain
 from fastroc.summary import sketch
 from fastroc.summary.block import Block
 from fastroc.summary.buffer import Buffer
@@ -55,6 +55,18 @@ class Collector:
             self._append(scores, positive, weights)
         self.rows += len(scores)
         self.dropped += batch.dropped
+
+    def add_plain(self, labels: Array, scores: Array, classes: tuple[float, float]) -> bool:
+        """Add unchecked rows at once, if they are just like the earlier ones and there is room."""
+        b, rows = self.buffer, len(scores)
+        if self.weighted or rows > b.back - b.front or not self.rows:
+            return False
+        if scores.dtype.char != self.scale.plain or scores.dtype.metadata:
+            return False
+        found = append_if_plain(labels, scores, *classes, self.scale.flip, b.keys, b.front, b.back)
+        if found >= 0:
+            b.front, b.back, self.rows = b.front + found, b.back - rows + found, self.rows + rows
+        return found >= 0
 
     def _append(self, scores: Array, positive: Array, weights: Array | None) -> None:
         while len(scores) > (free := self.buffer.back - self.buffer.front):

@@ -56,13 +56,26 @@ def including(sketch: Sketch | None, blocks: Iterable[Block], scale: Scale) -> S
     return joined(pending, scale) if pending else None
 
 
+def bucket_counts(ordered: Array, scale: Scale) -> Array:
+    """For each level, how many buckets these sorted `sort_key`s fill."""
+    joins = np.zeros(66, np.int64)
+    joining_levels(ordered, scale.floats, joins)
+    return len(ordered) - joins.cumsum()
+
+
+def is_finest(sketch: Sketch, scale: Scale) -> bool:
+    """Whether the level below would not fit. A bucket's ends show whether it splits there."""
+    ends = np.empty((2, len(sketch.block.keys)), np.int64)
+    for keys, buckets in zip((sketch.block.firsts, sketch.block.keys), ends, strict=True):
+        assert keys is not None
+        buckets_of(keys ^ np.int64(scale.flip), sketch.level - 1, scale.floats, buckets)
+    return ends.shape[1] + int(np.count_nonzero(ends[0] != ends[1])) > BUCKETS
+
+
 def _fitted(block: Block, level: int, scale: Scale, room: int | None = None) -> Sketch:
     """Join the sorted entries that share a bucket, at `level` or the first above it that fits."""
     ordered = block.keys ^ np.int64(scale.flip)
-    joins = np.zeros(66, np.int64)
-    joining_levels(ordered, scale.floats, joins)
-    counts = len(ordered) - joins.cumsum()
-    level += int((counts[level:] <= (room or BUCKETS)).argmax())
+    level += int((bucket_counts(ordered, scale)[level:] <= (room or BUCKETS)).argmax())
     buckets = np.empty_like(ordered)
     buckets_of(ordered, level, scale.floats, buckets)
     starts = tie_bounds(buckets, count_distinct(buckets))

@@ -1,10 +1,12 @@
-"""Summaries of unweighted rows in memory that need no sort: few distinct scores, or a sketch."""
+"""Summaries of unweighted rows in memory that need no sort: few distinct scores, or a sketch.
+
+A sample suggests the table. If it misled, the tally gives up, and the rows are sorted after all.
+"""
 
 from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from fastroc.inputs.scale import Scale
 from fastroc.inputs.source import Source
 from fastroc.kernels import tally as kernels
 from fastroc.kernels.jit import Array
+from fastroc.kernels.pairs import MOST_ROWS
 from fastroc.summary import sketch
 from fastroc.summary.block import Block
 from fastroc.summary.facts import Facts
@@ -20,80 +23,93 @@ from fastroc.summary.sample import estimated_distinct
 from fastroc.summary.sketch import Sketch
 from fastroc.summary.summary import OneBlock, Summary
 
-FEW = 1 << 14  # distinct scores whose table stays in the cache
-TABLE_BYTES = 16 << 20  # the largest table, of which each thread has one
+FEW = 1 << 17  # distinct scores whose table stays in the last cache
+ROWS_PER_SCORE = 64  # with fewer, sorting the table costs more than the tally saves
+THREAD_BYTES = 48 << 20  # the largest table, and what is made from it
+SAMPLED_LEVELS = 6  # a sample sees how many buckets are filled this many levels up
 
 
-class _TooManyScores(Exception):
+class _Full(Exception):
     pass
 
 
 class _Tally:
-    """One thread's counts."""
+    """One thread's counts: by score at level 0, else by bucket."""
 
-    def __init__(self, approximate: bool, direction: str, column: int) -> None:
-        self.approximate, self.direction, self.column = approximate, direction, column
+    def __init__(self, level: int, slots: int, direction: str) -> None:
+        self.level, self.direction = level, direction
+        self.fields = kernels.BUCKET_SLOT if level else kernels.SCORE_SLOT
+        self.table = np.zeros(self.fields * slots, np.int64)
+        self.room = self.capacity = slots * 5 // 8
         self.scales: set[Scale] = set()
-        self.level = self.dropped = 0
-        self.done: Sketch | None = None
-        self._clear()
-
-    def _clear(self) -> None:
-        # A sketch starts small, since its first table only finds the level.
-        self.room = (
-            (2 * sketch.BUCKETS if self.level else sketch.BUCKETS + 1) if self.approximate else FEW
-        )
-        self.table = np.zeros(kernels.SLOT << (2 * self.room).bit_length(), np.int64)
-        self.table[kernels.LEAST :: kernels.SLOT] = 1
+        self.dropped = 0
 
     def add(self, batch: Batch) -> None:
-        scores, positive = batch.scores[self.column], batch.positive
+        scores, state = batch.scores[0], (self.table, self.room)
         self.dropped += batch.dropped
-        while len(scores):
-            scale = Scale.of(scores, batch.types[self.column], self.direction)
-            self.scales.add(scale)
-            counted, self.room = kernels.tally(
-                scores, positive, self.level, scale.floats, self.table, self.room
+        if not len(scores):
+            return
+        self.scales.add(scale := Scale.of(scores, batch.types[0], self.direction))
+        if self.level:
+            self.room = kernels.tally_buckets(
+                scores, batch.positive, self.level, scale.floats, *state
             )
-            scores, positive = scores[counted:], positive[counted:]
-            if len(scores):
-                if not self.approximate:
-                    raise _TooManyScores
-                self.done = sketch.joined(self.sketches(scale), scale)
-                self.level = self.done.level
-                self._clear()
+        else:
+            self.room = kernels.tally_scores(
+                scores.view(f"i{scores.itemsize}"), batch.positive, *state
+            )
+        if self.room < 0:
+            raise _Full
 
-    def sketches(self, scale: Scale) -> list[Sketch]:
-        slots = self.table.reshape(-1, kernels.SLOT)
-        used = slots.take(np.flatnonzero(slots[:, kernels.LEAST] <= slots[:, kernels.MOST]), axis=0)
-        ends = [used[:, end] ^ scale.flip for end in (kernels.LEAST, kernels.MOST)]
+    def sketch(self, scale: Scale, dtype: np.dtype[np.generic]) -> Sketch:
+        used = np.empty((self.fields, self.capacity - self.room), np.int64)
+        kernels.used_slots(self.table, used)
+        pos, neg = used[kernels.COUNTS] >> 32 & MOST_ROWS, used[kernels.COUNTS] & MOST_ROWS
+        if not self.level:
+            scores = used[kernels.TAG].astype(f"i{dtype.itemsize}").view(dtype)
+            return Sketch(0, Block(scale.keys(scores), pos, neg))
+        ends = used[kernels.LEAST :] ^ scale.flip
         firsts, lasts = ends[::-1] if scale.flip else ends
-        block = Block(lasts, used[:, kernels.POSITIVES], used[:, kernels.NEGATIVES], firsts=firsts)
-        return [*filter(None, [self.done]), Sketch(self.level, block)]
+        return Sketch(self.level, Block(lasts, pos, neg, firsts=firsts))
 
 
-def has_few_scores(sample: Array) -> bool:
-    return estimated_distinct(sample) <= FEW * 0.75
+def has_few_scores(sample: Array, rows: int) -> bool:
+    return estimated_distinct(sample) <= min(FEW, rows / ROWS_PER_SCORE)
 
 
-def tallied(source: Source, column: int, facts: Facts, sample: Array) -> Summary | None:
-    """The summary, or None if the scores are too many for an exact tally."""
-    if not facts.approximate and not has_few_scores(sample):
+def _likely_level(sample: Array, rows: int) -> int:
+    """The sketch's level, or the one below it."""
+    scale = Scale(sample.dtype.name, "lower")
+    levels = min(SAMPLED_LEVELS, (rows // len(sample)).bit_length() - 1)
+    counts = sketch.bucket_counts(scale.keys(sample), scale)
+    return int((counts * 2**levels <= 1.2 * sketch.BUCKETS).argmax()) - levels
+
+
+def tallied(source: Source, facts: Facts, sample: Array) -> Summary | None:
+    rows = source.rows or 0
+    threads = min(source.threads, 2 * source.budget.share // THREAD_BYTES)
+    if has_few_scores(sample, rows):
+        # Nearly empty, so that few scores collide.
+        level, slots = 0, min(4 * FEW, 64 * int(estimated_distinct(sample)))
+    elif facts.approximate and (level := _likely_level(sample, rows)) > 0:
+        slots = 4 * sketch.BUCKETS
+    else:
         return None
-    threads = min(source.threads, source.budget.share // (2 * TABLE_BYTES))
-    if not threads:
+    if not threads or rows > MOST_ROWS:
         return None
-    start = functools.partial(_Tally, facts.approximate, facts.scale.direction, column)
+    start = functools.partial(_Tally, level, 1 << (slots - 1).bit_length(), facts.scale.direction)
     try:
-        tallies: Sequence[_Tally] = source.fold(lambda parts: start(), _Tally.add, threads)
-    except _TooManyScores:
+        tallies = source.fold(lambda parts: start(), _Tally.add, threads)
+    except _Full:
         return None
-    scale = functools.reduce(
-        Scale.widened, {scale for each in tallies for scale in each.scales} or [facts.scale]
-    )
-    pieces = [piece for each in tallies for piece in each.sketches(scale)]
-    level, block = sketch.joined(pieces, scale, None if facts.approximate else FEW * threads)
-    positives, negatives = int(block.pos.sum()), int(block.neg.sum())
+    if not (scales := {scale for each in tallies for scale in each.scales}):
+        return None
+    scale = functools.reduce(Scale.widened, scales)
+    pieces = [each.sketch(scale, sample.dtype) for each in tallies]
+    joined = sketch.joined(pieces, scale, None if facts.approximate else rows)
+    if joined.level == level > 0 and not sketch.is_finest(joined, scale):
+        return None
+    positives, negatives = int(joined.block.pos.sum()), int(joined.block.neg.sum())
     facts = dataclasses.replace(
         facts,
         scale=scale,
@@ -103,4 +119,4 @@ def tallied(source: Source, column: int, facts: Facts, sample: Array) -> Summary
         positive_rows=positives,
         negative_rows=negatives,
     )
-    return Summary(facts, OneBlock(block), source.options, source.budget, level)
+    return Summary(facts, OneBlock(joined.block), source.options, source.budget, joined.level)
