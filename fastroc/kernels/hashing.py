@@ -79,8 +79,8 @@ def order_by_bucket(buckets: Array, starts: Out, order: Out) -> None:
     """A stable counting sort. `starts` holds zeros: one for each bucket, and one for the end."""
     for row in range(len(buckets)):
         starts[U(buckets[row]) + U(1)] += 1
-    for bucket in range(1, len(starts)):
-        starts[bucket] += starts[bucket - 1]
+    for end in range(1, len(starts)):
+        starts[end] += starts[end - 1]
     free = starts.copy()
     for row in range(len(buckets)):
         bucket = U(buckets[row])

@@ -1,0 +1,305 @@
+"""Real engines, each started once, on loopback only and without a web page."""
+
+import contextlib
+import importlib.util
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from local_clusters import dask_client, spark_session
+
+import fastroc
+from fastroc import InputError
+from fastroc.engines import partitions, sample, store
+
+pytestmark = pytest.mark.xdist_group("clusters")
+
+
+class OnDask:
+    def __init__(self, client):
+        self.client = client
+
+    def frame(self, tables):
+        import dask.dataframe as dd
+
+        parts = [table.to_pandas() for table in tables]
+        return dd.from_map(lambda part: part, parts, meta=parts[0][:0], enforce_metadata=False)
+
+
+class OnSpark:
+    def __init__(self, session):
+        self.session = session
+
+    def frame(self, tables):
+        """A partition for each table."""
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        def rows(batches):
+            for batch in batches:
+                for number in batch["id"].to_pylist():
+                    yield from tables[number].to_batches(700)
+
+        numbers = self.session.range(len(tables), numPartitions=len(tables))
+        return numbers.mapInArrow(rows, from_arrow_schema(tables[0].schema))
+
+
+@pytest.fixture(scope="module")
+def on_dask(unavailable, tmp_path_factory):
+    if not importlib.util.find_spec("distributed"):
+        unavailable("Dask is not installed")
+    with dask_client(tmp_path_factory.mktemp("dask")) as client:
+        yield OnDask(client)
+
+
+@pytest.fixture(scope="module")
+def on_spark(unavailable, tmp_path_factory):
+    if not importlib.util.find_spec("pyspark"):
+        unavailable("PySpark is not installed")
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        unavailable("Spark needs Java, which is not installed")
+    with spark_session(tmp_path_factory.mktemp("spark")) as session:
+        yield OnSpark(session)
+
+
+@pytest.fixture(params=["on_dask", "on_spark"])
+def engine(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(autouse=True)
+def small_tasks():
+    """The driver plans with these, so that thousands of rows make several ranges and blocks."""
+    with (
+        mock.patch.object(sample, "TASK_ROWS", 60_000),
+        mock.patch.object(store, "LEAST_ENTRIES", 25_000),
+    ):
+        yield
+
+
+def awkward_rows(rows=320_000):
+    """Sorted by score, with half of all rows tied, and some missing."""
+    random = np.random.default_rng(0)
+    labels = random.random(rows) < 0.3
+    scores = np.where(random.random(rows) < 0.5, 0.25, random.standard_normal(rows) + labels)
+    scores[:4] = np.inf, -np.inf, 0.0, -0.0
+    scores[4:9] = np.nan
+    columns = {
+        "y": pa.array(np.where(labels, "yes", "no"), mask=np.arange(rows) % 50_000 == 11),
+        "s": pa.array(scores, mask=np.arange(rows) % 70_000 == 12),
+        "w": random.choice([0, 0.1, 3, 1234.567], rows),
+        "g": np.where(random.random(rows) < 0.6, -1, random.integers(0, 30_000, rows)),
+    }
+    return pa.table(columns).sort_by("s")
+
+
+def awkward_partitions(table):
+    """An empty one, one of each class alone, and two with the rest."""
+    start = table[:2000].to_pandas()["y"] == "yes"
+    classes = [table[:2000].filter(pa.array(side)) for side in (start, ~start)]
+    return [table[:0], *classes, table[2000:100_000], table[100_000:]]
+
+
+AWKWARD = awkward_rows()
+KEYWORDS = {"pos_label": "yes", "missing": "drop"}
+
+
+def assert_same_curve(one, other, rtol=0):
+    for mine, theirs in zip(one, other, strict=True):
+        np.testing.assert_allclose(mine, theirs, rtol=rtol)
+
+
+def test_a_shuffled_summary_gives_the_figures_of_one_machine(engine, tmp_path):
+    ours = fastroc.roc("y", "s", data=engine.frame(awkward_partitions(AWKWARD)), **KEYWORDS)
+    local = fastroc.roc("y", "s", data=AWKWARD, **KEYWORDS)
+    assert isinstance(ours._summary.store, store.ClusterStore)
+    assert len(ours._summary) > 6
+    for name in ("positives", "negatives", "rows", "dropped", "classes", "name"):
+        assert getattr(ours, name) == getattr(local, name)
+    mine, theirs = ours.overview(), local.overview()
+    assert (mine.auc, mine.interval, mine.ks) == (theirs.auc, theirs.interval, theirs.ks)
+    assert mine.average_precision == pytest.approx(theirs.average_precision, 1e-12)
+    assert ours.partial_auc(fpr=(0.1, 0.9)) == pytest.approx(
+        local.partial_auc(fpr=(0.1, 0.9)), 1e-12
+    )
+    assert ours.confusion(0.25, strict=True) == local.confusion(0.25, strict=True)
+    assert ours.best_threshold() == local.best_threshold()
+    assert_same_curve(ours.curve(200), local.curve(200))
+    with mock.patch.object(partitions, "WAVE_BYTES", 1 << 20):
+        ours.save(tmp_path / "all.roc")
+    assert_same_curve(fastroc.load(tmp_path / "all.roc").curve(), local.curve())
+    with pytest.raises(TypeError, match="lives on its cluster"):
+        pickle.dumps(ours)
+
+
+def test_weights_and_direction_hold_when_tasks_spill(engine):
+    keywords = {**KEYWORDS, "sample_weight": "w", "direction": "lower", "weight_kind": "sampling"}
+    table = AWKWARD.set_column(2, "w", pa.array(AWKWARD["w"].to_numpy() + 0.5))
+    frame = engine.frame(awkward_partitions(table))
+    ours = fastroc.roc("y", "s", data=frame, memory="8MiB", **keywords)
+    assert isinstance(ours._summary.store, store.ClusterStore)
+    mine, theirs = ours.overview(), fastroc.roc("y", "s", data=table, **keywords).overview()
+    assert mine.auc == pytest.approx(theirs.auc, 1e-12)
+    assert mine.interval.std_error == pytest.approx(theirs.interval.std_error, 1e-12)
+
+
+def test_small_summaries_merge_in_a_tree(engine):
+    table = AWKWARD[::16].select(["y", "s"])
+    frame = engine.frame([table[i : i + 2000] for i in range(0, len(table), 2000)])
+    ours = fastroc.roc("y", "s", data=frame, **KEYWORDS)
+    local = fastroc.roc("y", "s", data=table, **KEYWORDS)
+    assert_same_curve(pickle.loads(pickle.dumps(ours)).curve(), local.curve())
+
+
+def test_a_sketch_has_the_bounds_of_one_machine(engine):
+    frame = engine.frame(awkward_partitions(AWKWARD))
+    ours = fastroc.roc("y", "s", data=frame, approximate=True, **KEYWORDS)
+    assert not ours.exact
+    local = fastroc.roc("y", "s", data=AWKWARD, approximate=True, **KEYWORDS)
+    assert ours.auc_bounds() == local.auc_bounds()
+
+
+def test_a_confusion_table_has_the_counts_of_one_machine(engine):
+    ours = fastroc.confusion(
+        "y", "s", 0.25, data=engine.frame(awkward_partitions(AWKWARD)), **KEYWORDS
+    )
+    assert ours == fastroc.confusion("y", "s", 0.25, data=AWKWARD, **KEYWORDS)
+
+
+def test_one_huge_group_and_many_small_ones_have_the_bits_of_one_machine(engine):
+    frame = engine.frame(awkward_partitions(AWKWARD))
+    ours = fastroc.auc_by_group("y", "s", "g", data=frame, **KEYWORDS)
+    local = fastroc.auc_by_group("y", "s", "g", data=AWKWARD, **KEYWORDS)
+    assert len(ours._results._large[0].masses) == 1
+    assert ours.head(3) == local.head(3)
+    assert ours.table == local.table
+    assert (ours.rows, ours.dropped, ours.skipped) == (local.rows, local.dropped, local.skipped)
+    assert ours.mean("pairs") == pytest.approx(local.mean("pairs"), 1e-12)
+
+
+def labelled(*partitions):
+    return [pa.table({"y": labels, "s": np.arange(len(labels)) / 2}) for labels in partitions]
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        (labelled([0, 1], [1, -1]), "column 'y' holds the labels -1, 0 and 1, but there must be"),
+        (labelled([0, 1], [1, None], [None, 0]), r"partition 1: row 1 .*'y' is .*missing='drop'"),
+        (labelled([1], [1, 1]), "only one class"),
+        ([table[:0] for table in labelled([1], [0])], "the data is empty"),
+        ([pa.table({"y": [0], "score": [1]})], "no column 's': its columns are 'y', 'score'"),
+    ],
+)
+def test_bad_input_reaches_the_caller_as_an_input_error(engine, tables, message):
+    with pytest.raises(InputError, match=message):
+        fastroc.roc_auc("y", "s", data=engine.frame(tables))
+
+
+def test_spark_takes_expressions_odd_names_and_frames_without_partitions(on_spark):
+    frame = on_spark.frame([pa.table({"a.`b": [0, 1, 1, 0], "s": [[1.0], [2.0], [3.0], [2.0]]})])
+    assert fastroc.roc_auc("a.`b", frame["s"][0], data=frame) == 0.875
+    nothing = on_spark.session.range(0)
+    assert fastroc.roc("id", "id", data=nothing).rows == 0
+    with pytest.raises(InputError, match="pass column names"):
+        fastroc.roc_auc("id", np.zeros(3), data=nothing)
+    with pytest.raises(InputError, match="pass a DataFrame as data="):
+        fastroc.roc_auc(nothing["id"], nothing["id"])
+
+
+def test_dask_arrays_and_series_are_columns(on_dask, tmp_path):
+    import dask.array as da
+    import dask.dataframe as dd
+
+    random = np.random.default_rng(0)
+    labels, scores = random.random(1000) < 0.5, random.random(1000)
+    expected = fastroc.roc_auc(labels, scores)
+    y, s = da.from_array(labels, 300), da.from_array(scores, 170)
+    assert fastroc.roc_auc(y, s[:, None]) == fastroc.roc_auc(labels, s) == expected
+    frame = dd.from_pandas(pd.DataFrame({"y": labels, "s": scores}), npartitions=3)
+    frame.to_parquet(tmp_path)
+    frame = dd.read_parquet(tmp_path)
+    assert fastroc.roc_auc(frame.y, 2 * frame.s) == expected
+    assert fastroc.roc_auc("y", 2 * frame.s, data=frame) == expected
+    for columns, message in [
+        ((y, s[1:]), "lengths differ"),
+        ((y, da.stack([s, s], axis=1)), "must be one column"),
+        ((y, frame.s), "only columns of Dask DataFrames, or only arrays"),
+        ((frame.y, frame.s[frame.s > 0.5]), "different pandas indexes"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            fastroc.roc_auc(*columns)
+
+
+def test_partitions_may_differ_in_type_and_several_scores_share_their_rows(on_dask):
+    random = np.random.default_rng(0)
+    tables = [
+        pa.table(
+            {"y": random.random(len(a)) < 0.5, "a": a, "b": -a % 7, "w": random.random(len(a))}
+        )
+        for a in (random.permutation(90_000), random.random(90_000) * 90_000)
+    ]
+    tables = [
+        t.append_column("g", pa.array(np.minimum(random.zipf(3, 90_000), 9).astype(str)))
+        for t in tables
+    ]
+    frame, keywords = on_dask.frame(tables), {"sample_weight": "w", "overall": True}
+    local = fastroc.aucs_by_group("y", ["a", "b"], "g", data=iter(tables), **keywords)
+    for name, ours in fastroc.aucs_by_group("y", ["a", "b"], "g", data=frame, **keywords).items():
+        assert ours.overall.auc() == pytest.approx(local[name].overall.auc(), 1e-12)
+        assert ours.table["group"] == local[name].table["group"]
+        assert_same_curve(ours.table.columns[1:], local[name].table.columns[1:], 1e-12)
+
+
+def test_the_driver_refuses_what_it_cannot_hold(on_dask):
+    frame = on_dask.frame(awkward_partitions(AWKWARD))
+    with (
+        mock.patch.object(store, "MOST_BLOCKS", 10),
+        pytest.raises(InputError, match="are past the"),
+    ):
+        fastroc.roc("y", "s", data=frame, memory="8MiB", **KEYWORDS)
+    ours = fastroc.roc("y", "s", data=frame, memory="8MiB", **KEYWORDS)
+    with pytest.raises(InputError, match=r"does not fit.*max_points"):
+        ours.measures("tpr", "fpr", "precision", "npv")
+
+
+def test_a_killed_worker_changes_nothing(on_dask, tmp_path):
+    frame = on_dask.frame(awkward_partitions(AWKWARD))
+
+    def die_once(part, partition_info):
+        with contextlib.suppress(FileExistsError):
+            if partition_info["number"] == 3:
+                (tmp_path / "died").mkdir()
+                os._exit(1)
+        return part
+
+    ours = fastroc.roc("y", "s", data=frame.map_partitions(die_once, meta=frame), **KEYWORDS)
+    assert (tmp_path / "died").exists()
+    # Now the shuffled ranges are lost as well.
+    on_dask.client.wait_for_workers(2)
+    held = on_dask.client.has_what()
+    on_dask.client.restart_workers([max(held, key=lambda worker: len(held[worker]))])
+    local = fastroc.roc("y", "s", data=AWKWARD, **KEYWORDS)
+    assert (ours.rows, ours.positives, ours.auc()) == (local.rows, local.positives, local.auc())
+
+
+def test_a_range_that_came_back_different_is_refused(on_dask):
+    ours = fastroc.roc("y", "s", data=on_dask.frame(awkward_partitions(AWKWARD)), **KEYWORDS)
+    ours._summary.store.masses[1, 0] += 1
+    with pytest.raises(InputError, match="the rows changed"):
+        ours.auc()
+
+
+def test_other_inputs_import_no_engine():
+    code = (
+        "import sys; from fastroc.engines import *; from fastroc.inputs.source import Request;"
+        "assert cluster_for(Request([0], {'s': [1]}), None) is None;"
+        "assert not {'dask', 'pyspark', 'fastroc.engines.cluster'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
