@@ -14,7 +14,7 @@ from fastroc import InputError
 from fastroc.api.pictures import save_plot
 
 LABELS, SCORES = [1, 1, 0, 1, 0, 0], [0.9, 0.7, 0.7, 0.4, 0.2, 0.1]
-LINES = ["roc", "pr", "det", "gains", "lift", "mcc"]
+LINES = ["roc", "pr", "det", "gains", "lift", "odds_ratio"]
 
 
 @pytest.fixture
@@ -176,9 +176,9 @@ def test_awkward_scores_can_be_drawn(case):
     figure = Figure()
     *axes, last = figure.subplots(1, len(LINES) + 1)
     for kind, ax in zip(LINES, axes, strict=True):
-        roc.plot(kind, ax, colorize=kind in ("roc", "mcc"), threshold=np.inf)
+        roc.plot(kind, ax, colorize=kind in ("roc", "odds_ratio"), threshold=np.inf)
         assert np.isfinite([ax.get_xlim(), ax.get_ylim()]).all()
-    for bars in roc.plot("scores", last, threshold=np.inf).patches:
+    for bars in roc.plot("scores", last, threshold=True).patches:
         assert bars.get_data().values.sum() == pytest.approx(1)
     figure.draw_without_rendering()
 

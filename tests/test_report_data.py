@@ -70,6 +70,13 @@ def test_every_cut_gives_its_table_when_passed_back(written, data, direction, wa
         assert np.min(masses) >= 0
 
 
+def test_selecting_nothing_is_strict_when_a_sketch_hides_an_infinite_score(written):
+    with on_path("default", buckets=1):
+        (model,) = written([1, 0, 1], [np.inf, 1e308, 1e307], approximate=True)["models"]
+    assert "inf" not in model["cuts"]["text"][1:]
+    assert model["cuts"]["strictOrigin"]
+
+
 def test_float32_cuts_are_short_unless_that_would_round_wrongly(written):
     scores = np.append(np.float32(0.3), np.uint32(0x15AE43FD).view(np.float32))
     (model,) = written([1, 0], scores)["models"]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.analysis.measures import COUNTS
+from fastroc.analysis.points import score_range
 from fastroc.api import score_ranges
 from fastroc.api.roc import Roc
 from fastroc.api.score_ranges import Cuts
@@ -69,7 +70,8 @@ def model_of(
 
 
 def _tick_text(tick: Any) -> str:
-    return min(number_text(tick), f"{float(tick):.12g}", f"{float(tick):.6g}", key=len)
+    plain, short = number_text(tick), np.format_float_scientific(float(tick), trim="-")
+    return plain if len(plain) <= max(7, len(short)) else short
 
 
 def _figures(roc: Roc, level: float, weight_kind: str | None) -> dict[str, Any]:
@@ -130,5 +132,5 @@ def _listed_cuts(roc: Roc, cuts: Cuts, axis: ScoreAxis) -> dict[str, Any]:
         **dict(zip(COUNTS, counts, strict=True)),
         "whole": not scale.floats,
         # No threshold lies beyond an infinite score.
-        "strictOrigin": scores[0] == scale.origin,
+        "strictOrigin": scale.origin in score_range(roc._summary),
     }

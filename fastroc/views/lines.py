@@ -77,8 +77,10 @@ def _colour_by_threshold(ax: Axes, drawn: Line2D, line: Line) -> LineCollection:
     assert line.thresholds is not None
     corners = np.asarray(drawn.get_path().vertices)
     values = line.thresholds[:-1] if line.steps == "steps-post" else line.thresholds[1:]
-    values = np.clip(np.repeat(values, 1 if line.steps == "default" else 2), -LIMIT, LIMIT)
-    low, high = _colour_range(values, np.abs(np.diff(corners, axis=0)))
+    values = np.repeat(values, 1 if line.steps == "default" else 2)
+    low, high = _colour_range(values, corners)
+    finite = values[abs(values) < LIMIT]
+    values = np.clip(values, finite.min(initial=low), finite.max(initial=high))
     earlier = [each for each in ax.collections if each.get_label() == "_threshold"]
     norm: Any = earlier[0].norm if earlier else Normalize(low, high)
     norm.vmin, norm.vmax = min(norm.vmin, low), max(norm.vmax, high)
@@ -91,14 +93,15 @@ def _colour_by_threshold(ax: Axes, drawn: Line2D, line: Line) -> LineCollection:
     return stretches
 
 
-def _colour_range(values: Array, moves: Array) -> tuple[float, float]:
+def _colour_range(values: Array, corners: Array) -> tuple[float, float]:
     """The thresholds along 98% of the line, so that a few far ones do not use up the colours."""
-    moves = np.where(np.isfinite(moves), moves, 0)
+    moves = np.nan_to_num(np.abs(np.diff(np.where(np.isinf(corners), np.nan, corners), axis=0)))
     lengths = (moves / np.maximum(moves.sum(axis=0), 1e-300)).sum(axis=1) * (abs(values) < LIMIT)
     if not lengths.any():
         return 0, 1
-    low, high = np.quantile(values, [0.01, 0.99], weights=lengths, method="inverted_cdf")
-    return low, high
+    drawn = lengths > 0
+    ends = np.quantile(values[drawn], [0.01, 0.99], weights=lengths[drawn], method="inverted_cdf")
+    return ends[0], ends[1]
 
 
 def _draw_mark(ax: Axes, mark: Mark) -> None:

@@ -19,6 +19,11 @@ def _round_steps(least: Fraction) -> Iterator[Fraction]:
         power *= 10
 
 
+def _as_printed(score: Any) -> Fraction:
+    """A float counts as the decimal that it prints as, or 0.1 would lie past an end at 1/10."""
+    return Fraction(str(score) if isinstance(score, float) else score)
+
+
 def number_text(value: Fraction) -> str:
     """A round number, briefly."""
     whole = value.denominator == 1 and abs(value) < 2**64
@@ -33,8 +38,7 @@ class ScoreAxis(NamedTuple):
     @classmethod
     def around(cls, least: Any, most: Any, steps: int = 10) -> ScoreAxis:
         """The axis of at most about `steps` round steps that holds both scores."""
-        # A float counts as the decimal that it prints as, or 0.1 would need room past 1/10.
-        low, high = (Fraction(str(min(max(end, -LIMIT), LIMIT))) for end in (least, most))
+        low, high = (_as_printed(min(max(end, -LIMIT), LIMIT)) for end in (least, most))
         if low == high:
             reach = abs(low) or 1
             low, high = low - reach, high + reach
@@ -68,5 +72,5 @@ class ScoreAxis(NamedTuple):
         """From 0 at the low end to 1 at the high end, and `beyond` outside for scores past them."""
         if abs(score) > 2 * LIMIT:
             return 1 + beyond if score > 0 else -beyond
-        place = (Fraction(str(score)) - self.low) / (self.high - self.low)
+        place = (_as_printed(score) - self.low) / (self.high - self.low)
         return 1 + beyond if place > 1 else -beyond if place < 0 else float(place)
