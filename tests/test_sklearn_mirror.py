@@ -202,6 +202,8 @@ REFUSALS = [
     ("roc_auc_score", (["a", None, "b", "a"], S), {}, "missing in row 1"),
     ("roc_auc_score", (["a", 1, "a", 1], S), {}, "mixes text and numbers"),
     ("roc_auc_score", (Y, list("1234")), {}, "must hold numbers"),
+    ("roc_auc_score", (np.array(Y, "m8[D]"), S), {}, "numbers or text"),
+    ("roc_auc_score", (np.array(Y, "m8[D]").astype(object), S), {}, "numbers or text"),
     ("roc_auc_score", (S, Y), {}, "continuous"),
     ("roc_auc_score", ([], []), {}, "empty"),
     ("roc_auc_score", (Y, S[:3]), {}, "lengths differ"),

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 WORK_BYTES = 64  # a row, while one column is scored
 MOST_WORK = 1024 * MIB  # past this, threads share a column and do not each take one
-TILE_COLUMNS = 16
+TILE_COLUMNS = 8  # a cache line of float64
 TILE_BYTES = 32 * MIB
 DIRECT_ROWS = 1 << 20  # up to here, one thread gains nothing by cutting the scores into ranges
 

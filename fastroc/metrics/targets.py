@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from numbers import Real
+from numbers import Number, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,8 +44,8 @@ def target_of(value: Any, title: str = "y_true") -> Target:
     array = array_of(value, title)
     if not array.size:
         raise InputError(f"{title} is empty: there are no rows to score")
-    if array.dtype.kind == "c":
-        raise InputError(f"{title} holds complex numbers, not class labels")
+    if array.dtype.kind in "cmMV":
+        raise _not_labels(title, array.dtype)
     if isinstance(array.flat[0], bytes):
         raise TypeError(f"{title} holds bytes: decode the labels to text")
     flat = array.reshape(-1)
@@ -62,11 +62,18 @@ def _encoded(labels: Array, title: str) -> tuple[list[Any], Array]:
     values = labels_of(labels, title)
     if values.absent is not None:
         raise InputError(f"{title} is missing in row {values.absent.argmax()}: fill in or drop it")
+    # Other objects would be ordered by how they print, which may swap the classes.
+    if not isinstance(labels[0], str | Number | np.bool_):
+        raise _not_labels(title, type(labels[0]).__name__)
     found = values.categories or []
     require_one_kind(found, title)
     classes = sorted(set(found))
     codes = Target(found, values.data).recoded(classes)
     return classes, codes.astype(bool) if len(classes) <= 2 else codes
+
+
+def _not_labels(title: str, kind: Any) -> InputError:
+    return InputError(f"{title} holds values of type {kind}: make the labels numbers or text")
 
 
 def require_one_kind(labels: list[Any], title: str) -> None:
