@@ -204,6 +204,8 @@ def test_pictures(run, tmp_path):
         assert run(f"curve CANCER --score forest --score logistic --output {name}").status == 0
         assert (tmp_path / name).read_bytes().startswith(start)
     run("eval CANCER --score forest --save forest.roc")
+    assert run("curve forest.roc --kind confusion --threshold 0.5 --strict -o c.png").status == 0
+    assert run("curve forest.roc --log -o c.csv").status == 2
     for source in "CANCER --score forest", "forest.roc":
         assert run(f"report {source} --output report.html").status == 0
         assert "malignant" in (tmp_path / "report.html").read_text()
