@@ -3,7 +3,13 @@
 from fastroc.analysis.confusion import Confusion
 from fastroc.analysis.curves import Curve
 from fastroc.analysis.estimate import Estimate
-from fastroc.api.comparing import clustered_auc_interval, compare, compare_unpaired, paired
+from fastroc.api.comparing import (
+    Comparison,
+    clustered_auc_interval,
+    compare,
+    compare_unpaired,
+    paired,
+)
 from fastroc.api.functions import confusion, roc, roc_auc, rocs
 from fastroc.api.groups import GroupAucs, auc_by_group, aucs_by_group
 from fastroc.api.multiclass import multiclass_auc
@@ -21,6 +27,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Accumulator",
+    "Comparison",
     "Confusion",
     "Curve",
     "Estimate",

@@ -16,6 +16,7 @@ from fastroc.kernels.primitives import bit_length, count_above, count_below, sor
 
 WINDOW = 8
 CROWD = 48
+STRIP = 256
 MOST_ROWS = 2**32 - 1  # so that positions fit 32 bits, and twice the pairs fit 63
 
 U = np.uint64
@@ -28,6 +29,7 @@ def twice_ordered_pairs(keys: Out, split: int, spare: Out, starts: Out) -> Any:
     Shuffles `keys`. `spare` needs `len(keys) + WINDOW` places and `starts` `len(keys) + 2`.
     """
     total: Any = 0
+    homes = np.empty(STRIP, np.uint32)
     problems = [(0, np.int64(split), np.int64(split), len(keys))]
     while problems:
         low, low_end, high, high_end = problems.pop()
@@ -47,11 +49,12 @@ def twice_ordered_pairs(keys: Out, split: int, spare: Out, starts: Out) -> Any:
             for key in table:
                 below += _rank_against(probes, key)
         else:
-            shift = max(0, bit_length(_gap(most, least)) - bit_length(len(table)))
+            wanted = max(len(table), len(probes) >> 3)
+            shift = max(0, bit_length(_gap(most, least)) - bit_length(wanted))
             grid = (least, most, U(shift))
             cells = starts[: np.int64(_cell(most, grid)) + 2]
             _deal(table, grid, cells, spare)
-            below, aside = _rank_in_cells(probes, grid, cells, spare, len(table))
+            below, aside = _rank_in_cells(probes, grid, cells, spare, len(table), homes)
             if aside:
                 for i in range(len(table)):
                     table[i] = spare[i]
@@ -109,27 +112,30 @@ def _deal(keys: Array, grid: Any, starts: Out, dealt: Out) -> None:
 
 
 @helper
-def _rank_in_cells(probes: Out, grid: Any, starts: Array, dealt: Out, size: int) -> Any:
+def _rank_in_cells(probes: Out, grid: Any, starts: Array, dealt: Out, size: int, homes: Out) -> Any:
     """Sum the probes' doubled ranks. Those still to be ranked in their cell move to the front."""
     top = np.iinfo(dealt.dtype).max
     for i in range(WINDOW):
         dealt[size + i] = top
     total: Any = 0
     aside = 0
-    for i in range(len(probes)):
-        key = probes[i]
-        cell = _cell(key, grid)
-        at, end = np.int64(starts[cell]), np.int64(starts[cell + U(1)])
-        total += 2 * at
-        if (end > at + WINDOW) | (key == top):
-            if end > at + CROWD or key == top:
-                probes[aside] = key
-                aside += 1
-                continue
-            while end > at + WINDOW:
-                total += _rank_in_window(dealt, at, key)
-                at += WINDOW
-        total += _rank_in_window(dealt, at, key)
+    for first in range(0, len(probes), len(homes)):
+        strip = probes[first : first + len(homes)]
+        for i in range(len(strip)):  # apart, so that it vectorises
+            homes[i] = _cell(strip[i], grid)
+        for i in range(len(strip)):
+            key, cell = strip[i], U(homes[i])
+            at, end = np.int64(starts[cell]), np.int64(starts[cell + U(1)])
+            total += 2 * at
+            if (end > at + WINDOW) | (key == top):
+                if end > at + CROWD or key == top:
+                    probes[aside] = key
+                    aside += 1
+                    continue
+                while end > at + WINDOW:
+                    total += _rank_in_window(dealt, at, key)
+                    at += WINDOW
+            total += _rank_in_window(dealt, at, key)
     return total, aside
 
 

@@ -6,16 +6,13 @@ be counted in advance. Each thread has its own buckets and its own stretch of th
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from fastroc.kernels.jit import Array, Out, helper, kernel
 from fastroc.kernels.pairs import WINDOW, twice_ordered_pairs
-from fastroc.kernels.primitives import count_below, ordered_bits, prefetch
+from fastroc.kernels.primitives import ordered_bits, prefetch
 
-FAN_OUT = 16
-STRIP = 256  # rows whose keys are made at once, in a loop that vectorises
+STRIP = 256  # rows that go through each step together
 
 U = np.uint64
 
@@ -26,23 +23,13 @@ def native_keys(scores: Array, keys: Out) -> None:
         keys[i] = ordered_bits(scores[i])
 
 
-@helper
-def _range_in_tree(tree: Array, key: Any) -> Any:
-    node = count_below(tree, 0, key, FAN_OUT)
-    node = node * FAN_OUT + count_below(tree, FAN_OUT + node * FAN_OUT, key, FAN_OUT)
-    leaves = FAN_OUT + FAN_OUT * FAN_OUT
-    if len(tree) > leaves:
-        node = node * FAN_OUT + count_below(tree, leaves + node * FAN_OUT, key, FAN_OUT)
-    return node
-
-
 @kernel
 def scatter(
     scores: Array,
     positive: Array,
-    tree: Array,
     grid: Array,
     table: Array,
+    cuts: Array,
     pool: Out,
     page_bits: int,
     cursors: Out,
@@ -51,22 +38,29 @@ def scatter(
 ) -> int:
     """Append each row's key to its bucket, and return the next free page.
 
-    Ranges come from `table`, indexed by the cells of `grid` (least, most, shift), or, if it
-    is empty, from the search tree. `earlier` links each page to the one before it.
+    `table` gives the first range of each cell of `grid` (least, most, shift, steps). Where cells
+    hold several ranges, that many steps of binary search in `cuts` follow. `earlier` links each
+    page to the one before it.
     """
     keys, where = np.empty(STRIP, pool.dtype), np.empty(STRIP, np.uint32)
-    least, most, shift = grid[0], grid[1], U(grid[2])
+    least, most, shift, steps = grid[0], grid[1], U(grid[2]), grid[3]
     within_page = (U(1) << U(page_bits)) - U(1)
     for start in range(0, len(scores), STRIP):
         strip, classes = scores[start : start + STRIP], positive[start : start + STRIP]
+        # A loop for each lookup: stores are slow to go when their addresses hang on many loads.
         for i in range(len(strip)):
             keys[i] = ordered_bits(strip[i])
             where[i] = (U(np.int64(min(max(keys[i], least), most))) - U(np.int64(least))) >> shift
-        if len(table) == 0:
-            for i in range(len(strip)):
-                where[i] = 2 * _range_in_tree(tree, keys[i])
         for i in range(len(strip)):
-            bucket = U(table[where[i]] if len(table) else where[i]) + U(classes[i])
+            where[i] = table[where[i]]
+        for step in range(steps - 1, -1, -1):
+            ahead = cuts[(1 << step) - 1 :]
+            for i in range(len(strip)):
+                where[i] += np.uint32(keys[i] > ahead[where[i]]) << step
+        for i in range(len(strip)):
+            where[i] = 2 * where[i] + classes[i]
+        for i in range(len(strip)):
+            bucket = where[i]
             at = cursors[bucket]
             pool[at] = keys[i]
             prefetch(pool, at + U(16))

@@ -60,18 +60,23 @@ def _one_row(positive: Any) -> Any:
 def tally_scores(bits: Array, positive: Array, table: Out, room: int) -> int:
     """Count rows by their score's bits. Returns the room left for new scores, or -1 past it."""
     mask, shift = U(len(table) - SCORE_SLOT), U(65 - bit_length(len(table)))
-    for i in range(len(bits)):
-        tag = np.int64(bits[i])
-        at = (U(tag) * _GOLDEN >> shift) & mask
-        while (table[at + U(TAG)] != tag) | (table[at] == 0):
-            if table[at] == 0:
-                if room == 0:
-                    return -1
-                room -= 1
-                table[at + U(TAG)] = tag
-                break
-            at = (at + U(SCORE_SLOT)) & mask
-        table[at] += _one_row(positive[i])
+    homes, ones = np.empty(STRIP, np.uint32), np.empty(STRIP, np.int64)
+    for start in range(0, len(bits), STRIP):
+        strip, classes = bits[start : start + STRIP], positive[start : start + STRIP]
+        for i in range(len(strip)):
+            homes[i] = (U(np.int64(strip[i])) * _GOLDEN >> shift) & mask
+            ones[i] = _one_row(classes[i])
+        for i in range(len(strip)):
+            tag, at = np.int64(strip[i]), U(homes[i])
+            while table[at + U(TAG)] != tag or table[at] == 0:
+                if table[at] == 0:
+                    if room == 0:
+                        return -1
+                    room -= 1
+                    table[at + U(TAG)] = tag
+                    break
+                at = (at + U(SCORE_SLOT)) & mask
+            table[at] += ones[i]
     return room
 
 

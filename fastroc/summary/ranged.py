@@ -19,7 +19,6 @@ from fastroc.inputs.source import Source
 from fastroc.kernels import ranges as kernels
 from fastroc.kernels.jit import Array
 from fastroc.kernels.pairs import MOST_ROWS
-from fastroc.kernels.ranges import FAN_OUT
 from fastroc.kernels.threads import in_shares
 from fastroc.summary.block import Mass
 from fastroc.summary.facts import Facts
@@ -30,44 +29,46 @@ MOST_RANGES = 1024  # more would scatter to more places than the cache holds
 LEAST_RANGES = 32
 LEAST_PAGE = 64
 TABLE_BITS = (12, 15, 18)  # the smallest table that spreads the sample evenly is used
+CELL_RANGES = 4  # a cell of the largest table may hold this many ranges' rows
 
 
 class Plan(NamedTuple):
     """How keys map to ranges: see `kernels.scatter`."""
 
-    tree: Array
     grid: Array
     table: Array
+    cuts: Array  # each range's largest key
     single: Array  # for each range, whether it can hold only one score
 
 
 def _plan(keys: Array, ranges: int) -> Plan:
-    each = max(1, len(keys) // ranges)
+    each, limits = max(1, len(keys) // ranges), np.iinfo(keys.dtype)
     least, most = int(keys[each // 4]), int(keys[-1 - each // 4])  # outliers share the end cells
-    gaps = np.clip(keys, least, most).astype(np.int64).view(np.uint64) - np.uint64(least % 2**64)
+    cuts = keys[each::each]
+    gaps = _gaps(cuts, least, most)
     for bits in TABLE_BITS:
         shift = max(0, (most - least).bit_length() - bits)
-        cells = (gaps >> np.uint64(shift)).astype(np.int64)
-        if not (cells[each:] == cells[:-each]).any():
-            sizes = np.diff(cells[each::each], prepend=0, append=cells[-1] + 1)
-            table = np.repeat(np.arange(0, 2 * len(sizes), 2, dtype=np.uint16), sizes)
-            return Plan(
-                keys[:0],
-                np.array([least, most, shift], keys.dtype),
-                table,
-                np.zeros(len(sizes), bool),
-            )
-    # A score that fills a range gets one to itself, whose pairs all tie.
-    cuts, limits = keys[each::each][: ranges - 1], np.iinfo(keys.dtype)
-    heavy = cuts[1:][cuts[1:] == cuts[:-1]]
-    cuts = np.unique(np.concatenate([cuts, heavy[heavy > limits.min] - 1]))
-    leaves = np.full(FAN_OUT ** (2 if len(cuts) < FAN_OUT**2 else 3), limits.max, keys.dtype)
-    leaves[: len(cuts)] = cuts
-    steps = [FAN_OUT**depth for depth in (2, 1, 0) if FAN_OUT**depth < len(leaves)]
-    tree = np.concatenate([leaves[step - 1 :: step] for step in steps])
-    single = np.zeros(len(cuts) + 1, bool)
-    single[1:-1] = cuts[1:] - 1 == cuts[:-1]
-    return Plan(tree, np.zeros(3, keys.dtype), np.zeros(0, np.uint16), single)
+        cells = gaps >> np.uint64(shift)
+        crowd = 1 if bits < TABLE_BITS[-1] else CELL_RANGES
+        if spread := not (cells[crowd:] == cells[:-crowd]).any():
+            break
+    single, steps = np.zeros(len(cuts) + 1, bool), 0
+    if not spread:
+        # A score that fills a range gets one to itself, whose pairs all tie.
+        heavy = cuts[1:][cuts[1:] == cuts[:-1]]
+        cuts = np.unique(np.concatenate([cuts, heavy[heavy > limits.min] - 1]))
+        cells = _gaps(cuts, least, most) >> np.uint64(shift)
+        steps = int(np.unique(cells, return_counts=True)[1].max()).bit_length()
+        single = np.concatenate([[False], cuts[1:] - 1 == cuts[:-1], [False]])
+    sizes = np.diff(cells.astype(np.int64), prepend=-1, append=(most - least) >> shift)
+    table = np.arange(len(sizes), dtype=np.uint16).repeat(sizes)
+    padded = np.append(cuts, np.full(1 << steps, limits.max, keys.dtype))
+    return Plan(np.array([least, most, shift, steps], keys.dtype), table, padded, single)
+
+
+def _gaps(keys: Array, least: int, most: int) -> Array:
+    wide: Array = keys.clip(least, most).astype(np.int64).view(np.uint64)
+    return wide - np.uint64(least % 2**64)
 
 
 def _keys_of(sample: Array) -> Array:
@@ -95,7 +96,7 @@ def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass] | None:
     threads = max(1, min(source.threads, int(rows / (16 * LEAST_PAGE * buckets))))
     page_bits = min(10, max(1, (rows // (16 * buckets * threads)).bit_length() - 1))
     pages = (rows >> page_bits) + threads * (buckets + 1)
-    pool, earlier = np.empty(pages << page_bits, plan.tree.dtype), np.full(pages, -1, np.int64)
+    pool, earlier = np.empty(pages << page_bits, plan.cuts.dtype), np.full(pages, -1, np.int64)
     unclaimed, claiming = 0, threading.Lock()
 
     def start(parts: Sequence[Part]) -> _Share:
