@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from local_clusters import spark_session
-from racing import Faster, duration
+from racing import Faster, Timed, duration
 from scores import scored
 
 import fastroc
@@ -63,18 +64,25 @@ def test_memory_and_bytes_shuffled(record, folders, tmp_path_factory, engine):
         record("", peak, "finishes with 1 GiB each", whole["survived"])
 
 
-def test_against_sparks_evaluator(race, folders, tmp_path):
+def test_against_sparks_evaluator(record, folders, tmp_path):
     pytest.importorskip("pyspark")
     from pyspark.ml.evaluation import BinaryClassificationEvaluator
 
     evaluator = BinaryClassificationEvaluator(rawPredictionCol="s", labelCol="y", numBins=0)
     # The evaluator sorts JVM objects, and would spill in the default heap of 1 GB.
     with spark_session(tmp_path, {"spark.driver.memory": "8g"}) as spark:
-        frame = spark.read.parquet(str(folders[1]))
-        race(
-            f"AUC on Spark, {ROWS:,} rows",
-            lambda: fastroc.roc_auc("y", "s", data=frame),
-            Faster("Spark's evaluator", 3),
-            peers={"Spark's evaluator": lambda: evaluator.evaluate(frame)},
-            rounds=1,
-        )
+        contenders = evaluator.evaluate, lambda frame: fastroc.roc_auc("y", "s", data=frame)
+        # The evaluator takes minutes, so each warms up on one file and then runs once.
+        for path in (next(folders[1].iterdir()), folders[1]):
+            frame = spark.read.parquet(str(path))
+            theirs, ours = (timed(contender, frame) for contender in contenders)
+    assert ours.value == pytest.approx(theirs.value, 1e-9)
+    name = "Spark's evaluator"
+    times = f"fastroc {duration(ours.seconds)}, {name} {duration(theirs.seconds)}"
+    record(f"AUC on Spark, {ROWS:,} rows", times)
+    record("", *Faster(name, 3).judge(ours.seconds, theirs.seconds))
+
+
+def timed(contender, frame):
+    start = time.perf_counter()
+    return Timed(contender(frame), time.perf_counter() - start)

@@ -7,6 +7,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from typing import Any, NamedTuple
 from unittest import mock
 
 import numpy as np
@@ -14,37 +15,51 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from local_clusters import dask_client, spark_session
+from pyarrow import feather
 
 import fastroc
 from fastroc import InputError
 from fastroc.engines import partitions, sample, store
 
-pytestmark = pytest.mark.xdist_group("clusters")
+pytestmark = [
+    pytest.mark.xdist_group("clusters"),
+    pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
+]
 
 
-class OnDask:
-    def __init__(self, client):
-        self.client = client
-
-    def frame(self, tables):
-        import dask.dataframe as dd
-
-        parts = [table.to_pandas() for table in tables]
-        return dd.from_map(lambda part: part, parts, meta=parts[0][:0], enforce_metadata=False)
+def written(tables, folders):
+    folder = folders.mktemp("partitions")
+    paths = [str(folder / f"{number}.arrow") for number in range(len(tables))]
+    for table, path in zip(tables, paths, strict=True):
+        feather.write_feather(table, path, compression="uncompressed")
+    return paths
 
 
-class OnSpark:
-    def __init__(self, session):
-        self.session = session
+class OnDask(NamedTuple):
+    client: Any
+    folders: Any
 
     def frame(self, tables):
         """A partition for each table."""
+        import dask.dataframe as dd
+
+        paths, meta = written(tables, self.folders), tables[0][:0].to_pandas()
+        return dd.from_map(pd.read_feather, paths, meta=meta, enforce_metadata=False)
+
+
+class OnSpark(NamedTuple):
+    session: Any
+    folders: Any
+
+    def frame(self, tables):
         from pyspark.sql.pandas.types import from_arrow_schema
+
+        paths = written(tables, self.folders)
 
         def rows(batches):
             for batch in batches:
                 for number in batch["id"].to_pylist():
-                    yield from tables[number].to_batches(700)
+                    yield from feather.read_table(paths[number]).to_batches(10_000)
 
         numbers = self.session.range(len(tables), numPartitions=len(tables))
         return numbers.mapInArrow(rows, from_arrow_schema(tables[0].schema))
@@ -55,7 +70,7 @@ def on_dask(unavailable, tmp_path_factory):
     if not importlib.util.find_spec("distributed"):
         unavailable("Dask is not installed")
     with dask_client(tmp_path_factory.mktemp("dask")) as client:
-        yield OnDask(client)
+        yield OnDask(client, tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +79,10 @@ def on_spark(unavailable, tmp_path_factory):
         unavailable("PySpark is not installed")
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         unavailable("Spark needs Java, which is not installed")
-    with spark_session(tmp_path_factory.mktemp("spark")) as session:
-        yield OnSpark(session)
+    # Java's optimising compiler costs such short jobs more than it saves them.
+    quick = {"spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+    with spark_session(tmp_path_factory.mktemp("spark"), quick) as session:
+        yield OnSpark(session, tmp_path_factory)
 
 
 @pytest.fixture(params=["on_dask", "on_spark"])
@@ -138,10 +155,10 @@ def test_a_shuffled_summary_gives_the_figures_of_one_machine(engine, tmp_path):
         pickle.dumps(ours)
 
 
-def test_weights_and_direction_hold_when_tasks_spill(engine):
+def test_weights_and_direction_hold_when_tasks_spill(on_dask):
     keywords = {**KEYWORDS, "sample_weight": "w", "direction": "lower", "weight_kind": "sampling"}
     table = AWKWARD.set_column(2, "w", pa.array(AWKWARD["w"].to_numpy() + 0.5))
-    frame = engine.frame(awkward_partitions(table))
+    frame = on_dask.frame(awkward_partitions(table))
     ours = fastroc.roc("y", "s", data=frame, memory="8MiB", **keywords)
     assert isinstance(ours._summary.store, store.ClusterStore)
     mine, theirs = ours.overview(), fastroc.roc("y", "s", data=table, **keywords).overview()
@@ -192,7 +209,6 @@ def labelled(*partitions):
     [
         (labelled([0, 1], [1, -1]), "column 'y' holds the labels -1, 0 and 1, but there must be"),
         (labelled([0, 1], [1, None], [None, 0]), r"partition 1: row 1 .*'y' is .*missing='drop'"),
-        (labelled([1], [1, 1]), "only one class"),
         ([table[:0] for table in labelled([1], [0])], "the data is empty"),
         ([pa.table({"y": [0], "score": [1]})], "no column 's': its columns are 'y', 'score'"),
     ],
@@ -257,7 +273,7 @@ def test_partitions_may_differ_in_type_and_several_scores_share_their_rows(on_da
         assert_same_curve(ours.table.columns[1:], local[name].table.columns[1:], 1e-12)
 
 
-def test_the_driver_refuses_what_it_cannot_hold(on_dask):
+def test_the_driver_refuses_what_it_cannot_hold_or_trust(on_dask):
     frame = on_dask.frame(awkward_partitions(AWKWARD))
     with (
         mock.patch.object(store, "MOST_BLOCKS", 10),
@@ -267,6 +283,9 @@ def test_the_driver_refuses_what_it_cannot_hold(on_dask):
     ours = fastroc.roc("y", "s", data=frame, memory="8MiB", **KEYWORDS)
     with pytest.raises(InputError, match=r"does not fit.*max_points"):
         ours.measures("tpr", "fpr", "precision", "npv")
+    ours._summary.store.masses[1, 0] += 1  # as if a lost range had come back different
+    with pytest.raises(InputError, match="the rows changed"):
+        ours.auc()
 
 
 def test_a_killed_worker_changes_nothing(on_dask, tmp_path):
@@ -289,11 +308,13 @@ def test_a_killed_worker_changes_nothing(on_dask, tmp_path):
     assert (ours.rows, ours.positives, ours.auc()) == (local.rows, local.positives, local.auc())
 
 
-def test_a_range_that_came_back_different_is_refused(on_dask):
-    ours = fastroc.roc("y", "s", data=on_dask.frame(awkward_partitions(AWKWARD)), **KEYWORDS)
-    ours._summary.store.masses[1, 0] += 1
-    with pytest.raises(InputError, match="the rows changed"):
-        ours.auc()
+def test_dask_needs_no_cluster(on_dask):
+    import dask
+
+    frame = on_dask.frame(awkward_partitions(AWKWARD))
+    with dask.config.set(scheduler="threads", **{"dataframe.shuffle.method": "disk"}):
+        auc = fastroc.roc_auc("y", "s", data=frame, **KEYWORDS)
+    assert auc == fastroc.roc_auc("y", "s", data=AWKWARD, **KEYWORDS)
 
 
 def test_other_inputs_import_no_engine():

@@ -9,7 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.engines import ranges, sample
-from fastroc.engines.partitions import Messages, Partitions, Reader, bodies, body, header, total
+from fastroc.engines.partitions import (
+    Messages,
+    Partitions,
+    Reader,
+    bodies,
+    body,
+    guarded_route,
+    header,
+    total,
+)
 from fastroc.engines.reading import Reading
 from fastroc.engines.sample import Sample
 from fastroc.engines.store import ClusterStore, block_entries
@@ -94,7 +103,8 @@ def _shuffled(partitions: Partitions, reading: Reading, column: int, note: _Note
     size = block_entries(entries, reading.budget)
     keys = scale.keys(note.sample.rows.scores[0])
     cuts = sample.cuts_between(keys, -(-entries // note.sample.task_rows))
-    shuffled = partitions.shuffled(functools.partial(_routed, column, scale, cuts), len(cuts) + 1)
+    route = guarded_route(functools.partial(_routed, column, scale, cuts))
+    shuffled = partitions.shuffled(route, len(cuts) + 1)
     return ClusterStore(shuffled, len(cuts) + 1, reading, note.facts, size)
 
 
