@@ -68,9 +68,9 @@ def test_against_sparks_evaluator(record, folders, tmp_path):
     pytest.importorskip("pyspark")
     from pyspark.ml.evaluation import BinaryClassificationEvaluator
 
-    evaluator = BinaryClassificationEvaluator(rawPredictionCol="s", labelCol="y", numBins=0)
     # The evaluator sorts JVM objects, and would spill in the default heap of 1 GB.
     with spark_session(tmp_path, {"spark.driver.memory": "8g"}) as spark:
+        evaluator = BinaryClassificationEvaluator(rawPredictionCol="s", labelCol="y", numBins=0)
         contenders = evaluator.evaluate, lambda frame: fastroc.roc_auc("y", "s", data=frame)
         # The evaluator takes minutes, so each warms up on one file and then runs once.
         for path in (next(folders[1].iterdir()), folders[1]):
