@@ -76,10 +76,10 @@ class Totals(NamedTuple):
 
 def _weighted_sums(factors: list[Array], values: list[Array]) -> list[Fraction]:
     """Weigh by the product of the factors, which may lie beyond the range of floats."""
-    digits, powers = zip(*map(np.frexp, factors), strict=True)
-    power = np.sum(powers, axis=0)
+    digits, powers = np.frexp(factors)
+    power = powers.sum(axis=0, dtype=np.int32)
     top = int(power.max())
-    weights = np.ldexp(np.prod(digits, axis=0), power - top)
+    weights = np.ldexp(digits.prod(axis=0), power - top)
     unit = Fraction(2) ** top
     return [unit * sum(map(Fraction, part_sum(weights * each))) for each in values]
 

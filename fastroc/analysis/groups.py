@@ -55,9 +55,9 @@ def by_group(source: Source, overall: bool) -> Grouped:
         if not len(batch.positive):
             return batch, None, None
         rows, layout = keyed.keyed(batch, titles, options.direction)
-        return batch, Page.of(rows, count, 1), layout
+        return batch, buckets.page(rows), layout
 
-    buckets, layout, dropped = Buckets(count, budget.share, options.temp_dir), None, 0
+    buckets, layout, dropped = Buckets(count, 1, budget.share, options.temp_dir), None, 0
     collectors = [
         _collector(options, budget.divided(len(scores)), name if isinstance(name, str) else None)
         for name in (scores.values() if overall else ())
@@ -72,7 +72,7 @@ def by_group(source: Source, overall: bool) -> Grouped:
     require_rows(layout, dropped, options)
     assert layout
     summaries = [collector.summary(source.labels) for collector in collectors]
-    parts = _scored_buckets(buckets, layout, options, budget, 1)
+    parts = _scored_buckets(buckets, layout, options, budget)
     results = LocalResults(parts, budget.share // 2, options)
     columns: list[tuple[Results, int]] = [(results, i) for i in range(len(scores))]
     return Grouped(columns, int(buckets.rows.sum()), dropped, summaries)
@@ -95,22 +95,23 @@ def _work_bytes(rows: Any, size: Any) -> Any:
 
 
 def buckets_needed(rows: int, size: int, budget: Budget) -> int:
-    needed = max(rows // BUCKET_ROWS, 2 * _work_bytes(rows, size) // budget.share)
-    return max(1, min(MOST_BUCKETS, int(needed)))
+    for_speed = min(rows // BUCKET_ROWS, MOST_BUCKETS // 2)
+    to_fit = max(2 * _work_bytes(rows, size) // budget.share, 2 * rows // MOST_ROWS)
+    return int(max(1, for_speed, min(to_fit, MOST_BUCKETS)))
 
 
 def scored_pieces(
     pieces: Iterator[Rows], count: int, layout: Layout, options: Options, budget: Budget, salt: int
 ) -> Iterator[Scored]:
     """Score rows that hold whole groups, by way of `count` buckets."""
-    buckets = Buckets(count, budget.share // 2, options.temp_dir)
+    buckets = Buckets(count, salt, budget.share // 2, options.temp_dir)
     for some in keyed.gathered(pieces, min(budget.share // 16, 16 * BUCKET_ROWS)):
-        buckets.add(Page.of(layout.joined(some), count, salt), layout)
-    yield from _scored_buckets(buckets, layout, options, budget, salt)
+        buckets.add(buckets.page(layout.joined(some)), layout)
+    yield from _scored_buckets(buckets, layout, options, budget)
 
 
 def _scored_buckets(
-    buckets: Buckets, layout: Layout, options: Options, budget: Budget, salt: int
+    buckets: Buckets, layout: Layout, options: Options, budget: Budget
 ) -> Iterator[Scored]:
     work = _work_bytes(buckets.rows, buckets.sizes)
     fits = (work <= budget.share) & (buckets.rows <= MOST_ROWS)
@@ -129,7 +130,7 @@ def _scored_buckets(
         count = max(2, buckets_needed(buckets.rows[bucket], buckets.sizes[bucket], budget))
         commonest = _Commonest(layout, options, budget.divided(2))
         others = commonest.sifted(buckets.pieces(bucket))
-        yield from scored_pieces(others, count, layout, options, budget, salt + 1)
+        yield from scored_pieces(others, count, layout, options, budget, buckets.salt + 1)
         yield commonest.scored
 
 

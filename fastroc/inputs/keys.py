@@ -7,7 +7,7 @@ a short dictionary keep it, since days and regions would be several times larger
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -130,9 +130,9 @@ def _decoded(key: Key) -> Key:
     return taken(key.dictionary, key.indices) if is_coded(key) else key
 
 
-def taken(column: Any, rows: Any) -> Any:
-    if isinstance(column, np.ndarray):
-        return column.take(rows, mode="wrap")  # the quickest mode; no row is out of range
+def taken(column: Any, rows: Any, empty: Callable[[int, Any], Array] = np.empty) -> Any:
+    if isinstance(column, np.ndarray):  # "clip" is the quickest mode; no row is out of range
+        return column.take(rows, out=empty(len(rows), column.dtype), mode="clip")
     import pyarrow as pa
     import pyarrow.compute as pc
 

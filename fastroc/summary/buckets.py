@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import threading
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ from fastroc.summary import keyed
 from fastroc.summary.keyed import PIECE_BYTES, Layout, Rows
 from fastroc.summary.spill import Spilled, SpillFile
 
+SLAB_BYTES = 32 << 20
+
 
 class Page(NamedTuple):
     """Rows in the order of their buckets."""
@@ -21,22 +24,44 @@ class Page(NamedTuple):
     rows: Rows
     starts: list[int]
 
-    @classmethod
-    def of(cls, rows: Rows, count: int, salt: int) -> Page:
-        """Always a copy, since a stream may reuse its arrays."""
-        order, starts = keyed.ordered(keyed.buckets_for(rows, count, salt), count)
-        return cls(rows.take(order), starts.tolist())
+
+class _Slabs:
+    """Arrays cut from large blocks, which the system maps in huge pages.
+
+    Thousands of small pages, each mapped on first touch, would make the threads wait in turn.
+    """
+
+    def __init__(self, largest: int) -> None:
+        self._largest, self._size = largest, 0
+        self._free, self._lock = np.empty(0, np.uint8), threading.Lock()
+
+    def empty(self, length: int, dtype: np.dtype[Any]) -> Array:
+        size = length * dtype.itemsize
+        with self._lock:
+            if size > len(self._free):
+                self._size = max(size, min(4 * self._size, self._largest))
+                self._free = np.empty(self._size, np.uint8)
+            array, self._free = self._free[:size], self._free[size + -size % 64 :]
+        return array.view(dtype)
 
 
 class Buckets:
-    def __init__(self, count: int, room: int, folder: str | os.PathLike[str] | None) -> None:
-        self.count, self.room, self.folder = count, room, folder
+    def __init__(
+        self, count: int, salt: int, room: int, folder: str | os.PathLike[str] | None
+    ) -> None:
+        self.count, self.salt, self.room, self.folder = count, salt, room, folder
         self.rows = np.zeros(count, np.int64)
         self.sizes = np.zeros(count, np.int64)  # in bytes
         self.held = 0
         self._pages: list[Page] = []
         self._file: SpillFile | None = None
         self._spills: list[Array] = []  # for each, where every bucket starts in the file
+        self._slabs = _Slabs(min(SLAB_BYTES, room // 8))
+
+    def page(self, rows: Rows) -> Page:
+        """A copy of the rows, ready to be added. Safe from threads."""
+        order, starts = keyed.ordered(keyed.buckets_for(rows, self.count, self.salt), self.count)
+        return Page(rows.take(order, self._slabs.empty), starts.tolist())
 
     def add(self, page: Page, layout: Layout) -> None:
         starts = np.array(page.starts)

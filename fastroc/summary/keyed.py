@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,12 +39,12 @@ class Rows(NamedTuple):
             None if self.weights is None else self.weights[start:stop],
         )
 
-    def take(self, rows: Array) -> Rows:
+    def take(self, rows: Array, empty: Callable[[int, Any], Array] = np.empty) -> Rows:
         return Rows(
-            [taken(key, rows) for key in self.keys],
-            taken(self.positive, rows),
-            [taken(column, rows) for column in self.scores],
-            None if self.weights is None else taken(self.weights, rows),
+            [taken(key, rows, empty) for key in self.keys],
+            taken(self.positive, rows, empty),
+            [taken(column, rows, empty) for column in self.scores],
+            None if self.weights is None else taken(self.weights, rows, empty),
         )
 
 
