@@ -1,3 +1,3 @@
-from fastroc.cli import main
+from fastroc.cli import start
 
-main()
+start()

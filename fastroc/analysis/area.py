@@ -10,6 +10,7 @@ from fastroc.kernels.sums import rank_moments, weighted_ranks
 from fastroc.summary import build
 from fastroc.summary.block import Span
 from fastroc.summary.ranged import ordered_pairs
+from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary
 from fastroc.summary.tallied import has_few_scores
 
@@ -49,6 +50,9 @@ def auc_of_pairs(twice_ordered: int, positives: int, negatives: int) -> float:
 def auc(summary: Summary) -> float:
     """On a sketch, pairs in one bucket count half, which gives the middle of the bounds."""
     summary.require_classes()
+    store = summary.store
+    if isinstance(store, RunStore) and store.is_many_plain_runs and not summary.knows(pair_sums):
+        return auc_of_pairs(store.twice_ordered_pairs, *summary.total)
     parts = summary.parts(pair_sums)
     if not summary.facts.weighted:
         return auc_of_pairs(sum(parts), *summary.total)

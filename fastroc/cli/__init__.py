@@ -7,7 +7,7 @@ import sys
 import typer
 
 import fastroc
-from fastroc.cli import compare, curve, evaluate, gate, merge, report
+from fastroc.cli import compare, curve, evaluate, gate, merge, report, startup
 from fastroc.cli.terminal import note
 
 BAD_INPUT = 2
@@ -41,6 +41,12 @@ def _options(
     ),
 ) -> None:
     pass
+
+
+def start() -> None:
+    """Run as a process of its own, where settings for all of Python harm nobody."""
+    startup.trim()
+    main()
 
 
 def main() -> None:

@@ -74,6 +74,14 @@ def twice_ordered_pairs(keys: Out, split: int, spare: Out, starts: Out) -> Any:
     return total
 
 
+@kernel
+def pairs_among(keys: Out, split: int) -> int:
+    """`twice_ordered_pairs`, for Python callers."""
+    spare, starts = np.empty(len(keys) + WINDOW, keys.dtype), np.empty(len(keys) + 2, np.uint32)
+    total: int = twice_ordered_pairs(keys, split, spare, starts)
+    return total
+
+
 @helper
 def _gap(key: Any, least: Any) -> Any:
     return U(np.int64(key)) - U(np.int64(least))

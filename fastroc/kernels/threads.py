@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from fastroc.errors import InputError
 
 T = TypeVar("T")
@@ -42,11 +44,21 @@ def _usable_cores() -> int:
     return int(joblib.cpu_count())
 
 
+@functools.cache
+def _keep_freed_memory() -> None:
+    """Spare each block's arrays their page faults, which can double the time of an analysis.
+
+    glibc keeps freed memory only up to twice the largest piece that it has seen freed.
+    """
+    np.empty(8 << 20, np.uint8)
+
+
 def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
     """Like `map`, on threads. At most `threads + 1` items are under way at a time.
 
     Errors come in the items' order too, so they do not depend on the thread count.
     """
+    _keep_freed_memory()
     if threads == 1:
         yield from map(work, items)
         return

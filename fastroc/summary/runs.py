@@ -131,9 +131,16 @@ def block_of(positives: Sequence[Columns], negatives: Sequence[Columns]) -> Bloc
     pos, neg = _joined(positives), _joined(negatives)
     if len(pos) == len(neg) == 1:
         return Block(*_interleaved(pos[0], None, neg[0], None))
+    if all(len(c) == 2 and c[1].dtype.kind == "f" and _is_distinct(c[0]) for c in (pos, neg)):
+        keys, *masses = _interleaved(pos[0], pos[1], neg[0], neg[1])
+        return Block(keys, *masses, *(_complete((keys, mass))[2] for mass in masses))
     pos, neg = collapsed(pos), collapsed(neg)
     squares = _interleaved(pos[0], pos[2], neg[0], neg[2])[1:] if len(pos) == 3 else ()
     return Block(*_interleaved(pos[0], pos[1], neg[0], neg[1]), *squares)
+
+
+def _is_distinct(keys: Array) -> bool:
+    return count_distinct(keys) == len(keys)
 
 
 def _interleaved(pos_keys: Array, pos: Array | None, neg_keys: Array, neg: Array | None) -> Columns:

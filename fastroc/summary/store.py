@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from fastroc.inputs.budget import Budget
 from fastroc.kernels.jit import Array
+from fastroc.kernels.pairs import pairs_among
 from fastroc.kernels.threads import in_order, thread_count
 from fastroc.summary import runs
 from fastroc.summary.block import Block, Place
@@ -75,6 +77,10 @@ class RunStore:
         return int(first), starts, masses
 
     def block(self, number: int) -> Block:
+        return runs.block_of(*self._pieces(number))
+
+    def _pieces(self, number: int) -> tuple[list[Columns], list[Columns]]:
+        """What the positive runs and the negative runs hold of one block."""
         pieces: tuple[list[Columns], list[Columns]] = [], []
         first, last = self._reach.T
         reaching = np.flatnonzero((first <= number) & (number <= last))
@@ -82,7 +88,26 @@ class RunStore:
             run, (start, stop) = self.runs[r], self._starts[r][at : at + 2].tolist()
             if start < stop:
                 pieces[not run.positive].append(tuple([c[start:stop] for c in run.columns]))
-        return runs.block_of(*pieces)
+        return pieces
+
+    @property
+    def is_many_plain_runs(self) -> bool:
+        """Whether each key is one row, and blocks would have to be sorted from many pieces."""
+        return len(self.layers) > 1 and all(len(run.columns) == 1 for run in self.runs)
+
+    @functools.cached_property
+    def twice_ordered_pairs(self) -> int:
+        """For plain runs. Counting a block's pairs takes a quarter of the time of merging it."""
+
+        def within(number: int) -> int:
+            pos, neg = self._pieces(number)
+            keys = np.concatenate([piece[0] for piece in pos + neg])
+            return pairs_among(keys, int(self.masses[number, 0]))
+
+        pos, neg = self.masses.astype(object).T
+        mixed = np.flatnonzero(self.masses.all(axis=1)).tolist()
+        across = 2 * int(neg @ (pos.cumsum() - pos))
+        return across + sum(in_order(within, mixed, self._threads(self.entries)))
 
     def map(
         self, work: Callable[[Block, Place], T], jobs: Sequence[tuple[int, Any]]

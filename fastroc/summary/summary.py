@@ -85,6 +85,9 @@ class Summary:
         self.prepare(question)
         return self._parts[question]
 
+    def knows(self, question: Callable[[Span], Any]) -> bool:
+        return question in self._parts
+
     def prepare(self, *questions: Callable[[Span], Any]) -> None:
         """Answer several questions in one pass over the blocks, ready for `parts`."""
         if new := [question for question in questions if question not in self._parts]:

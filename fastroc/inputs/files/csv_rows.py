@@ -114,7 +114,7 @@ class _Reader:
                 block_size=len(data) + 1,
                 column_names=list(map(str, range(len(self.names)))),
             ),
-            csv.ParseOptions(delimiter=self.syntax.delimiter, newlines_in_values=True),
+            csv.ParseOptions(delimiter=self.syntax.delimiter, newlines_in_values=b'"' in data),
             csv.ConvertOptions(
                 column_types={str(i): kind for i, kind in types.items()},
                 include_columns=list(map(str, types)),
