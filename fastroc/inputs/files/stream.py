@@ -31,16 +31,24 @@ class Stream:
 
     def peek(self, size: int) -> bytes:
         if len(self._ahead) < size:
-            self._ahead += self._source.read(size - len(self._ahead))
+            self._ahead += self._take(size - len(self._ahead))
         return self._ahead[:size]
 
     def read(self, size: int) -> bytes:
         data, self._ahead = self._ahead[:size], self._ahead[size:]
         if len(data) < size:
-            data += self._source.read(size - len(data))
+            data += self._take(size - len(data))
         self._unreported += len(data)
         self.tail = (self.tail + data[-8:])[-8:]
         return data
+
+    def _take(self, size: int) -> bytes:
+        # One `read` would go on waiting for a quiet pipe after Ctrl-C.
+        pieces = []
+        while size and (piece := self._source.read1(size)):
+            pieces.append(piece)
+            size -= len(piece)
+        return b"".join(pieces)
 
     def progress(self) -> int:
         """The stored bytes read since the last call."""
