@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from racing import FASTEST, Timed, duration
 
-LINES = pytest.StashKey[list]()
+ROWS = pytest.StashKey[list]()
 
 
 def _run(contender, calls):
@@ -20,11 +20,14 @@ def _run(contender, calls):
 
 @pytest.fixture
 def record(request):
-    """Add a line to the table: the work, what was measured, the target, and whether it is met."""
+    """Add a row to the table or, with no `work`, add to the last row."""
 
     def add(work, measured, target="", met=None):
-        verdict = {None: "", True: "met", False: "MISSED"}[met if met is None else bool(met)]
-        request.config.stash.setdefault(LINES, []).append((work, measured, target, verdict))
+        rows = request.config.stash.setdefault(ROWS, [])
+        if work:
+            rows.append((work, [], []))
+        verdict = f"target {target}" + ("" if met or met is None else ", **missed**")
+        rows[-1][2 if target else 1].append(f"{measured} ({verdict})" if target else measured)
 
     return add
 
@@ -34,6 +37,7 @@ def race(benchmark, record):
     """Time `ours` beside peers, which must give its result, and yardsticks, which need not."""
 
     def run(work, ours, *targets, peers=None, yardsticks=None, rounds=7, calls=1, rtol=1e-9):
+        assert benchmark.enabled, "with pytest-benchmark off, there would be only one round"
         peers = peers or {}
         contenders = {**peers, **(yardsticks or {}), "fastroc": ours}
         warm = {name: _run(contender, 1) for name, contender in contenders.items()}
@@ -60,7 +64,8 @@ def race(benchmark, record):
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    if lines := config.stash.get(LINES, None):
+    if rows := config.stash.get(ROWS, None):
         terminalreporter.section("medians and ratios from this run")
-        for line in [("Work", "Measured", "Target", ""), ("---",) * 4, *lines]:
-            terminalreporter.write_line(f"| {' | '.join(line)} |")
+        terminalreporter.write_line("| Work | Times | Against the targets |\n|---|---|---|")
+        for work, times, verdicts in rows:
+            terminalreporter.write_line(f"| {work} | {'; '.join(times)} | {'; '.join(verdicts)} |")

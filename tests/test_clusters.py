@@ -22,7 +22,6 @@ from fastroc import InputError
 from fastroc.engines import partitions, sample, store
 
 pytestmark = [
-    pytest.mark.xdist_group("clusters"),
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
 ]
 
