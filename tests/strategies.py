@@ -11,7 +11,7 @@ from hypothesis.extra import numpy as arrays
 
 from fastroc.inputs import budget, memory
 from fastroc.kernels import threads
-from fastroc.summary import build, ranged, runs, sketch, store, tallied
+from fastroc.summary import build, runs, scattered, sketch, store, tallied
 
 TYPES = ["float64", "float32", "float16", "int64", "uint64", "int32", "uint8", "bool"]
 EDGES = [0.0, -0.0, 1.0, 0.5, np.inf, -np.inf, 5e-324, 1 - 2**-53, 1e308, -1e308]
@@ -63,8 +63,8 @@ def _shrunk(share=None, few=0):
         (store, "READ_ROWS", 2),
         (build, "SAMPLE_FROM", 4),
         (build, "SAMPLE_SIZE", 12),
-        (ranged, "LEAST_RANGES", 4),
-        (ranged, "LEAST_PAGE", 0.01),
+        (scattered, "LEAST_RANGES", 4),
+        (scattered, "LEAST_PAGE", 0.01),
         (tallied, "FEW", few),
         (tallied, "ROWS_PER_SCORE", 1),
     ]

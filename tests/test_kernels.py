@@ -54,6 +54,7 @@ def test_every_way_gives_the_same_bits_on_many_rows(shape, positives):
     assert fastroc.roc(labels, scores).auc() == auc
     assert fastroc.roc_auc(labels, scores, memory="8MiB") == auc
     assert fastroc.roc_auc(labels, scores, sample_weight=np.full(ROWS, 2.0)) == auc
+    assert fastroc.roc(labels, scores, sample_weight=np.full(ROWS, 2.0)).auc() == auc
     low, high = fastroc.roc(labels, scores, approximate=True).auc_bounds()
     assert low <= auc <= high
     few = slice(0, None, 31)

@@ -7,9 +7,8 @@ from typing import Any
 from fastroc.analysis.sums import unit_of, whole_sum
 from fastroc.inputs.source import Source
 from fastroc.kernels.sums import rank_moments, weighted_ranks
-from fastroc.summary import build
+from fastroc.summary import build, ranged
 from fastroc.summary.block import Span
-from fastroc.summary.ranged import ordered_pairs
 from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary
 from fastroc.summary.tallied import has_few_scores
@@ -61,14 +60,14 @@ def auc(summary: Summary) -> float:
 
 
 def auc_of_source(source: Source) -> float:
-    """The AUC alone, for which many unweighted rows in memory need no summary."""
-    sample = build.sample_of(source)
-    if (
-        sample is not None
-        and not has_few_scores(sample, source.rows or 0)
-        and (pairs := ordered_pairs(source, sample))
-    ):
-        return auc_of_pairs(pairs[0], *pairs[1])
+    """The AUC alone, for which many rows in memory need no lasting summary."""
+    sample, weighted = build.sample_of(source), source.titles.weights
+    if sample is not None and ranged.fits(source, sample):
+        if weighted:
+            return auc(ranged.weighted_summary(source, sample))
+        if not has_few_scores(sample, source.rows or 0):
+            pairs, total = ranged.ordered_pairs(source, sample)
+            return auc_of_pairs(pairs, *total)
     return auc(build.summarise(source, sample=sample)[0])
 
 

@@ -27,10 +27,12 @@ def native_keys(scores: Array, keys: Out) -> None:
 def scatter(
     scores: Array,
     positive: Array,
+    weights: Array | None,
     grid: Array,
     table: Array,
     cuts: Array,
     pool: Out,
+    weight_pool: Out,
     page_bits: int,
     cursors: Out,
     earlier: Out,
@@ -64,6 +66,9 @@ def scatter(
             at = cursors[bucket]
             pool[at] = keys[i]
             prefetch(pool, at + U(16))
+            if weights is not None:
+                weight_pool[at] = weights[U(start + i)]
+                prefetch(weight_pool, at + U(16))
             at += U(1)
             if at & within_page == 0:
                 earlier[U(free_page)] = (at - U(1)) >> U(page_bits)
@@ -88,19 +93,25 @@ def bucket_sizes(cursors: Array, earlier: Array, page_bits: int, sizes: Out) -> 
 
 @helper
 def _gather(pool: Array, page_bits: int, ends: Array, earlier: Array, out: Out) -> None:
-    filled = 0
-    for cursor in ends:
+    """Copy a bucket to `out` in the order of its rows, which is the same for any thread count."""
+    unfilled = len(out)
+    for cursor in ends[::-1]:
         end = np.int64(cursor)
         page = end >> page_bits
         while page >= 0:
-            source, target = pool[page << page_bits : end], out[filled:]
-            page = earlier[page]
+            source = pool[page << page_bits : end]
+            unfilled -= len(source)
+            page, target = earlier[page], out[unfilled:]
             for line in range(0, len(source), 8):
                 prefetch(pool, (page << page_bits) + line)
             for i in range(len(source)):
                 target[i] = source[i]
-            filled += len(source)
             end = (page + 1) << page_bits
+
+
+@kernel
+def gather(pool: Array, page_bits: int, ends: Array, earlier: Array, out: Out) -> None:
+    _gather(pool, page_bits, ends, earlier, out)
 
 
 @kernel
@@ -116,7 +127,7 @@ def pairs_within(
     total = 0
     for r in ranges:
         negatives, rows = sizes[2 * r], sizes[2 * r] + sizes[2 * r + 1]
-        _gather(pool, page_bits, cursors[:, 2 * r], earlier, keys)
-        _gather(pool, page_bits, cursors[:, 2 * r + 1], earlier, keys[negatives:])
+        _gather(pool, page_bits, cursors[:, 2 * r], earlier, keys[:negatives])
+        _gather(pool, page_bits, cursors[:, 2 * r + 1], earlier, keys[negatives:rows])
         total += twice_ordered_pairs(keys[:rows], negatives, spare, starts)
     return total

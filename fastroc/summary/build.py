@@ -21,8 +21,8 @@ SAMPLE_SIZE = 1 << 13
 
 
 def sample_of(source: Source, column: int = 0) -> Array | None:
-    """A sample, if the source has many unweighted rows in memory."""
-    if source.parts is None or source.titles.weights or (source.rows or 0) < SAMPLE_FROM:
+    """A sample, if the source has many rows in memory."""
+    if source.parts is None or (source.rows or 0) < SAMPLE_FROM:
         return None
     return sample_scores(source.parts, column, source.titles.scores[column], SAMPLE_SIZE)
 
@@ -38,7 +38,9 @@ def summarise(
         dataclasses.replace(blank, name=column if isinstance(column, str) else None)
         for column in source.request.scores.values()
     ]
-    if sample is None and len(named) == 1:
+    if len(named) > 1 or blank.weighted:
+        sample = None
+    elif sample is None:
         sample = sample_of(source)
     if sample is not None and (summary := tallied(source, named[0], sample)) is not None:
         return [summary]

@@ -1,141 +1,88 @@
-"""Count the ordered pairs of unweighted rows in memory, without sorting them.
+"""What the AUC needs of many rows in memory, without sorting them as a whole.
 
-Rows are scattered into ranges of scores. Pairs in different ranges follow from the ranges'
-sizes, and each range is small enough to be dealt with in the cache (`kernels.pairs`).
+Pairs in different ranges of scores follow from the ranges' sizes, and each range is dealt with in
+the cache: by `kernels.pairs` or, with weights, as one block.
 """
 
 from __future__ import annotations
 
-import dataclasses
-import threading
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from fastroc.inputs.batches import Batch
-from fastroc.inputs.parts import Part
 from fastroc.inputs.source import Source
-from fastroc.kernels import ranges as kernels
 from fastroc.kernels.jit import Array
 from fastroc.kernels.pairs import MOST_ROWS
-from fastroc.kernels.threads import in_shares
-from fastroc.summary.block import Mass
-from fastroc.summary.facts import Facts
-from fastroc.summary.summary import require_classes
+from fastroc.kernels.ranges import pairs_within
+from fastroc.kernels.runs import count_distinct
+from fastroc.kernels.sorting import sorted_with_order
+from fastroc.kernels.threads import in_order, in_shares
+from fastroc.summary.block import Block, Mass, Place
+from fastroc.summary.runs import summed, tie_bounds
+from fastroc.summary.scattered import Scattered
+from fastroc.summary.summary import Summary, require_classes
 
-RANGE_ROWS = 40_000
-MOST_RANGES = 1024  # more would scatter to more places than the cache holds
-LEAST_RANGES = 32
-LEAST_PAGE = 64
-TABLE_BITS = (12, 15, 18)  # the smallest table that spreads the sample evenly is used
-CELL_RANGES = 4  # a cell of the largest table may hold this many ranges' rows
+T = TypeVar("T")
 
-
-class Plan(NamedTuple):
-    """How keys map to ranges: see `kernels.scatter`."""
-
-    grid: Array
-    table: Array
-    cuts: Array  # each range's largest key
-    single: Array  # for each range, whether it can hold only one score
+WEIGHTED_ROW_BYTES = 80  # if one tie makes all rows one block
 
 
-def _plan(keys: Array, ranges: int) -> Plan:
-    each, limits = max(1, len(keys) // ranges), np.iinfo(keys.dtype)
-    least, most = int(keys[each // 4]), int(keys[-1 - each // 4])  # outliers share the end cells
-    cuts = keys[each::each]
-    gaps = _gaps(cuts, least, most)
-    for bits in TABLE_BITS:
-        shift = max(0, (most - least).bit_length() - bits)
-        cells = gaps >> np.uint64(shift)
-        crowd = 1 if bits < TABLE_BITS[-1] else CELL_RANGES
-        if spread := not (cells[crowd:] == cells[:-crowd]).any():
-            break
-    single, steps = np.zeros(len(cuts) + 1, bool), 0
-    if not spread:
-        # A score that fills a range gets one to itself, whose pairs all tie.
-        heavy = cuts[1:][cuts[1:] == cuts[:-1]]
-        cuts = np.unique(np.concatenate([cuts, heavy[heavy > limits.min] - 1]))
-        cells = _gaps(cuts, least, most) >> np.uint64(shift)
-        steps = int(np.unique(cells, return_counts=True)[1].max()).bit_length()
-        single = np.concatenate([[False], cuts[1:] - 1 == cuts[:-1], [False]])
-    sizes = np.diff(cells.astype(np.int64), prepend=-1, append=(most - least) >> shift)
-    table = np.arange(len(sizes), dtype=np.uint16).repeat(sizes)
-    padded = np.append(cuts, np.full(1 << steps, limits.max, keys.dtype))
-    return Plan(np.array([least, most, shift, steps], keys.dtype), table, padded, single)
+def fits(source: Source, sample: Array) -> bool:
+    rows, size = source.rows or 0, WEIGHTED_ROW_BYTES if source.titles.weights else sample.itemsize
+    return rows <= MOST_ROWS and rows * size <= 2 * source.budget.share
 
 
-def _gaps(keys: Array, least: int, most: int) -> Array:
-    wide: Array = keys.clip(least, most).astype(np.int64).view(np.uint64)
-    return wide - np.uint64(least % 2**64)
-
-
-def _keys_of(sample: Array) -> Array:
-    keys = np.empty(len(sample), f"i{sample.itemsize}")
-    kernels.native_keys(sample, keys)
-    return keys
-
-
-@dataclasses.dataclass
-class _Share:
-    cursors: Array
-    free_page: int
-    dropped: int = 0
-
-
-def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass] | None:
-    """Twice the correctly ordered pairs, and the class sizes; None if they need too much memory."""
-    assert source.parts is not None
-    rows = source.rows or 0
-    if rows > MOST_ROWS or rows * sample.itemsize > 2 * source.budget.share:
-        return None
-    plan = _plan(_keys_of(sample), min(MOST_RANGES, max(LEAST_RANGES, rows // RANGE_ROWS)))
-    buckets = 2 * len(plan.single)
-    # Half-filled pages may waste a sixteenth of the pool, which limits their size and number.
-    threads = max(1, min(source.threads, int(rows / (16 * LEAST_PAGE * buckets))))
-    page_bits = min(10, max(1, (rows // (16 * buckets * threads)).bit_length() - 1))
-    pages = (rows >> page_bits) + threads * (buckets + 1)
-    pool, earlier = np.empty(pages << page_bits, plan.cuts.dtype), np.full(pages, -1, np.int64)
-    unclaimed, claiming = 0, threading.Lock()
-
-    def start(parts: Sequence[Part]) -> _Share:
-        nonlocal unclaimed
-        with claiming:
-            first = unclaimed
-            unclaimed += (sum(part.progress for part in parts) >> page_bits) + buckets + 1
-        cursors = np.arange(first, first + buckets, dtype=np.uint64) << np.uint64(page_bits)
-        return _Share(cursors, first + buckets)
-
-    def add(share: _Share, batch: Batch) -> None:
-        share.dropped += batch.dropped
-        share.free_page = kernels.scatter(
-            batch.scores[0],
-            batch.positive,
-            *plan[:3],
-            pool,
-            page_bits,
-            share.cursors,
-            earlier,
-            share.free_page,
-        )
-
-    shares = source.fold(start, add, threads)
-    cursors, sizes = np.stack([share.cursors for share in shares]), np.zeros(buckets, np.int64)
-    kernels.bucket_sizes(cursors, earlier, page_bits, sizes)
-    neg, pos = sizes[0::2], sizes[1::2]
+def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass]:
+    """Twice the correctly ordered pairs of unweighted rows, and the sizes of the classes."""
+    rows = Scattered(source, sample)
+    neg, pos, single = rows.sizes[0::2], rows.sizes[1::2], rows.plan.single
     total = Mass(int(pos.sum()), int(neg.sum()))
-    dropped = sum(share.dropped for share in shares)
-    facts = Facts.blank(source.options)
-    require_classes(
-        dataclasses.replace(facts, labels=source.labels, rows=sum(total), dropped=dropped), total
-    )
+    require_classes(rows.facts, total)
 
-    def within(mixed: Any) -> int:
-        return kernels.pairs_within(mixed, sizes, pool, page_bits, cursors, earlier)
+    def within(some: Any) -> int:
+        return pairs_within(some, rows.sizes, rows.keys, rows.page_bits, rows.cursors, rows.earlier)
 
-    mixed: Any = np.flatnonzero((pos > 0) & (neg > 0) & ~plan.single)
-    pairs = 2 * int(pos @ (neg.cumsum() - neg)) + int(pos[plan.single] @ neg[plan.single])
-    pairs += sum(in_shares(within, mixed, min(threads, max(2, buckets // 64))))
+    mixed: Any = np.flatnonzero((pos > 0) & (neg > 0) & ~single)
+    pairs = 2 * int(pos @ (neg.cumsum() - neg)) + int(pos[single] @ neg[single])
+    pairs += sum(in_shares(within, mixed, min(rows.threads, max(2, len(single) // 32))))
     higher = source.options.direction == "higher"
     return pairs if higher else 2 * total.pos * total.neg - pairs, total
+
+
+def weighted_summary(source: Source, sample: Array) -> Summary:
+    """A summary for the AUC only: its keys give just the order, and it has no squares."""
+    rows = Scattered(source, sample)
+    return Summary(rows.facts, _RangeStore(rows), source.options, source.budget)
+
+
+class _RangeStore:
+    def __init__(self, rows: Scattered) -> None:
+        self.rows, self.entries, self.flip = rows, rows.facts.rows, rows.facts.scale.flip
+        self.ranges = np.flatnonzero(rows.sizes[0::2] + rows.sizes[1::2])[:: self.flip or 1]
+        self.firsts = np.arange(len(self.ranges))
+        masses = list(in_order(self._masses, self.ranges, rows.threads))
+        self.masses = np.array(masses, np.float64).reshape(-1, 2)
+
+    def _masses(self, number: int) -> list[float]:
+        with np.errstate(over="ignore"):  # `Summary` refuses an infinite total
+            return [self.rows.gathered(self.rows.weights, [2 * number + c]).sum() for c in (1, 0)]
+
+    def _block(self, index: int) -> Block:
+        rows, number = self.rows, self.ranges[index]
+        if rows.plan.single[number]:
+            return Block(self.firsts[:1], *self.masses[index, :, None])
+        buckets = 2 * number, 2 * number + 1
+        keys = rows.gathered(rows.keys, buckets).astype(np.int64, copy=False)
+        keys, order = sorted_with_order(keys ^ self.flip)
+        weights = rows.gathered(rows.weights, buckets).take(order)
+        pos = weights * (order >= rows.sizes[buckets[0]])
+        if (distinct := count_distinct(keys)) == len(keys):
+            return Block(keys, pos, weights - pos)
+        starts = tie_bounds(keys, distinct)
+        return Block(keys[starts[:-1]], summed(pos, starts), summed(weights - pos, starts))
+
+    def map(
+        self, work: Callable[[Block, Place], T], jobs: Sequence[tuple[int, Place]]
+    ) -> Iterator[T]:
+        return in_order(lambda job: work(self._block(job[0]), job[1]), jobs, self.rows.threads)
