@@ -64,10 +64,14 @@ def average_precision(rows):
 
 
 def trapezoid_precision(rows):
-    best = {0: Fraction(1)}
-    for tp, fp, _, _ in tables(rows)[1:]:
-        best.setdefault(tp, tp / (tp + fp))
-    return area_between([(tp / totals(rows)[0], p) for tp, p in best.items()], 0, 1)
+    best, points = {}, [(0, 1)]
+    for tp, fp, _, _ in tables(rows):
+        best.setdefault(int(tp), fp)
+    for (tp0, fp0), (tp1, fp1) in pairwise(best.items()):
+        for tp in range(tp0 + 1 if tp1 - tp0 > 2 else tp1, tp1 + 1):
+            fp = fp0 + Fraction(tp - tp0, tp1 - tp0) * (fp1 - fp0)
+            points.append((tp / totals(rows)[0], tp / (tp + fp)))
+    return area_between(points, 0, 1)
 
 
 def ks(rows):

@@ -178,8 +178,8 @@ def test_compare(run, cancer_csv):
     [
         ("--min-auc 0.985", 0),
         ("--min-auc 0.985 --confidence 0.95", 1),
-        ("--min-auc 0.9 --min-ap 0.999", 1),
-        ("--min-ap 0.9 --min-recall 0.8 --at-fpr 0.05 --confidence 0.9", 0),
+        ("--min-auc 0.9 --min-average-precision 0.999", 1),
+        ("--min-average-precision 0.9 --min-recall 0.8 --at-fpr 0.05 --confidence 0.9", 0),
         ("--min-recall 0.99 --at-fpr 0.01", 1),
         ("--baseline neighbours --confidence 0.99", 0),
         ("--baseline logistic", 1),
@@ -216,3 +216,23 @@ def test_help_has_an_example_and_the_shared_flags(run, command):
     text = run(f"{command} --help").out
     assert "Example" in text
     assert "Resources" in text
+
+
+def test_a_gate_passes_at_exactly_its_margin(run):
+    write("a.csv", "y,new,old\n1,6.5,7.5\n" + "".join(f"0,{i},{i}\n" for i in range(10)))
+    assert run("gate a.csv --label y --score new --baseline old --margin 0.1").status == 0
+
+
+def test_a_confident_gate_is_no_surer_of_a_slightly_worse_model_than_of_the_same(run):
+    rows = [(i % 2, i, i + 1.5 * (i == 50), i) for i in range(100)]
+    write("a.csv", "y,old,worse,same\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
+    line = "gate a.csv --label y --score worse --score same --baseline old --confidence 0.95 --json"
+    worse, same = run(line).json["checks"]
+    assert worse["bound"] < same["bound"] < -0.05
+
+
+def test_one_class_has_a_confusion_table(run):
+    write("a.csv", "y,s\n1,1\n1,2\n")
+    (score,) = run("eval a.csv --label y --score s --threshold 2 --json").json["scores"]
+    assert (score["auc"], score["confusion"]["tp"]) == (None, 1)
+    assert run("eval a.csv --label y --score s").status == 2

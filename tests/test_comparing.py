@@ -1,6 +1,7 @@
 """Paired, clustered and unpaired tests, and power, against slow twins and known answers."""
 
 import math
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from strategies import datasets, on_path, paths
 
 import fastroc
 from fastroc import InputError, paired
+from fastroc.analysis import differences
 from fastroc.analysis.differences import holm
 
 COLUMNS = "model other auc other_auc difference low high z p_value p_adjusted"
@@ -95,7 +97,8 @@ def test_paired_variance_is_that_of_the_papers(data, kind, clustered, direction,
     how = None if data.weights is None else kind, user[kept].tolist() if clustered else None
     expected, own = (slow_variance(data.rows, d, *how) for d in (gaps, first))
     keywords = {"sample_weight": data.weights, "weight_kind": kind, "direction": direction}
-    with on_path(path):
+    # These rows are so few that the test would otherwise set their variance aside.
+    with on_path(path), mock.patch.object(differences, "FEW_ROWS", 0):
         comparison = paired(data.labels, {"a": data.scores, "b": other}, cluster=user, **keywords)
         if expected is None:
             with pytest.raises(InputError, match="at least 2"):
@@ -108,7 +111,10 @@ def test_paired_variance_is_that_of_the_papers(data, kind, clustered, direction,
     assert row["auc"] == pytest.approx(float(auc if direction == "higher" else 1 - auc), abs=1e-15)
     assert row["low"] < row["high"]
     if expected > 1e-12:
-        assert error_of(row) ** 2 == pytest.approx(float(expected), rel=1e-8, abs=0)
+        reach = stats.norm.ppf(0.975) * math.sqrt(expected)
+        arms = min(reach, 1 + row["difference"]), min(reach, 1 - row["difference"])
+        found = row["difference"] - row["low"], row["high"] - row["difference"]
+        assert found == pytest.approx(arms, rel=5e-9, abs=1e-15)
     if own > 1e-12:
         assert interval.std_error**2 == pytest.approx(float(own), rel=1e-8, abs=0)
 
@@ -316,3 +322,10 @@ def test_counts_plan_as_repeated_rows_do():
 def test_studies_that_cannot_be_planned_are_refused(ask, message):
     with pytest.raises(InputError, match=message):
         ask()
+
+
+def test_six_rows_give_no_certainty():
+    scores = {"a": [6, 5, 4, 3, 2, 1], "b": [1, 2, 4, 3, 5, 6]}
+    (row,) = fastroc.compare([1, 1, 1, 0, 0, 0], scores).to_pylist()
+    assert -1 <= row["low"] < 0 < row["high"] <= 1
+    assert row["p_value"] > 0.05

@@ -27,7 +27,6 @@ def test_single_figures_equal_their_twins(data, path):
     with on_path(path):
         roc = data.call(fastroc.roc)
         assert roc.average_precision() == near(reference.average_precision(rows))
-        assert roc.average_precision("trapezoid") == near(reference.trapezoid_precision(rows))
         assert roc.ks() == near(reference.ks(rows), 1e-15)
         assert roc.gini() == near(2 * reference.auc(rows) - 1, 1e-15)
         assert roc.equal_error_rate().value == near(reference.equal_error_rate(rows), 1e-15)
@@ -223,3 +222,50 @@ def test_thinning_moves_no_point_far_on_linear_or_log_axes():
     for full, kept in zip(whole[:2], thin[:2], strict=True):
         assert (full - kept[before]).max() < 0.003
         assert np.log10((full + 1e-5) / (kept[before] + 1e-5)).max() < 0.07
+
+
+@given(datasets(weighted=False, most=25), paths, st.sampled_from([None, 1, 40]))
+def test_the_trapezoid_area_equals_its_twin(data, path, count):
+    data = data._replace(weights=count and np.full(len(data.labels), float(count)))
+    with on_path(path):
+        found = data.call(fastroc.roc, weight_kind="counts").average_precision("trapezoid")
+    assert found == near(reference.trapezoid_precision(data.rows))
+
+
+@given(datasets(weighted=False), paths)
+def test_the_average_of_one_curve_twice_is_its_height(data, path):
+    grid, points = [0, 0.1, 0.25, 0.5, 1], reference.curve(data.rows)
+    with on_path(path):
+        mean = fastroc.average_curves([data.call(fastroc.roc)] * 2, grid)
+    for fpr, tpr in zip(grid, mean.tpr, strict=True):
+        x0, y0 = max(point for point in points if float(point[0]) <= fpr)
+        x1, y1 = min((point for point in points if point[0] > x0), default=(2, 1))
+        assert tpr == near(y0 + (y1 - y0) * (fpr - x0) / (x1 - x0), 1e-15)
+
+
+@pytest.mark.parametrize("weight", [0.1, 0.7, 1 / 3, 1e-9])
+def test_equal_weights_choose_the_thresholds_of_no_weights(weight):
+    rows = [0, 1] * 10, np.arange(20)
+    plain, weighted = fastroc.roc(*rows), fastroc.roc(*rows, sample_weight=np.full(20, weight))
+    for keywords, _ in RULES:
+        assert (
+            weighted.best_threshold(**keywords).threshold
+            == plain.best_threshold(**keywords).threshold
+        )
+    for asked in ({name: x / 10} for name in CONSTRAINTS for x in range(11)):
+        assert weighted.threshold_for(**asked).threshold == plain.threshold_for(**asked).threshold
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+def test_round_scores_fall_on_their_edges(dtype):
+    roc = fastroc.roc([0, 1] * 4 + [1], (np.arange(1, 10) / 10).astype(dtype))
+    assert roc.gains(8, by="width")["rows"].to_pylist() == [2] + [1] * 7
+
+
+@pytest.mark.parametrize(("scores", "direction"), [([5, -3], "higher"), ([0.5, 0.3], "lower")])
+def test_net_benefit_needs_probabilities_in_any_table(scores, direction):
+    direct = fastroc.confusion([1, 0], scores, 0.4, direction=direction)
+    for table in direct, fastroc.roc([1, 0], scores, direction=direction).confusion(0.4):
+        with pytest.raises(fastroc.InputError, match="probabilities"):
+            table.measure("net_benefit")
+    assert fastroc.confusion([1, 0], [0.5, 0.3], 0.4).net_benefit == 0.5

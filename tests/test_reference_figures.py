@@ -110,7 +110,11 @@ def test_rocr_folds(shared_reference):
         if key == "fold_auc":
             return [fold.auc() for fold in folds]
         return dict(
-            zip(("fpr", "tpr", "sd"), fastroc.average_curves(folds, expected["fpr"]), strict=True)
+            zip(
+                ("fpr", "tpr", "sd"),
+                fastroc.average_curves(folds, expected["fpr"], method="rocr"),
+                strict=True,
+            )
         )
 
     check_all(shared_reference, "rocr_xval", answer)

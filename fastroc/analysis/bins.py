@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-import math
+from fractions import Fraction
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,18 +77,19 @@ def _finite_ends(span: Span) -> list[float]:
     return [*finite[:1], *finite[-1:]]
 
 
-def _edges(low: float, high: float, count: int) -> Array:
-    steps = np.arange(count + 1)
-    if math.isfinite((high - low) * count):
-        return np.append(low + (high - low) * steps[:-1] / count, high)
-    return np.asarray(low * (1 - steps / count) + high * (steps / count))
+def _edges(low: Any, high: Any, count: int) -> Array:
+    """Worked out in decimals, so that a round score falls on its edge and not just below it."""
+    start, width = Fraction(str(low)), (Fraction(str(high)) - Fraction(str(low))) / count
+    inner = np.array([float(start + width * step) for step in range(1, count)])
+    return np.concatenate([[low], inner.clip(low, high), [high]], dtype=np.float64)
 
 
 def gains(summary: Summary, count: int, by: str) -> dict[str, Array]:
     _check(summary, "a gains table", count, by)
     edges = None
     if by == "width":
-        ends = [float(end) for part in summary.map(_finite_ends) for end in part] or [0.0]
+        kind = summary.scale.dtype.type if summary.scale.floats else float
+        ends = [kind(end) for part in summary.map(_finite_ends) for end in part] or [0.0]
         edges = _edges(min(ends), max(ends), count)
     bins, low, high = _binned(summary, count, edges)
     rows = bins.pos + bins.neg
@@ -112,9 +114,9 @@ def gains(summary: Summary, count: int, by: str) -> dict[str, Array]:
 
 def calibration(summary: Summary, count: int, by: str, scale: Any) -> dict[str, Array]:
     _check(summary, "a calibration table", count, by)
-    if not (isinstance(scale, int | float) and 0 < scale < 1e300):
+    if not (isinstance(scale, Real) and not isinstance(scale, bool) and 0 < float(scale) < 1e300):
         raise InputError(Option("scale", scale), " must be the score that stands for certainty")
-    require_probabilities(summary, "calibration", scale)
+    require_probabilities(summary, "calibration", float(scale))
     bins, low, high = _binned(summary, count, _edges(0, scale, count) if by == "width" else None)
     rows = bins.pos + bins.neg
     columns = {

@@ -23,11 +23,14 @@ class Setting(NamedTuple):
     weighted: bool = False
     weight_kind: str | None = None
     dropped: int = 0
+    probabilities: bool = True
 
     @classmethod
-    def of(cls, facts: Facts) -> Setting:
+    def of(cls, facts: Facts, shares: bool) -> Setting:
+        """`shares` says whether all scores lie in [0, 1]."""
         classes, direction = facts.labels.classes, facts.scale.direction
-        return cls(classes, direction, facts.weighted, facts.weight_kind, facts.dropped)
+        likely = shares and direction == "higher"
+        return cls(classes, direction, facts.weighted, facts.weight_kind, facts.dropped, likely)
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,6 +64,8 @@ class Confusion:
         self, name: str, *, beta: float = 1, cost_fp: float = 1, cost_fn: float = 1
     ) -> float:
         """A measure by name. `beta` is for "f", and the costs are for "cost"."""
+        if main_name(name) == "net_benefit" and not self._setting.probabilities:
+            raise InputError("net benefit needs the positive class's probabilities, in [0, 1]")
         cells = Cells(self, Parameters(beta, cost_fp, cost_fn), self.threshold)
         return float(measure(main_name(name), cells))
 

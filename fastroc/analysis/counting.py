@@ -13,6 +13,7 @@ from fastroc.analysis.confusion import Confusion, Setting
 from fastroc.errors import InputError
 from fastroc.inputs.batches import Batch
 from fastroc.inputs.scale import FLOAT_TYPES, LEAST_KEY, MOST_KEY, Scale
+from fastroc.kernels.checks import are_shares
 from fastroc.kernels.sums import count_cells, weigh_cells
 from fastroc.summary.facts import Facts
 
@@ -25,7 +26,7 @@ class Counts(NamedTuple):
 
     scale: Scale | None  # None without rows
     cells: dict[str, tuple[Any, ...]]  # by type: tp, fp, tn, fn
-    rows: int
+    shares: bool  # whether all scores lie in [0, 1]
     dropped: int
 
     def merged(self, other: Counts) -> Counts:
@@ -36,10 +37,10 @@ class Counts(NamedTuple):
             kind: tuple(map(_added, self.cells[kind], other.cells[kind]))
             for kind in self.cells.keys() & other.cells.keys()
         }
-        return Counts(self.scale.widened(other.scale), cells, self.rows + other.rows, dropped)
+        return Counts(self.scale.widened(other.scale), cells, self.shares and other.shares, dropped)
 
 
-NO_COUNTS = Counts(None, {}, 0, 0)
+NO_COUNTS = Counts(None, {}, True, 0)
 _WHOLE = "whole numbers"
 
 
@@ -69,7 +70,8 @@ def count(threshold: Any, strict: bool, direction: str, batch: Batch) -> Counts:
     scale = Scale.of(scores, batch.types[0], direction)
     cuts = _cuts(scale, threshold, strict)
     by_cut = {cut: _cells(batch, cut, direction) for cut in set(cuts.values())}
-    return Counts(scale, {k: by_cut[cut] for k, cut in cuts.items()}, len(scores), batch.dropped)
+    cells = {kind: by_cut[cut] for kind, cut in cuts.items()}
+    return Counts(scale, cells, are_shares(scores), batch.dropped)
 
 
 def _cells(batch: Batch, cut: int, direction: str) -> tuple[Any, ...]:
@@ -94,6 +96,6 @@ def confusion_of(counts: Counts, facts: Facts, threshold: Any, strict: bool) -> 
         cells = tuple(map(sum, cells)) if facts.weighted else cells
     if not math.isfinite(sum(cells)):
         raise InputError("the sum of the weights is not finite: divide them all by a constant")
-    setting = Setting.of(dataclasses.replace(facts, dropped=counts.dropped))
+    setting = Setting.of(dataclasses.replace(facts, dropped=counts.dropped), counts.shares)
     tp, fp, tn, fn = cells
     return Confusion(threshold, strict, tp, fp, tn, fn, setting)

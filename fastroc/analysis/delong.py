@@ -71,7 +71,7 @@ def require_two(sizes: tuple[float, float], unit: str) -> None:
         if size < 2 - 1e-9:
             raise InputError(
                 f"uncertainty needs at least 2 {unit} of each class, and the {name} class has "
-                f"{size:.3g}: collect more"
+                f"only {size:.3g}"
             )
 
 

@@ -14,6 +14,8 @@ from fastroc.analysis.intervals import normal_quantile, unseen_share
 from fastroc.analysis.tables import arrow_table
 from fastroc.kernels.jit import Array
 
+FEW_ROWS = 5  # in a class, below which a variance means little
+
 
 class Difference(NamedTuple):
     auc: float
@@ -26,15 +28,22 @@ class Difference(NamedTuple):
 
 
 def paired_test(
-    value: float, other: float, spread: Spread, level: float, span: float = 1
+    value: float, other: float, spread: Spread, level: float, span: float, cautious: bool
 ) -> Difference:
-    """A z test. `span` is how far apart two such figures can be."""
+    """A z test. `span` is how far apart two such figures can be.
+
+    A cautious one is never surer than it would be with no variance at all.
+    """
     gap = value - other
-    if spread.unknown:
-        return Difference(value, other, gap, *_without_variance(gap, spread.rows, level, span))
-    error = math.sqrt(spread.variance)
-    reach, z = normal_quantile(level) * error, gap / error
-    return Difference(value, other, gap, gap - reach, gap + reach, z, math.erfc(abs(z) / 2**0.5))
+    low, high, z, p_value = _without_variance(gap, spread.rows, level, span)
+    if not spread.unknown:
+        error = math.sqrt(spread.variance)
+        reach, allowing = normal_quantile(level) * error, cautious or spread.rows < FEW_ROWS
+        low = max(-span, min(gap - reach, low if allowing else gap))
+        high = min(span, max(gap + reach, high if allowing else gap))
+        if not allowing or abs(gap / error) < abs(z):
+            z, p_value = gap / error, math.erfc(abs(gap / error) / 2**0.5)
+    return Difference(value, other, gap, low, high, z, p_value)
 
 
 def _without_variance(
@@ -66,7 +75,8 @@ def unpaired_test(
     gap, error = values[0] - values[1], math.hypot(*errors)
     reach = -float(stdtrit(freedom, (1 - level) / 2)) * error
     p_value = 2 * float(stdtr(freedom, -abs(gap) / error))
-    return Difference(values[0], values[1], gap, gap - reach, gap + reach, gap / error, p_value)
+    low, high = max(-1.0, gap - reach), min(1.0, gap + reach)
+    return Difference(values[0], values[1], gap, low, high, gap / error, p_value)
 
 
 def holm(p_values: Array) -> Array:

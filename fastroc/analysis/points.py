@@ -39,7 +39,8 @@ class Points(NamedTuple):
 
     def confusion(self, summary: Summary, row: int, threshold: Any, strict: bool) -> Confusion:
         tp, fp, tn, fn = (column.item(row) for column in self[1:])
-        return Confusion(threshold, strict, tp, fp, tn, fn, Setting.of(summary.facts))
+        shares = not len(summary) or all(0 <= end <= 1 for end in summary.score_range)
+        return Confusion(threshold, strict, tp, fp, tn, fn, Setting.of(summary.facts, shares))
 
 
 def score_range(summary: Summary) -> tuple[Any, Any]:

@@ -5,46 +5,64 @@ from __future__ import annotations
 import numpy as np
 
 from fastroc.analysis.sums import Part, part_sum, unit_of, whole_sum
+from fastroc.errors import InputError, Option
 from fastroc.kernels.jit import Array
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
 
 
-def _gains(span: Span) -> tuple[Array, Array]:
-    """Where recall rises: by how much, and the precision there."""
+def precision_steps(span: Span) -> Part:
     rows = np.flatnonzero(span.pos > 0)
     tp = span.tp[rows]
-    return span.pos[rows] * unit_of(span.total.pos), tp / (tp + span.fp[rows])
-
-
-def precision_steps(span: Span) -> Part:
-    gain, precision = _gains(span)
-    return part_sum(gain * precision)
-
-
-def _share(summary: Summary, parts: list[Part]) -> float:
-    return min(1.0, whole_sum(parts) / float(summary.total.pos * unit_of(summary.total.pos)))
+    return part_sum(span.pos[rows] * unit_of(span.total.pos) * (tp / (tp + span.fp[rows])))
 
 
 def average_precision(summary: Summary) -> float:
     summary.require_exact("the average precision")
     summary.require_classes()
-    return _share(summary, summary.parts(precision_steps))
+    positives = float(summary.total.pos * unit_of(summary.total.pos))
+    return min(1.0, whole_sum(summary.parts(precision_steps)) / positives)
 
 
 def interpolated_area(summary: Summary) -> float:
-    """Trapezoids through the best precision at each recall, from precision 1 at recall 0."""
+    """Trapezoids through the best precision at each recall, from precision 1 at recall 0.
+
+    A step of more than two positives gets a point for each (Davis and Goadrich 2006).
+    """
     summary.require_exact("the precision-recall area")
     summary.require_classes()
-    parts, before = list(summary.parts(precision_steps)), 1.0
-    for first_gain, inner, last in filter(None, summary.map(_left_edges)):
-        parts += [inner, (first_gain * before, 0.0)]
+    if summary.facts.weighted and summary.facts.weight_kind != "counts":
+        raise InputError("this area steps row by row, so needs ", Option("weight_kind", "counts"))
+    parts, before = [], np.zeros(2)
+    for first, inner, last in filter(None, summary.map(_inner_trapezoids)):
+        parts += [inner, _trapezoids(*np.stack([before, first], axis=1))]
         before = last
-    return _share(summary, [(total / 2, lost / 2) for total, lost in parts])
+    return min(1.0, whole_sum(parts) / float(summary.total.pos))
 
 
-def _left_edges(span: Span) -> tuple[float, Part, float] | None:
-    gain, precision = _gains(span)
-    if not len(gain):
-        return None
-    return float(gain[0]), part_sum(gain[1:] * precision[:-1]), float(precision[-1])
+def _inner_trapezoids(span: Span) -> tuple[Array, Part, Array] | None:
+    points = np.stack([span.tp, span.fp], dtype=np.float64)[:, span.pos > 0]
+    return (points[:, 0], _trapezoids(*points), points[:, -1]) if points.size else None
+
+
+def _trapezoids(tp: Array, fp: Array) -> Part:
+    precision = np.divide(tp, tp + fp, out=np.ones(len(tp)), where=tp > 0)
+    gain, before, after = np.diff(tp), precision[:-1], precision[1:]
+    areas = gain * (before + after) / 2
+    if len(wide := np.flatnonzero(gain > 2)):
+        # The x-th positive has the precision (tp + x) / (rate * (start + x)).
+        gain, rate = gain[wide], 1 + np.diff(fp)[wide] / gain[wide]
+        start = (tp + fp)[wide] / rate
+        precisions = (gain + (tp[wide] - start) * _harmonic(start + 1, gain)) / rate
+        areas[wide] = precisions + (before - after)[wide] / 2
+    return part_sum(areas)
+
+
+def _harmonic(first: Array, count: Array) -> Array:
+    """1 / first + 1 / (first + 1) + ..., for `count` terms."""
+    from scipy.special import digamma
+
+    end = first + count
+    far = np.log1p(count / first) + count / (2 * first * end) + (first**-2 - end**-2) / 12
+    near = digamma(end) - digamma(first)  # which cancels far out
+    return np.asarray(np.where(first > 1000, far, near))

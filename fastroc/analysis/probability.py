@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from fastroc.analysis.points import score_range
 from fastroc.analysis.sums import Part, part_sum, whole_sum
 from fastroc.errors import InputError, Option
 from fastroc.summary.block import Span
@@ -19,11 +18,14 @@ def require_probabilities(summary: Summary, figure: str, scale: float = 1) -> No
             Option("direction", "lower"),
             " is not: make the other label positive",
         )
-    least, most = score_range(summary)
+    least, most = summary.score_range
     if least < 0 or most > scale:
+        percentages = figure == "calibration" and least >= 0 and most <= 100
+        hint: list[str | Option] = [": for percentages, give ", Option("scale", 100)]
         raise InputError(
             f"{figure} needs probabilities in [0, {scale:g}], "
-            f"but the scores run from {least:g} to {most:g}"
+            f"but the scores run from {least:g} to {most:g}",
+            *(hint if percentages else []),
         )
 
 

@@ -22,6 +22,8 @@ from fastroc.summary.summary import Summary
 # Values to maximise: the first, then the next among equals. NaN rules a point out.
 Objective = Callable[[Span | Points], list[Array]]
 
+WEIGHTED_BITS = 44
+WEIGHTED_SLACK = 1e-15  # relative: three rows of ten are 0.3, whatever each weighs
 RULES = ("youden", "closest_topleft", "f", "cost")
 CONSTRAINTS = {
     "max_fpr": "fpr",
@@ -34,10 +36,18 @@ CONSTRAINTS = {
 def _best_row(objective: Objective, points: Span | Points) -> Array:
     """The first best row, or none."""
     values = objective(points)
+    if points.tp.dtype.kind == "f":
+        values = list(map(_blurred, values))
     rows = np.flatnonzero(values[0] == values[0])
     for value in values if len(rows) else ():
         rows = rows[value[rows] == value[rows].max()]
     return rows[:1]
+
+
+def _blurred(values: Array) -> Array:
+    """Drop the last bits, in which sums of weights that should be equal differ."""
+    fractions, exponents = np.frexp(values)
+    return np.asarray(np.ldexp(np.round(fractions * 2**WEIGHTED_BITS), exponents - WEIGHTED_BITS))
 
 
 def _best_of(objective: Objective, span: Span) -> Points:
@@ -78,15 +88,15 @@ def _by_rule(
     """Products in place of rates, so that points that are equally good compare equal."""
     c = Cells(points, given).wide
     if rule == "youden":
-        return [c.determinant]
+        return [-(c.fp * c.pos + c.fn * c.neg)]
     if rule == "closest_topleft":
         return [-((c.fp * c.pos) ** 2 + (c.fn * c.neg) ** 2)]
     if rule == "f":
         return [measure("f", c)]
     if prevalence is None:
-        return [-(given.cost_fp * c.fp + given.cost_fn * c.fn), c.tp - c.fp]
+        return [-(given.cost_fp * c.fp + given.cost_fn * c.fn)]
     alarms, misses = given.cost_fp * (1 - prevalence), given.cost_fn * prevalence
-    return [-(alarms * (c.fp * c.pos) + misses * (c.fn * c.neg)), c.determinant]
+    return [-(alarms * (c.fp * c.pos) + misses * (c.fn * c.neg))]
 
 
 def threshold_for(
@@ -111,7 +121,8 @@ def _within(
     cells = Cells(points, Parameters())
     met = np.ones(len(points.keys), bool)
     for name, at_most, limit in limits:
-        met &= measure(name, cells) <= limit if at_most else measure(name, cells) >= limit
+        value, slack = measure(name, cells), limit * WEIGHTED_SLACK * (cells.tp.dtype.kind == "f")
+        met &= value <= limit + slack if at_most else value >= limit - slack * (limit < 1)
     first, second = (-cells.fp, cells.tp) if spare_negatives else (cells.tp, -cells.fp)
     return [np.where(met, first, np.nan), second]
 
@@ -130,13 +141,10 @@ def _sure_limit(
     rate, rows = (value, summary.total.neg) if on_fpr else (1 - value, summary.total.pos)
     errors = binomial.most_errors(rows, rate, confidence)
     if errors < 0:
-        enough = (
-            f"{math.ceil(math.log1p(-confidence) / math.log1p(-rate)):,}" if rate else "endless"
-        )
-        raise InputError(
-            "no threshold meets ",
-            Option(name, value),
-            f" with confidence {confidence}: that takes {enough} "
-            f"{'negatives' if on_fpr else 'positives'}, and there are {rows:,}",
-        )
+        named = "no threshold meets ", Option(name, value), f" with confidence {confidence}: "
+        if not rate:
+            raise InputError(*named, "no number of rows can show that there are no errors at all")
+        enough = math.ceil(math.log1p(-confidence) / math.log1p(-rate))
+        kind = "negatives" if on_fpr else "positives"
+        raise InputError(*named, f"that takes {enough:,} {kind}, and there are {rows:,}")
     return "fp" if on_fpr else "fn", True, errors

@@ -75,8 +75,12 @@ class Comparison:
         weight_kind: str | None = None,
         resamples: int = 2000,
         seed: int = 0,
+        cautious: bool = False,
     ) -> pa.Table:
-        """A row for each pair of models, or for each model against the baseline. See `compare`."""
+        """A row for each pair of models, or for each model against the baseline. See `compare`.
+
+        `cautious` allows for rare rows on which the models differ, and which the sample missed.
+        """
         pairs, plan = pairs_of(self.names, baseline), Plan.of(level, resamples, seed)
         followed = figure_of(figure, fpr, tpr, standardize)
         kind, rows = self._checked(weight_kind)
@@ -97,7 +101,9 @@ class Comparison:
             worst, best = followed.limits()
             span = float(best - worst)
         tests = [
-            differences.paired_test(values[a], values[b], Spread(variance, rows), plan.level, span)
+            differences.paired_test(
+                values[a], values[b], Spread(variance, rows), plan.level, span, cautious
+            )
             for (a, b), variance in zip(pairs, variances, strict=True)
         ]
         return differences.table_of([(self.names[a], self.names[b]) for a, b in pairs], tests)

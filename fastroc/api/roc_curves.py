@@ -116,8 +116,8 @@ def _table(names: Sequence[str], columns: curves.Columns) -> pa.Table:
 
 
 def average_curves(
-    rocs: Iterable[Totals], fpr: Iterable[float] | None = None
+    rocs: Iterable[Totals], fpr: Iterable[float] | None = None, *, method: str = "height"
 ) -> averaging.MeanCurve:
     """The mean TPR of several curves, and its spread, at each FPR (by default 0, 0.01, ..., 1)."""
     grid = np.arange(101) / 100 if fpr is None else np.array([require_share("fpr", x) for x in fpr])
-    return averaging.mean_curve(list(summaries_of(rocs)), grid)
+    return averaging.mean_curve(list(summaries_of(rocs)), grid, method)

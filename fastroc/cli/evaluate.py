@@ -76,7 +76,7 @@ def evaluate(
 
     scores = []
     for name, roc in rocs.items():
-        figures = findings.figures_of_shard if save else findings.figures
+        figures = findings.figures_of_shard if save or cut is not None else findings.figures
         score = findings.totals(name, roc) | figures(roc, level, only == "auc")
         if cut is not None:
             score["confusion"] = findings.table(roc.confusion(cut, strict))

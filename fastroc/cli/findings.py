@@ -40,7 +40,7 @@ def figures(roc: fastroc.Roc, level: float, only_auc: bool) -> dict[str, Any]:
 
 
 def figures_of_shard(roc: fastroc.Roc, level: float, only_auc: bool) -> dict[str, Any]:
-    """A summary that is saved for merging may lack a class."""
+    """Rows that are saved for merging, or counted at a threshold, may lack a class."""
     return figures(roc, level, only_auc) if roc.positives and roc.negatives else {"auc": None}
 
 

@@ -41,7 +41,7 @@ def _print_advice(scores: list[Score]) -> None:
         note(f"No interval: {reason}")
     for score in scores:
         if score["auc"] is None:
-            note(f"{score['name']} has no AUC, which needs both classes. It can still be merged.")
+            note(f"{score['name']} has no AUC, which needs both classes.")
         elif score["auc"] < 0.5:
             note(
                 f"The AUC of {score['name']} is below 0.5. Check that {score['positive_label']!r} "

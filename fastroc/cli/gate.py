@@ -46,8 +46,8 @@ def _checked_share(value: float | None) -> float | None:
     return value
 
 
-def _minimum(text: str, *names: str) -> Any:
-    return typer.Option(*names, callback=_checked_share, help=text)
+def _minimum(text: str) -> Any:
+    return typer.Option(callback=_checked_share, help=text)
 
 
 @with_inputs
@@ -56,7 +56,7 @@ def gate(
     min_auc: Annotated[float | None, _minimum("The least AUC that passes.")] = None,
     min_average_precision: Annotated[
         float | None,
-        _minimum("The least average precision.", "--min-average-precision", "--min-ap"),
+        _minimum("The least average precision."),
     ] = None,
     min_recall: Annotated[float | None, _minimum("The least recall at --at-fpr.")] = None,
     at_fpr: Annotated[float | None, _minimum("The highest FPR allowed for --min-recall.")] = None,
@@ -87,7 +87,7 @@ def gate(
     lows: dict[str, float] = {}
     if level and others:
         pairs = fastroc.paired(**inputs.rows(*others))
-        rows = pairs.table(baseline=baseline, level=level).to_pylist()
+        rows = pairs.table(baseline=baseline, level=level, cautious=True).to_pylist()
         rocs, lows = pairs.rocs, {row["model"]: row["low"] for row in rows}
     else:
         rocs = inputs.rocs(*others, approximate=approximate)
@@ -112,7 +112,9 @@ def gate(
             old, low = rocs[baseline], lows.get(name)
             if not (roc.exact and old.exact):
                 low = roc.auc_bounds()[0] - old.auc_bounds()[1]
-            gain = roc.auc() - old.auc()
+            if (roc.rows, roc.classes) != (old.rows, old.classes):
+                raise InputError(f"the summaries of {name} and {baseline} are of different rows")
+            gain = round(roc.auc() - old.auc(), 15)  # so that 0.7 - 0.8 meets a margin of 0.1
             checks.append(Check(name, f"AUC minus {baseline}'s", gain, low, 0 - (margin or 0)))
     if not checks:
         raise InputError("name a --score other than the baseline")

@@ -27,6 +27,14 @@ def are_weights(values: Array) -> bool:
 
 
 @kernel
+def are_shares(values: Array) -> bool:
+    good = True
+    for i in range(len(values)):
+        good &= (values[i] >= 0) & (values[i] <= 1)
+    return good
+
+
+@kernel
 def mark_first_label(labels: Array, marks: Out) -> Any:
     """Mark the rows that hold the first row's label.
 

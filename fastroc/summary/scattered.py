@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import threading
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -68,9 +67,21 @@ class Scattered:
 
     def _add(self, share: _Share, batch: Batch) -> None:
         share.dropped += batch.dropped
-        rows: Any = batch.scores[0], batch.positive, batch.weights
-        pages: Any = self.keys, self.weights, self.page_bits, share.cursors, self.earlier
-        share.free_page = kernels.scatter(*rows, *self.plan[:3], *pages, share.free_page)
+        grid, table, cuts, _ = self.plan
+        share.free_page = kernels.scatter(
+            batch.scores[0],
+            batch.positive,
+            batch.weights,
+            grid,
+            table,
+            cuts,
+            self.keys,
+            self.weights,
+            self.page_bits,
+            share.cursors,
+            self.earlier,
+            share.free_page,
+        )
 
     def gathered(self, pool: Array, buckets: Sequence[int]) -> Array:
         """The `keys` or the `weights` of these buckets, one after the other."""

@@ -60,7 +60,7 @@ def bucket_counts(ordered: Array, scale: Scale) -> Array:
     """For each level, how many buckets these sorted `sort_key`s fill."""
     joins = np.zeros(66, np.int64)
     joining_levels(ordered, scale.floats, joins)
-    return np.subtract(len(ordered), joins.cumsum(), out=joins)
+    return np.asarray(len(ordered) - joins.cumsum())
 
 
 def is_finest(sketch: Sketch, scale: Scale) -> bool:

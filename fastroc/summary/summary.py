@@ -97,6 +97,13 @@ class Summary:
     def blocks(self) -> Iterator[Block]:
         return self.map(_block)
 
+    @functools.cached_property
+    def score_range(self) -> tuple[Any, Any]:
+        """The least and the greatest score."""
+        (last,) = self.map(_last_key, [len(self) - 1])
+        ends = self.scale.score(self.store.firsts[0]), self.scale.score(last)
+        return min(ends), max(ends)
+
     def block_reaching(self, pos: float, neg: float, amount: float) -> int:
         """The first block through which `pos * tp + neg * fp` reaches this amount."""
         reached = pos * self.above[1:, 0] + neg * self.above[1:, 1]
@@ -149,3 +156,7 @@ def _ask_all(questions: list[Callable[[Span], Any]], span: Span) -> list[Any]:
 
 def _block(span: Span) -> Block:
     return span.block
+
+
+def _last_key(span: Span) -> int:
+    return int(span.keys[-1])
