@@ -25,6 +25,7 @@ print(f"AUC {roc.auc_interval()}\n")
 print(table)
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4.8), layout="constrained")
+# With 72 benign rows, nothing bounds the curve from below at an FPR under 5%: that part is hatched.
 roc.plot(ax=left, label="logistic regression", band=True, threshold=table)
 roc.plot("confusion", ax=right, threshold=table)
 figure.savefig("logistic_regression.png", dpi=130)

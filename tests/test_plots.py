@@ -117,6 +117,55 @@ def test_folds_show_their_mean_and_spread(roc, ax):
     assert outline[np.isclose(outline[:, 0], 0.2), 1].min() == pytest.approx(mean.tpr - mean.std)
 
 
+def test_the_mean_of_perfect_folds_rises_from_the_origin_to_the_corner(ax):
+    fastroc.plot_folds([fastroc.roc([1, 0], [1, 0])] * 2, ax, each=False)
+    assert corners(ax.lines[0])[:2].tolist() == [[0, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(("rows", "explained"), [(100, True), (4000, False)])
+def test_a_band_says_where_it_has_no_lower_limit(rows, explained, ax):
+    labels = np.arange(rows) % 2
+    fastroc.roc(labels, np.random.default_rng(0).normal(2 * labels)).plot(ax=ax, band=True)
+    assert ("too few rows for a lower limit" in legend(ax)) == explained
+
+
+def test_the_hull_the_binormal_fit_and_the_cost_curve_are_the_librarys():
+    labels = np.arange(60) % 2
+    roc = fastroc.roc(labels, np.random.default_rng(0).normal(labels))
+    left, middle, right = Figure().subplots(1, 3)
+    curve, hull, _ = roc.plot("hull", left).lines
+    np.testing.assert_array_equal(curve.get_data(), roc.curve()[:2])
+    np.testing.assert_array_equal(hull.get_data(), roc.convex_hull()[:2])
+    fpr, tpr = roc.plot("binormal", middle).lines[1].get_data()
+    assert tpr == pytest.approx(roc.binormal().tpr(fpr))
+    assert legend(middle)[0] == f"binormal AUC {np.trapezoid(tpr, fpr):.3f}"
+    cost = roc.plot("cost_curve", right).lines[0]
+    np.testing.assert_array_equal(cost.get_data(), roc.cost_curve())
+
+
+def test_skewed_scores_spread_and_stay_clear_of_the_legend():
+    labels = np.arange(1000) % 2
+    roc = fastroc.roc(labels, np.exp(4 * np.random.default_rng(0).normal(labels)))
+    ax = roc.plot("scores", Figure((4, 3), layout="constrained").add_subplot(), threshold=30)
+    ax.figure.draw_without_rendering()
+    assert ax.lines[0].get_xdata()[0] == pytest.approx(30)
+    for bars in ax.patches:
+        heights, edges, _ = bars.get_data()
+        assert heights.max() < 0.3
+        widths = np.diff(ax.xaxis.get_transform().transform(edges))
+        assert widths == pytest.approx(widths[0])
+        assert bars.get_window_extent().y1 < ax.get_legend().get_window_extent().y0
+
+
+def test_sums_of_weights_are_short_and_fit_their_cells():
+    weights = [131.4658309, 0.00123456, 123456789012, 16649.53226]
+    roc = fastroc.roc([1, 1, 0, 0], [1, 0, 1, 0], sample_weight=weights)
+    ax = roc.plot("confusion", Figure((3, 3)).add_subplot(), threshold=1)
+    counts = [text.get_text() for text in ax.texts[1::3]]
+    assert counts == ["131.5", "0.001235", "123,456,789,012", "16,650"]
+    assert max(text.get_window_extent().width for text in ax.texts) < ax.bbox.width / 2
+
+
 def test_scores_calibration_and_confusion_show_the_counts(roc):
     left, middle, right = Figure().subplots(1, 3)
     negative, positive = roc.plot("scores", left, bins=10).patches

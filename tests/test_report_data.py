@@ -12,7 +12,9 @@ from strategies import datasets, on_path
 
 import fastroc
 from fastroc import InputError
-from fastroc.api import report_model
+from fastroc.api import report_cuts, report_model
+from fastroc.errors import Option
+from fastroc.views.words import plain_reason
 
 CELLS = ("tp", "fp", "tn", "fn")
 
@@ -52,9 +54,10 @@ def cuts_of(model):
 @settings(max_examples=60)
 @given(datasets(), st.sampled_from(["higher", "lower"]), st.sampled_from(["all", "thin", "sketch"]))
 def test_every_cut_gives_its_table_when_passed_back(written, data, direction, way):
-    few = {"MOST_CUTS": 6, "MOST_WEIGHTED_CUTS": 6, "MOST_DOTS": 0, "MOST_ROUND_CUTS": 20}
+    few = {"MOST_CUTS": 6, "MOST_WEIGHTED_CUTS": 6, "MOST_DOTS": 0}
     with (
         mock.patch.multiple(report_model, **(few if way == "thin" else {"MOST_DOTS": 600})),
+        mock.patch.object(report_cuts, "MOST_ROUND_CUTS", 20 if way == "thin" else 500),
         on_path("default", buckets=5),
     ):
         (model,) = data.call(written, direction=direction, approximate=way == "sketch")["models"]
@@ -80,8 +83,57 @@ def test_selecting_nothing_is_strict_when_a_sketch_hides_an_infinite_score(writt
 def test_float32_cuts_are_short_unless_that_would_round_wrongly(written):
     scores = np.append(np.float32(0.3), np.uint32(0x15AE43FD).view(np.float32))
     (model,) = written([1, 0], scores)["models"]
-    assert model["cuts"]["text"][1] == "0.3"
-    assert np.float32(float(model["cuts"]["text"][2])) == scores[1]
+    assert model["cuts"]["score"][1] == "0.3"
+    assert np.float32(float(model["cuts"]["score"][2])) == scores[1]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("direction", "sign"), [("higher", ""), ("lower", "-")])
+def test_a_cut_is_the_shortest_decimal_with_its_table(written, dtype, direction, sign):
+    scores = np.array([0.731234, 0.7, 0.41752, 0.41749, 0.4, 0.0123, -0.456], dtype)
+    content = written([1, 0, 1, 0, 1, 0, 0], -scores if sign else scores, direction=direction)
+    texts = content["models"][0]["cuts"]["text"]
+    assert texts[1:6] == [sign + text for text in ("0.73", "0.7", "0.4175", "0.41", "0.4")]
+    assert (texts[6], abs(float(texts[7]))) == ("0", 0.5)
+
+
+@pytest.mark.parametrize("way", ["default", "threads and blocks", "sketch"])
+def test_a_cut_knows_the_first_score_that_it_leaves_out(written, way):
+    rows = random_rows(300)
+    path = on_path("default", buckets=20) if way == "sketch" else on_path(way)
+    with (
+        path,
+        mock.patch.object(report_model, "MOST_CUTS", 30),
+        mock.patch.object(report_model, "MOST_DOTS", 0),
+    ):
+        cuts = written(rows["y"], rows["a"], approximate=way == "sketch")["models"][0]["cuts"]
+    falling = np.sort(rows["a"])[::-1]
+    for i, following in enumerate(cuts["score"][1:]):
+        assert float(cuts["next"][i] or following) == falling[cuts["tp"][i] + cuts["fp"][i]]
+
+
+SKEWED = {
+    "positive": lambda z: np.exp(-4 * z),
+    "negative": lambda z: -np.exp(4 * z),
+    "both signs": lambda z: np.sinh(5 * z),
+    "with zeros": lambda z: np.floor(np.exp(4 * z)).astype(np.int64),
+    "near certainty": lambda z: 1 / (1 + np.exp(-3 * z - 9)),
+    "all magnitudes": lambda z: 10.0 ** np.clip(100 * z, -320, 308),
+}
+
+
+@pytest.mark.parametrize("case", SKEWED)
+def test_skewed_scores_spread_over_the_axis(written, case):
+    rows = random_rows(3000)
+    scores = SKEWED[case](rows["a"])
+    (model,) = written(rows["y"], scores)["models"]
+    bars = np.sum(model["bars"], axis=0)
+    assert model["axis"]["log"]
+    assert bars.sum() == 3000
+    assert bars.max() - (scores == 0).sum() < 750
+    assert model["cuts"]["place"] == sorted(model["cuts"]["place"], reverse=True)
+    for plain in (rows["a"], rows["a"] > 1, 1 / (1 + np.exp(-9 * rows["a"]))):
+        assert not written(rows["y"][:300], plain[:300])["models"][0]["axis"]["log"]
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -102,7 +154,7 @@ def test_a_dot_is_the_same_row_in_every_model_also_from_a_stream(written):
     for data in (rows, batches_of(rows, 7)):
         for model in written("y", ["a", "b"], data=data)["models"]:
             for side, dots in enumerate(model["dots"]):
-                drawn = [float(model["cuts"]["text"][i]) for i in dots]
+                drawn = [float(model["cuts"]["score"][i]) for i in dots]
                 assert drawn == rows[model["name"]][rows["y"] == side].tolist()
 
 
@@ -134,8 +186,8 @@ def test_saved_summaries_give_the_same_page_but_for_row_identity(written, tmp_pa
 def test_weights_of_no_kind_give_a_reason_in_place_of_intervals(written):
     rows = random_rows(30) | {"w": np.arange(30)}
     vague = written("y", ["a", "b"], data=rows, sample_weight="w")
-    assert "weight_kind" in vague["models"][0]["noInterval"]
-    assert "weight_kind" in vague["noTests"]
+    assert vague["models"][0]["noInterval"] == vague["noTests"]
+    assert "the option “weight kind”" in vague["noTests"]
     known = written(
         "y", ["a", "b"], data=batches_of(rows, 9), sample_weight="w", weight_kind="counts"
     )
@@ -145,11 +197,17 @@ def test_weights_of_no_kind_give_a_reason_in_place_of_intervals(written):
     assert known["tests"][0][-1] == row["p_adjusted"]
 
 
+def test_any_reason_names_its_options_in_words():
+    error = InputError("give ", Option("temp_dir"), " or ", Option("weight_kind", "sampling"))
+    words = "give the option “temp dir” or the option “weight kind” set to “sampling”"
+    assert plain_reason(error) == words
+
+
 def test_validation_ranges_and_the_ideal_line(written):
     labels, scores = [0, 1, 0, 1, 1], [0, 10, 19, 20, 100]
     (percentages,) = written(labels, scores, scale=100)["models"]
     assert percentages["ranges"] == [[1, 1, *[0] * 8], [0, 1, 1, *[0] * 6, 1]]
-    assert percentages["ideal"] == [0, 1]
+    assert percentages["ideal"] == pytest.approx(np.linspace(0, 1, 21))
     assert written(labels, scores)["models"][0]["ideal"] is None
 
 

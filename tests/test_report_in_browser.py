@@ -72,7 +72,13 @@ def texts(page, *ids):
 
 
 def cells(page):
-    return [float(text.replace(",", "")) for text in texts(page, *CELLS)]
+    """The exact counts. Those on show are the same, but for the rounding of sums of weights."""
+    exact = page.evaluate("ids => ids.map(id => +document.getElementById(id).title)", list(CELLS))
+    shown = [float(text.replace(",", "")) for text in texts(page, *CELLS)]
+    for short, count in zip(shown, exact, strict=True):
+        assert short == (count if count % 1 == 0 else pytest.approx(count, rel=5.01e-4))
+        assert short % 1 == 0 or short == float(f"{short:.4g}")
+    return exact
 
 
 def table_shown(page, roc):
@@ -115,7 +121,8 @@ def test_every_way_of_moving_the_cut_gives_the_librarys_figures(visit, cancer):
     path, paired = cancer
     page = visit(path, permissions=["clipboard-read", "clipboard-write"])
     roc = paired.rocs["logistic"]
-    assert table_shown(page, roc) == roc.best_threshold()
+    assert table_shown(page, roc).flagged == roc.best_threshold().flagged
+    assert page.input_value("#cut") == "0.487"  # for the score 0.4871970590019188
 
     page.mouse.move(*pixel(page, "scores", 0.5))
     page.mouse.down()
@@ -141,7 +148,7 @@ def test_every_way_of_moving_the_cut_gives_the_librarys_figures(visit, cancer):
     for typed in ("0.5", " 0,5", "5e-1"):
         type_cut(page, typed)
         assert table_shown(page, roc).flagged == roc.confusion(0.5).flagged
-        assert "snapped" in page.text_content("#message")
+        assert (page.input_value("#cut"), page.text_content("#message")) == ("0.5", "")
     selected = sum(cells(page)[:2])
     for target, key, change in [
         ("#scores", "ArrowRight", -1),
@@ -174,6 +181,7 @@ def test_switching_models_moves_the_dots_and_keeps_the_cut(visit, cancer):
     for name in [*MODELS[1:], MODELS[0], MODELS[2]]:
         page.get_by_role("button", name=name).click()
         assert page.text_content("[aria-pressed=true]") == name
+        assert page.input_value("#cut") == "0.5"
         roc = paired.rocs[name]
         assert table_shown(page, roc).flagged == roc.confusion(0.5).flagged
     page.wait_for_function(  # until the dots have come to rest on the six scores of this model
@@ -232,22 +240,34 @@ def test_the_flags_give_the_same_table_in_eval(visit, direction, tmp_path, monke
         type_cut(page, typed)
         exact = fastroc.confusion(y, scores[name], json.loads(typed), direction=direction)
         assert cells(page) == [getattr(exact, cell) for cell in CELLS]
+        assert page.input_value("#cut") == typed
         assert agrees(name)
         for key in ("PageUp", "End", "Home"):
             page.press("#roc", key)
             assert agrees(name)
         assert cells(page)[:2] == [0, 0]
 
+    # Just past a float32 score, a typed value still rounds to that score.
+    page.get_by_role("button", name="narrow").click()
+    narrow = fastroc.roc(y, scores["narrow"], direction=direction)
+    edge = float(narrow.curve().thresholds[1])
+    for typed in (edge * (1 + 1e-9), edge * (1 - 1e-9)):
+        type_cut(page, repr(typed))
+        assert table_shown(page, narrow) == narrow.confusion(typed)
 
-def test_names_stay_text(visit, tmp_path):
+
+def test_names_stay_text_and_a_reason_is_given_once(visit, tmp_path):
     names = ["</script><b id=odd>$title", '<!-- <a href="x">&amp; ${1} \\', "__proto__"]
     classes = ["<i id=odd>no</i>", "é\"'`\u2028<br>"]
     scores = dict.fromkeys(names, (1, 2, 3, 4))
-    fastroc.report(classes * 2, scores, tmp_path / "a.html", pos_label=classes[1], title=names[0])
+    keywords = {"pos_label": classes[1], "title": names[0], "sample_weight": [1, 2, 3, 4]}
+    fastroc.report(classes * 2, scores, tmp_path / "a.html", **keywords)
     page = visit(tmp_path / "a.html")
     assert page.locator("#models button").all_text_contents() == names
     assert page.locator("#aucs tbody th").all_text_contents() == names
     assert texts(page, "negative-name", "positive-name") == classes
+    assert page.inner_text("main").count("“weight kind”") == 1
+    assert "No intervals or paired tests" in page.text_content("#aucs-reading")
     assert page.title() == page.text_content("h1") == names[0]
     assert page.locator("#odd, a, br").count() == 0
 
@@ -268,7 +288,18 @@ def test_summaries_on_a_phone_in_the_dark(visit, tmp_path):
         page.touchscreen.tap(*pixel(page, "scores", 0.3))
         assert table_shown(page, roc).threshold == pytest.approx(0.3, abs=0.05)
     assert "{:.4f} to {:.4f}".format(*sketch.auc_bounds()) in page.text_content("#aucs")
-    assert "weight_kind" in page.text_content("#aucs-reading")
+    assert page.inner_text("main").count("“weight kind”") == 1
+    assert "weight_kind" not in page.inner_text("main")
+    assert len(page.input_value("#cut")) <= 8
+    for cell in CELLS:
+        assert page.eval_on_selector(f"#{cell}", "cell => cell.scrollWidth <= cell.clientWidth")
+    interval = page.locator("#aucs tbody td").nth(1)
+    assert interval.evaluate("cell => parseFloat(getComputedStyle(cell).paddingLeft)") >= 12
+    for score in (0.05, 0.9):
+        type_cut(page, str(score))
+        line = middle(page.locator("#scores .overlay > .line"))[0]
+        for box in (name.bounding_box() for name in page.locator(".lane").all()):
+            assert not box["x"] <= line <= box["x"] + box["width"]
     assert "saved summaries" in page.text_content("#tests-reading")
 
     tick = page.locator("#roc .xtick text").first

@@ -87,20 +87,60 @@ ROC_FRAME = Frame("False positive rate", "True positive rate", UNIT, UNIT, legen
 ROC_FRAME = ROC_FRAME._replace(guides=(Guide(_CHANCE, _CHANCE, "chance"),))
 
 
+def _band(roc: Roc, line: Line, options: PlotOptions) -> Band:
+    level = 0.95 if options.band is True else options.band
+    grid = np.geomspace(_least([line.x]), 1, 200) if options.log else _BAND_FPR
+    fpr, tpr, low, high = roc.band(grid, level, weight_kind=options.weight_kind)
+    band = Band(fpr, low, high, f"{100 * level:g}% confidence band")
+    # A band that falls to the floor looks like a fault, unless the plot says why it does.
+    floored = (low == 0) & (tpr > 0)
+    if floored.sum() > 1 and (options.log or np.ptp(fpr[floored]) > 0.005):
+        return band._replace(open_below=np.where(floored, tpr, np.nan))
+    return band
+
+
 def roc_lines(models: Models, options: PlotOptions) -> Picture:
     lines = []
     for name, roc in models:
         line = line_of(roc, "fpr", "tpr", _with_figure(name, auc_text(roc)), options)
         if options.band:
-            level = 0.95 if options.band is True else options.band
-            grid = np.geomspace(_least([line.x]), 1, 200) if options.log else _BAND_FPR
-            fpr, _, low, high = roc.band(grid, level, weight_kind=options.weight_kind)
-            line = line._replace(band=Band(fpr, low, high, f"{100 * level:g}% confidence band"))
+            line = line._replace(band=_band(roc, line, options))
         lines.append(line)
     frame = _logarithmic(ROC_FRAME, lines, options)
     if options.log:
         return frame._replace(legend="best"), list(map(_through_ties, lines))
     return frame, lines
+
+
+def _over_roc(roc: Roc, x: Array, y: Array, label: str, options: PlotOptions) -> Line:
+    curve = line_of(roc, "fpr", "tpr", None, options)
+    return Line(x, y, label, mark=curve.mark, source=(curve.x, curve.y))
+
+
+def hull_lines(models: Models, options: PlotOptions) -> Picture:
+    lines = []
+    for name, roc in models:
+        fpr, tpr, _ = roc.convex_hull()
+        label = _with_figure(name, f"hull AUC {np.trapezoid(tpr, fpr):.3f}")
+        lines.append(_over_roc(roc, fpr, tpr, label, options)._replace(dots=len(fpr) <= 30))
+    return ROC_FRAME, lines
+
+
+def binormal_lines(models: Models, options: PlotOptions) -> Picture:
+    lines, fpr = [], np.union1d(_CHANCE, _BAND_FPR)
+    for name, roc in models:
+        fit = roc.binormal()
+        label = _with_figure(name, f"binormal AUC {fit.auc:.3f}")
+        lines.append(_over_roc(roc, fpr, fit.tpr(fpr), label, options))
+    return ROC_FRAME, lines
+
+
+def cost_lines(models: Models, options: PlotOptions) -> Picture:
+    curves = [(name, roc.cost_curve()) for name, roc in models]
+    lines = [Line(curve.probability_cost, curve.cost, name) for name, curve in curves]
+    trivial = Guide((0, 0.5, 1), (0, 0.5, 0), "flag all or none")
+    titles = "Probability cost", "Normalised expected cost"
+    return Frame(*titles, UNIT, (0, 0.6), legend="upper right", guides=(trivial,)), lines
 
 
 def precision_recall_lines(models: Models, options: PlotOptions) -> Picture:

@@ -13,6 +13,7 @@ from fastroc.api.plot_options import PlotOptions, short_rule
 from fastroc.errors import InputError, Option
 from fastroc.inputs.options import require_count
 from fastroc.views import canvas
+from fastroc.views.log_axis import LogAxis
 from fastroc.views.words import class_names
 
 if TYPE_CHECKING:
@@ -32,10 +33,13 @@ _LINES: dict[str, tuple[Callable[[Models, PlotOptions], Picture], str]] = {
     "det": (plot_lines.det_lines, _CURVE),
     "gains": (plot_lines.gains_lines, f"{_CURVE} log"),
     "lift": (plot_lines.lift_lines, f"{_CURVE} log"),
+    "hull": (plot_lines.hull_lines, f"{_CUT} color"),
+    "binormal": (plot_lines.binormal_lines, f"{_CUT} color"),
+    "cost_curve": (plot_lines.cost_lines, "color"),
     "calibration": (plot_lines.calibration_lines, "color bins scale"),
 }
 _MEASURES = f"{_CURVE} log against beta cost_fp cost_fn"
-KINDS = ("roc", "pr", "det", "gains", "lift", "calibration", "scores", "confusion")
+KINDS = (*(kind for kind in _LINES if kind != "precision_recall"), "scores", "confusion")
 
 
 def draw(models: Models, kind: Kind, ax: Axes | None, keywords: Mapping[str, Any]) -> Axes:
@@ -80,7 +84,7 @@ def _only(models: Models, kind: Kind) -> tuple[str | None, Roc]:
 
 
 def _draw_scores(name: str | None, roc: Roc, ax: Axes | None, options: PlotOptions) -> Axes:
-    from fastroc.views.classes import draw_scores
+    from fastroc.views.classes import draw_scores, set_log_axis
 
     roc._summary.require_classes()
     bins = (score_ranges.bars_for(roc)) if options.bins is None else options.bins
@@ -92,12 +96,18 @@ def _draw_scores(name: str | None, roc: Roc, ax: Axes | None, options: PlotOptio
     cut = None
     if (table := options.table(roc)) is not None:
         place = axis.place(table.threshold, beyond=0.02)
-        cut = shown[0] + place * (shown[-1] - shown[0]), short_rule(table)
+        if isinstance(axis, LogAxis):
+            at = float(axis.score_at(place * (axis.below + axis.above) - axis.below))
+        else:
+            at = shown[0] + place * (shown[-1] - shown[0])
+        cut = at, short_rule(table)
     title = axis.title if name is None else f"{axis.title} ({name})"
     if score_ranges.overflows(roc, axis):
         title += "\nThe end bars include the scores beyond them"
     ax = canvas.axes_or_new(ax)
     shares = negative / roc.negatives, positive / roc.positives
+    if isinstance(axis, LogAxis):
+        set_log_axis(ax, axis)
     draw_scores(ax, shown, shares, class_names(roc.classes), title, cut)
     return ax
 

@@ -21,6 +21,7 @@ from fastroc.inputs.source import Request, named_scores
 from fastroc.summary import build
 from fastroc.summary.storage import atomic
 from fastroc.views.page import page_of
+from fastroc.views.words import PAST_MEMORY, plain_reason
 
 MOST_MODELS = 50
 
@@ -92,13 +93,13 @@ def _saved(request: Request, options: Options) -> _Read:
                 raise InputError(
                     f"the summary {name!r} was not built with ", option, ": build it anew"
                 )
-    return _Read(rocs, None, "saved summaries do not hold the rows")
+    return _Read(rocs, None, "this page was made from saved summaries, without the rows")
 
 
 def _read(request: Request, options: Options, approximate: bool) -> _Read:
     if cluster := cluster_for(request, options):
         rocs = dict(zip(request.scores, map(Roc, cluster.summarise(approximate)), strict=True))
-        return _Read(rocs, None, "the rows are on a cluster")
+        return _Read(rocs, None, "the rows were spread over a cluster of computers")
     source = KeepingSource(request, options)
     rocs = dict(zip(request.scores, map(Roc, build.summarise(source, approximate)), strict=True))
     dots = any(map(has_dots, rocs.values()))
@@ -107,7 +108,7 @@ def _read(request: Request, options: Options, approximate: bool) -> _Read:
         return _Read(rocs, rows, "")
     if source.parts is None:
         if rows is None:
-            return _Read(rocs, None, "the rows do not fit in the memory limit")
+            return _Read(rocs, None, PAST_MEMORY)
         memory = options.memory or STREAM_MEMORY
         request, options = rows, dataclasses.replace(options, pos_label=None, memory=memory)
     columns = {"y_true": request.label, "scores": request.scores, "sample_weight": request.weights}
@@ -146,7 +147,7 @@ def _tests(paired: dict[str, Any] | str, level: float) -> dict[str, Any]:
     try:
         table = comparing.compare(**paired, level=level)
     except InputError as error:  # the rows were accepted, so only the tests are impossible
-        return {"tests": [], "noTests": str(error)}
+        return {"tests": [], "noTests": plain_reason(error)}
     numbers = {name: i for i, name in enumerate(paired["scores"])}
     figures = ("difference", "low", "high", "p_adjusted")
     tests = [

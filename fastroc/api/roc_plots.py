@@ -23,7 +23,10 @@ class Plots(Totals):
         colorize: bool = False,
         **keywords: Unpack[PlotKeywords],
     ) -> Axes:
-        """Draw "roc", "pr", "det", "gains", "lift", "calibration", "scores" or "confusion".
+        """Draw one kind of plot, on `ax` or on a new figure.
+
+        The kinds are "roc", "pr", "det", "gains", "lift", "hull", "binormal", "cost_curve",
+        "calibration", "scores" and "confusion".
 
         Any other `kind` is a measure or a list of them, drawn against the threshold or against
         the measure `against`. `threshold` marks a cut, and `band` adds a ROC curve's confidence

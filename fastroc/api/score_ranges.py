@@ -13,6 +13,7 @@ from fastroc.analysis import curves
 from fastroc.analysis.measures import COUNTS
 from fastroc.analysis.points import score_range
 from fastroc.kernels.jit import Array
+from fastroc.views.log_axis import LogAxis
 from fastroc.views.score_axis import LIMIT, ScoreAxis
 
 if TYPE_CHECKING:
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
 CELLS = curves.Question(COUNTS)
 TAIL = 0.02  # of a class, at each end, may be outliers
 REACH = 4  # times the range of the rest: outliers further away than this are left off the axis
+# Scores are crowded when this share of each class lies within this share of the axis from a point.
+CROWD, NEAR = 0.4, 0.02
+
+Axis = ScoreAxis | LogAxis
 
 
 class Cuts(NamedTuple):
@@ -52,7 +57,35 @@ def are_probabilities(roc: Roc, scale: float) -> bool:
     return bool(roc.direction == "higher" and least >= 0 and most <= scale)
 
 
-def axis_of(roc: Roc, cuts: Cuts, scale: float = 1) -> ScoreAxis:
+def axis_of(roc: Roc, cuts: Cuts, scale: float = 1) -> Axis:
+    """A linear axis, unless it would squeeze both classes at 0 or at certainty."""
+    axis = _linear_axis(roc, cuts, scale)
+    scores = np.array(scores_of(roc, cuts), np.float64)
+    masses = np.maximum(np.diff([cuts.fp, cuts.tp]), 0)
+    centres = [0, scale] if are_probabilities(roc, scale) else [0]
+    at_ends = [masses[:, abs(scores - end) < NEAR * scale].sum(axis=1) for end in centres]
+    if sum((mass > CROWD / 2 * masses.sum(axis=1)).any() for mass in at_ends) == 2:
+        return axis  # to stretch one end would squeeze the other
+    for centre in centres:
+        # No axis spreads a tie at the centre, or infinite scores.
+        usable = (scores != centre) & (abs(scores) <= LIMIT)
+        away, mass = scores[usable] - centre, masses[:, usable]
+        near = mass[:, abs(away) < NEAR * float(axis.high - axis.low)]
+        if (near.sum(axis=1) > CROWD * mass.sum(axis=1)).all():
+            return _log_axis(centre, away, mass)
+    return axis
+
+
+def _log_axis(centre: float, away: Array, masses: Array) -> LogAxis:
+    ends = [
+        np.quantile(abs(away), [TAIL, 1 - TAIL], weights=mass, method="inverted_cdf")
+        for mass in masses
+    ]
+    below, above = (min(side.max(initial=0), 100 * np.max(ends)) for side in (-away, away))
+    return LogAxis.around(centre, np.min(ends), below, above)
+
+
+def _linear_axis(roc: Roc, cuts: Cuts, scale: float) -> ScoreAxis:
     """An axis for the bulk of both classes, and for all scores unless some lie far from it."""
     scores = scores_of(roc, cuts)
     finite = [score for score in scores if abs(score) <= LIMIT] or [0]
@@ -76,10 +109,11 @@ def bars_for(roc: Roc) -> int:
     return 25 if roc.rows < 2000 else 50 if roc.rows < 50_000 else 100
 
 
-def overflows(roc: Roc, axis: ScoreAxis) -> bool:
+def overflows(roc: Roc, axis: Axis) -> bool:
     """Whether some scores lie past the ends of the axis."""
     scale, (least, most) = roc._summary.scale, score_range(roc._summary)
-    low, high = map(scale.rounded, axis[:2]) if scale.floats else axis[:2]
+    ends = axis.low, axis.high
+    low, high = map(scale.rounded, ends) if scale.floats else ends
     return bool(least < low or most > high)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize
+from matplotlib.colors import Normalize, to_rgba
 from matplotlib.lines import Line2D
 
 from fastroc.kernels.jit import Array
@@ -29,6 +29,8 @@ _curves: weakref.WeakSet[Line2D] = weakref.WeakSet()
 
 def draw(ax: Axes, frame: Frame, lines: Sequence[Line], color: Any = None) -> None:
     for line in lines:
+        if line.source is not None:
+            draw_faint(ax, [Line(*line.source, None)], color, alpha=0.6)
         _draw_line(ax, line, color, alone=len(lines) == 1)
     for line in lines:
         if line.mark is not None:
@@ -41,11 +43,11 @@ def draw(ax: Axes, frame: Frame, lines: Sequence[Line], color: Any = None) -> No
     finish(ax, frame.x_title, frame.y_title, frame.legend)
 
 
-def draw_faint(ax: Axes, lines: Sequence[Line], color: Any = None) -> None:
+def draw_faint(ax: Axes, lines: Sequence[Line], color: Any = None, alpha: float = 0.35) -> None:
     """Thin lines in the colour of the next line to be drawn."""
     colour = color or COLOURS[len(_curves_of(ax)) % len(COLOURS)]
     for line in lines:
-        ax.plot(line.x, line.y, color=colour, linewidth=0.7, alpha=0.35, zorder=1.8)
+        ax.plot(line.x, line.y, color=colour, linewidth=0.7, alpha=alpha, zorder=1.8)
 
 
 def _curves_of(ax: Axes) -> list[Line2D]:
@@ -70,6 +72,10 @@ def _draw_line(ax: Axes, line: Line, color: Any, alone: bool) -> None:
     if (band := line.band) is not None:
         shade = ax.fill_between(band.x, band.low, band.high, color=colour, alpha=0.16, linewidth=0)
         listed(shade, band.label)
+        if band.open_below is not None:
+            hatched = ax.fill_between(band.x, 0, band.open_below, hatch="////", linewidth=0)
+            hatched.set(facecolor="none", edgecolor=to_rgba(colour, 0.45))
+            listed(hatched, "too few rows for a lower limit")
 
 
 def _colour_by_threshold(ax: Axes, drawn: Line2D, line: Line) -> LineCollection:

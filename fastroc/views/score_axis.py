@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+import numpy as np
+
 LIMIT = 1e300  # scores past this are drawn like infinite ones
 OFFSET_FROM = 100_000  # when the scores are this many times their own range, ticks get too long
 
@@ -19,7 +21,7 @@ def _round_steps(least: Fraction) -> Iterator[Fraction]:
         power *= 10
 
 
-def _as_printed(score: Any) -> Fraction:
+def as_printed(score: Any) -> Fraction:
     """A float counts as the decimal that it prints as, or 0.1 would lie past an end at 1/10."""
     return Fraction(str(score) if isinstance(score, float) else score)
 
@@ -30,6 +32,11 @@ def number_text(value: Fraction) -> str:
     return str(value.numerator) if whole else repr(float(value))
 
 
+def tick_text(tick: Fraction) -> str:
+    plain, short = number_text(tick), np.format_float_scientific(float(tick), trim="-")
+    return plain if len(plain) <= max(7, len(short)) else short
+
+
 class ScoreAxis(NamedTuple):
     low: Fraction
     high: Fraction
@@ -38,7 +45,7 @@ class ScoreAxis(NamedTuple):
     @classmethod
     def around(cls, least: Any, most: Any, steps: int = 10) -> ScoreAxis:
         """The axis of at most about `steps` round steps that holds both scores."""
-        low, high = (_as_printed(min(max(end, -LIMIT), LIMIT)) for end in (least, most))
+        low, high = (as_printed(min(max(end, -LIMIT), LIMIT)) for end in (least, most))
         if low == high:
             reach = abs(low) or 1
             low, high = low - reach, high + reach
@@ -53,6 +60,10 @@ class ScoreAxis(NamedTuple):
         )
         step = min(next(fitting), self.step)
         return [self.low + i * step for i in range(int(length / step) + 1)]
+
+    def round_scores(self, most: int) -> list[Fraction]:
+        """Scores that a reader might type."""
+        return self.edges(most)
 
     def ticks(self) -> list[Fraction]:
         return self.edges(1)
@@ -72,5 +83,5 @@ class ScoreAxis(NamedTuple):
         """From 0 at the low end to 1 at the high end, and `beyond` outside for scores past them."""
         if abs(score) > 2 * LIMIT:
             return 1 + beyond if score > 0 else -beyond
-        place = (_as_printed(score) - self.low) / (self.high - self.low)
+        place = (as_printed(score) - self.low) / (self.high - self.low)
         return 1 + beyond if place > 1 else -beyond if place < 0 else float(place)

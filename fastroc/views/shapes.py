@@ -20,6 +20,7 @@ class Band(NamedTuple):
     low: Array
     high: Array
     label: str
+    open_below: Array | None = None  # the curve's height where there is no lower limit, else NaN
 
 
 class Line(NamedTuple):
@@ -31,6 +32,7 @@ class Line(NamedTuple):
     band: Band | None = None
     mark: Mark | None = None
     dots: bool = False
+    source: tuple[Array, Array] | None = None  # the curve it was made from, drawn faintly
 
 
 class Guide(NamedTuple):

@@ -44,17 +44,48 @@ function parseScore(model, typed) {
   return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) : null;
 }
 
-/** The cut that selects the most rows without reaching past this score. */
-function cutAtScore(model, score) {
-  const past = (text) => (model.higher ? parseScore(model, text) < score : parseScore(model, text) > score);
-  const first = model.cuts.text.findIndex((text, i) => i > 0 && past(text));
-  return first < 0 ? lastCut(model) : first - 1;
+/** A threshold in the scores' float type, as the library rounds it: a half goes to the even side. */
+function rounded({ cuts: { narrow } }, value) {
+  if (!narrow || !Number.isFinite(value)) return value;
+  const [bits, mostExponent] = narrow;
+  const step = 2 ** (Math.max(Math.floor(Math.log2(Math.abs(value))), 1 - mostExponent) + 1 - bits);
+  const steps = Math.round(value / step);
+  const near = step * (steps - value / step === 0.5 && steps % 2 ? steps - 1 : steps);
+  return Math.abs(near) < 2 ** (mostExponent + 1) ? near : near * Infinity;
+}
+
+function selects(model, threshold, scoreText) {
+  const [score, cut] = [parseScore(model, scoreText), threshold].map((value) => rounded(model, value));
+  return model.higher ? score >= cut : score <= cut;
+}
+
+/** The cut that selects the most rows without reaching past this threshold. Its text is the
+ * threshold's own if that gives the same table. */
+function choiceAt(model, threshold) {
+  const { score, next, text } = model.cuts;
+  const first = score.findIndex((each, i) => i > 0 && !selects(model, threshold, each));
+  const cut = first < 0 ? lastCut(model) : first - 1;
+  const same = next[cut] === null || !selects(model, threshold, next[cut]);
+  // Beside whole scores past 2**53, a float does not say which one is meant.
+  const sure = typeof threshold === "bigint" || Math.abs(threshold) < (model.cuts.whole ? 2 ** 53 : Infinity);
+  const kept = same && sure && !isStrict(model, cut);
+  return { cut, text: kept ? String(threshold) : text[cut], same };
+}
+
+/** Where a cut's text lies on the axis: between its last score and the following cut's. */
+function placeOf(model, cut, text) {
+  const { score, place } = model.cuts;
+  if (cut === 0 || cut === lastCut(model)) return place[cut];
+  const values = [text, score[cut], score[cut + 1]].map((each) => parseScore(model, each));
+  const [at, from, to] = values.every((value) => typeof value === "bigint") ? values : values.map(Number);
+  const way = Math.min(1, Math.max(0, Number(at - from) / Number(to - from) || 0));
+  return place[cut] + way * (place[cut + 1] - place[cut]);
 }
 
 /** What a choice on one model means for another: the same score if that is comparable. */
-function carriedCut({ model, cut, text }, other) {
-  if (model === other) return cut;
+function carriedChoice({ model, cut, text }, other) {
   const alike = model.higher === other.higher && String(model.axis.ends) === String(other.axis.ends);
-  if (alike && !isStrict(model, cut)) return cutAtScore(other, parseScore(other, text));
-  return cutSelecting(other, tableAt(model, cut).selected);
+  if (alike && !isStrict(model, cut)) return choiceAt(other, parseScore(other, text));
+  const found = model === other ? cut : cutSelecting(other, tableAt(model, cut).selected);
+  return { cut: found, text: other.cuts.text[found] };
 }

@@ -12,11 +12,11 @@ function element(tag, className, ...children) {
   return made;
 }
 
-/** A count in full, or a sum of weights to ten digits. */
+/** A whole count in full, and another sum of weights to four digits or to the unit. */
 function amount(value) {
-  if (Number.isSafeInteger(value)) return value.toLocaleString("en-US");
-  const notation = value < 1e-6 || value > 1e15 ? "scientific" : "standard";
-  return value.toLocaleString("en-US", { maximumSignificantDigits: 10, notation });
+  if (value === 0 || (value >= 1000 && value < 1e15)) return Math.round(value).toLocaleString("en-US");
+  const notation = value < 1e-4 || value >= 1e15 ? "scientific" : "standard";
+  return value.toLocaleString("en-US", { maximumSignificantDigits: 4, notation });
 }
 
 /** With enough decimals that "few" never reads as none, nor "most" as all. */

@@ -1,4 +1,4 @@
-// The page's state is a model and one of its cuts. Everything else follows from those two.
+// The page's state is a model and one of its cuts, with the text that stands for it. All else follows.
 
 const content = JSON.parse(byId("data").textContent);
 const { models } = content;
@@ -12,52 +12,57 @@ const [field, slider] = [byId("cut"), byId("slider")];
 
 let model = models[0];
 let cut = startingCut(model);
+let text = model.cuts.text[cut];
 // The reader's last choice, kept so that going through the models and back does not move it.
-let chosen = { model, cut, text: model.cuts.text[cut] };
+let chosen = { model, cut, text };
 
 /** To the right is a higher score, on the slider as on the charts. This is its own inverse. */
 const mirrored = (i) => (model.higher ? lastCut(model) - i : i);
 
 function showCut() {
-  const rule = `score ${signOf(model, cut)} ${model.cuts.text[cut]}`;
-  Object.assign(field, { value: model.cuts.text[cut], ariaInvalid: false });
+  const rule = `score ${signOf(model, cut)} ${text}`;
+  Object.assign(field, { value: text, title: text, ariaInvalid: false });
   Object.assign(slider, { max: lastCut(model), value: mirrored(cut), ariaValueText: rule });
   say("message", "");
   say("copy", "Copy");
-  tellCut(model, cut);
+  tellCut(model, cut, text);
   for (const chart of charts) {
-    chart.showCut(model, cut);
+    chart.showCut(model, cut, text);
     Object.assign(chart.box, { ariaValueMax: lastCut(model), ariaValueNow: mirrored(cut), ariaValueText: rule });
   }
 }
 
 function showModel() {
   buttons.forEach((button, i) => { button.ariaPressed = models[i] === model; });
+  // Room for its longest cut, so that no chart moves during a drag.
+  field.style.setProperty("--length", Math.max(...model.cuts.text.map((each) => each.length)));
   tellModel(model);
   tellRanking(content, model);
   for (const chart of charts) chart.show(model, cut);
   showCut();
 }
 
-function moveCut(to, text) {
+function moveCut(to) {
   cut = Math.min(Math.max(to, 0), lastCut(model));
-  chosen = { model, cut, text: text ?? model.cuts.text[cut] };
+  text = model.cuts.text[cut];
+  chosen = { model, cut, text };
   showCut();
 }
 
 function takeTyped() {
   const typed = field.value.trim();
-  if (typed === model.cuts.text[cut]) return showCut();
+  if (typed === text) return showCut();
   const score = parseScore(model, typed);
   if (score === null) {
     field.ariaInvalid = true;
     return say("message", `Type a number, such as ${model.cuts.text[Math.max(cut, 1)]}. The cut has not moved.`);
   }
-  moveCut(cutAtScore(model, score), typed);
-  // Loose, since one may be a BigInt.
-  if (parseScore(model, field.value) != score) {
-    say("message", cut ? `${typed} snapped to ${field.value}, the next cut in this page.` : `No score reaches ${typed}.`);
-  }
+  const choice = choiceAt(model, score);
+  ({ cut, text } = choice);
+  chosen = { model, cut, text: typed };
+  showCut();
+  if (!choice.same) say("message", `${typed} snapped to ${text}, the next cut in this page.`);
+  else if (cut === 0) say("message", `No score reaches ${typed}.`);
 }
 
 /** `forward` is whether the right arrow selects more rows, as it does along a curve. */
@@ -74,7 +79,8 @@ function onKeys(target, forward, keys) {
 const buttons = models.map((each) => {
   const button = Object.assign(element("button", "", each.name), { type: "button", title: each.name });
   button.addEventListener("click", () => {
-    [model, cut] = [each, carriedCut(chosen, each)];
+    model = each;
+    ({ cut, text } = carriedChoice(chosen, each));
     showModel();
   });
   return button;

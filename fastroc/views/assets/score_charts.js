@@ -27,13 +27,14 @@ class ScoreChart extends Chart {
     return nearestCut(model, (i) => Math.abs(this.across(model.cuts.place[i]) - x));
   }
 
-  showCut(model, i) {
-    const at = 100 * this.across(model.cuts.place[i]);
+  showCut(model, i, text) {
+    const at = 100 * this.across(placeOf(model, i, text));
     this.line.style.left = `${at}%`;
     this.shade.style.left = model.higher ? `${at}%` : 0;
     this.shade.style.right = model.higher ? 0 : `${100 - at}%`;
     this.grip.textContent = model.higher ? "selected ▸" : "◂ selected";
     this.grip.style.transform = `translateX(${-Math.min(90, Math.max(50, 50 + 4 * (at - 88)))}%)`;
+    return at;
   }
 }
 
@@ -117,8 +118,14 @@ class ClassChart extends ScoreChart {
     if (time < 1) this.frame = requestAnimationFrame(() => this.glide(start, goal, began));
   }
 
-  showCut(model, i) {
-    super.showCut(model, i);
+  showCut(model, i, text) {
+    const at = super.showCut(model, i, text);
+    // A name that the line would cross moves to the wider side of it.
+    for (const name of this.names) {
+      const moves = at < 50 && name.scrollWidth + 4 > (at / 100) * this.overlay.clientWidth;
+      name.classList.toggle("moved", moves);
+      name.style.maxWidth = `calc(${moves ? 100 - at : at}% - 3px)`;
+    }
     if (model.dots) Plotly.restyle(this.plot, { "marker.opacity": this.opacities(model, i) });
   }
 }
@@ -132,12 +139,15 @@ class ValidationChart extends ScoreChart {
     const [negatives, positives] = model.ranges;
     const shares = positives.map((mass, i) => (mass + negatives[i] > 0 ? mass / (mass + negatives[i]) : null));
     const [x, y] = stairs(shares);
-    const top = Math.min(1, Math.max(...shares, model.ideal?.[1] ?? 0));
+    const top = Math.min(1, Math.max(...shares, model.ideal?.at(-1) ?? 0));
     const traces = [
       lineTrace([0, ...x, 1], [0, ...y.map((share) => share ?? 0), 0], { width: 0 }, { fill: "toself", fillcolor: faded("positive") }),
       lineTrace(x, y, { color: colour("positive"), width: 2.5 }),
     ];
-    if (model.ideal) traces.push(lineTrace([0, 1], model.ideal, { color: colour("ink"), width: 1.2, dash: "5px,4px" }));
+    if (model.ideal) {
+      const places = model.ideal.map((_, i) => i / (model.ideal.length - 1));
+      traces.push(lineTrace(places, model.ideal, { color: colour("ink"), width: 1.2, dash: "5px,4px" }));
+    }
     const range = [-0.04 * top, 1.06 * top];
     this.draw(traces, this.scoreAxis(model), { title: "Share positive", range, ...PERCENT_TICKS });
   }

@@ -8,6 +8,7 @@ function tellModel(model) {
   const parts = [
     `${amount(model.rows)} rows${model.weighted ? ", counted by weight" : ""}: `
       + `${amount(positives)} ${positive} and ${amount(negatives)} ${negative}.`,
+    model.weighted ? "Sums of weights are rounded." : "",
     model.dropped ? `Rows left out for a missing value: ${amount(model.dropped)}.` : "",
     `A ${model.higher ? "higher" : "lower"} score means ${positive} is more likely.`,
     "Drag on any chart to move the cut.",
@@ -20,11 +21,12 @@ function tellModel(model) {
   say("precision-words", `The share of selected rows that is ${positive}.`);
 
   const ends = model.axis.overflows ? " Scores beyond the axis are shown at its ends." : "";
+  const log = model.axis.log ? " The scores are crowded, so the axis is stretched: its steps are not equal amounts." : "";
   const rough = model.exact ? "" : " The summary is approximate, so rows near the edge of a range may be drawn in the next.";
   say("scores-reading",
     `${model.dots ? "Each dot is one row, placed by its score" : "The shapes show how each class spreads over the scores"}: `
     + `${positive} above the line, ${negative} below it. A good cut has most of ${positive} and little of ${negative} `
-    + `on the shaded side.${ends}${rough}`);
+    + `on the shaded side.${log}${ends}${rough}`);
   say("validation-reading",
     `Each step is the share of ${positive} among the rows in that range of scores. `
     + (model.ideal
@@ -38,11 +40,15 @@ function tellModel(model) {
     + "The top right corner is perfect, and the thin level line is guessing.");
 }
 
-function tellCut(model, i) {
+function tellCut(model, i, text) {
   const table = tableAt(model, i);
   const { tp, fp, tn, fn } = table;
   say("sign", signOf(model, i));
-  for (const cell of ["tp", "fp", "tn", "fn"]) say(cell, amount(table[cell]));
+  for (const cell of ["tp", "fp", "tn", "fn"]) {
+    say(cell, amount(table[cell]));
+    byId(cell).title = table[cell];
+    byId(cell).style.setProperty("--length", amount(table[cell]).length);
+  }
   for (const share of ["selected", "wrong", "tpr", "fpr", "precision"]) say(share, percent(table[share]));
   say("selected-words", `of all rows are selected\n(${amount(tp + fp)} of ${amount(tp + fp + tn + fn)})`);
   say("wrong-words", tp + fp > 0
@@ -52,7 +58,7 @@ function tellCut(model, i) {
   say("tpr-formula", `TP / (TP + FN) = ${filled(tp, fn)}`);
   say("fpr-formula", `FP / (FP + TN) = ${filled(fp, tn)}`);
   say("precision-formula", `TP / (TP + FP) = ${filled(tp, fp)}`);
-  const flags = ["--threshold", model.cuts.text[i], isStrict(model, i) && "--strict", !model.higher && "--direction lower"];
+  const flags = ["--threshold", text, isStrict(model, i) && "--strict", !model.higher && "--direction lower"];
   say("flags", flags.filter(Boolean).join(" "));
 }
 
@@ -78,10 +84,10 @@ function tellRanking({ models, tests, noTests, level }, current) {
   say("aucs-reading",
     `The AUC is the chance that a random ${positive} row scores ${current.higher ? "higher" : "lower"} than a random `
     + `${negative} row, with a tie counting half: 0.5 is guessing and 1 is perfect.`
-    + [...reasons].map((reason) => ` No interval: ${reason}.`).join(""));
+    + [...reasons].map((reason) => ` No intervals${reason === noTests ? " or paired tests" : ""}: ${reason}.`).join(""));
 
   if (!tests.length) {
-    say("tests-reading", models.length > 1 ? `No paired tests: ${noTests}.` : "");
+    say("tests-reading", models.length > 1 && !reasons.has(noTests) ? `No paired tests: ${noTests}.` : "");
     return;
   }
   // Every pair fits on a page only for a few models.
