@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 from fastroc.analysis.multiclass import distinct
 from fastroc.api.functions import roc, roc_auc
 from fastroc.api.roc_figures import checked_max_fpr
+from fastroc.errors import InputError
 from fastroc.inputs.columns import as_numpy
 from fastroc.inputs.options import require_share
 
@@ -16,32 +18,70 @@ __all__ = ["auc_scorer", "recall_scorer"]
 
 def auc_scorer(*, max_fpr: float | None = None, pos_label: Any = None) -> Any:
     """The twin of `scoring="roc_auc"`; with `max_fpr`, the standardised partial AUC."""
-    return _scorer(_auc, None if max_fpr is None else checked_max_fpr(max_fpr), pos_label)
+    return _Scorer(_auc, None if max_fpr is None else checked_max_fpr(max_fpr), pos_label)
 
 
 def recall_scorer(max_fpr: float, *, pos_label: Any = None) -> Any:
     """The most recall that any threshold reaches with at most this false positive rate."""
-    return _scorer(_recall, require_share("max_fpr", max_fpr), pos_label)
+    return _Scorer(_recall, require_share("max_fpr", max_fpr), pos_label)
 
 
-def _scorer(figure: Callable[..., float], max_fpr: float | None, pos_label: Any) -> Any:
-    from sklearn.metrics import make_scorer
+class _Scorer:
+    """A scikit-learn scorer in all but its type, which keeps it out of their shared predictions.
 
-    # scikit-learn turns the scores toward `pos_label`, and without one toward the greater label.
-    methods = ("decision_function", "predict_proba")
-    return make_scorer(figure, response_method=methods, max_fpr=max_fpr, pos_label=pos_label)
+    Scorers that run together share whatever the first one asked for, turned toward that one's
+    `pos_label`. So sharing could reverse our scores, and ours could reverse theirs.
+    """
+
+    def __init__(self, figure: Callable[..., float], max_fpr: float | None, pos_label: Any) -> None:
+        from sklearn.metrics import make_scorer
+
+        methods = ("decision_function", "predict_proba")
+        make = functools.partial(
+            make_scorer, figure, response_method=methods, max_fpr=max_fpr, pos_label=pos_label
+        )
+        self._inner, self._reversed, self._pos_label = make(), make(direction="lower"), pos_label
+
+    def __call__(self, estimator: Any, X: Any, y_true: Any, **metadata: Any) -> Any:
+        from sklearn.base import is_classifier
+
+        # scikit-learn turns only a classifier's scores toward `pos_label`, not an outlier
+        # detector's. Those stay high for the greater label.
+        turned = is_classifier(estimator) or self._pos_label is None
+        lesser = not turned and [self._pos_label] != _classes(y_true)[-1:]
+        return (self._reversed if lesser else self._inner)(estimator, X, y_true, **metadata)
+
+    def set_score_request(self, **requests: Any) -> _Scorer:
+        self._inner.set_score_request(**requests)
+        return self
+
+    def __getattr__(self, name: str) -> Any:
+        # Not `self._inner`, which would recurse while a copy is still empty.
+        return getattr(object.__getattribute__(self, "_inner"), name)
+
+    def __repr__(self) -> str:
+        return repr(self._inner)
 
 
-def _positive(y_true: Any, pos_label: Any) -> Any:
+def _classes(y_true: Any) -> list[Any]:
     labels = as_numpy(y_true, "y_true").reshape(-1)
-    if pos_label is not None or not len(labels):
-        return pos_label
-    return distinct(labels)[0][-1] if labels.dtype.kind in "biuf" else max(labels.tolist())
+    if len(labels) and labels.dtype.kind in "biuf":
+        return list(distinct(labels)[0])
+    return sorted(set(labels.tolist()))
 
 
-def _by_position(weights: Any) -> Any:
-    """scikit-learn pairs weights with rows by position, whatever their pandas index."""
-    return None if weights is None else as_numpy(weights, "sample_weight")
+def _keywords(y_true: Any, y_score: Any, pos_label: Any, weights: Any) -> dict[str, Any]:
+    classes = _classes(y_true)
+    if len(classes) > 2 or as_numpy(y_score, "y_score").shape[1:] not in ((), (1,)):
+        raise InputError(
+            "this scorer is for one target of two classes. For the AUC of more, use make_scorer("
+            "fastroc.metrics.roc_auc_score, response_method='predict_proba', multi_class='ovr')"
+        )
+    return {
+        "pos_label": classes[-1] if pos_label is None and classes else pos_label,
+        # scikit-learn pairs weights with rows by position, whatever their pandas index.
+        "sample_weight": None if weights is None else as_numpy(weights, "sample_weight"),
+    }
 
 
 def _auc(
@@ -50,10 +90,11 @@ def _auc(
     *,
     max_fpr: float | None = None,
     pos_label: Any = None,
+    direction: str = "higher",
     sample_weight: Any = None,
 ) -> float:
-    weights, pos_label = _by_position(sample_weight), _positive(y_true, pos_label)
-    return roc_auc(y_true, y_score, max_fpr=max_fpr, sample_weight=weights, pos_label=pos_label)
+    keywords = _keywords(y_true, y_score, pos_label, sample_weight)
+    return roc_auc(y_true, y_score, max_fpr=max_fpr, direction=direction, **keywords)
 
 
 def _recall(
@@ -62,8 +103,9 @@ def _recall(
     *,
     max_fpr: float = 1,
     pos_label: Any = None,
+    direction: str = "higher",
     sample_weight: Any = None,
 ) -> float:
-    weights, pos_label = _by_position(sample_weight), _positive(y_true, pos_label)
-    curve = roc(y_true, y_score, sample_weight=weights, pos_label=pos_label)
+    keywords = _keywords(y_true, y_score, pos_label, sample_weight)
+    curve = roc(y_true, y_score, direction=direction, **keywords)
     return float(curve.threshold_for(max_fpr=max_fpr).tpr)

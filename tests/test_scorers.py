@@ -1,14 +1,17 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn
 from sklearn.datasets import make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import get_scorer, make_scorer, roc_auc_score, roc_curve
+from sklearn.ensemble import IsolationForest
+from sklearn.metrics import check_scoring, get_scorer, make_scorer, roc_auc_score, roc_curve
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
-from fastroc import InputError
+from fastroc import InputError, metrics
 from fastroc.scoring import auc_scorer, recall_scorer
 
 X, Y = make_classification(300, 5, flip_y=0.3, random_state=0)
@@ -44,6 +47,39 @@ def test_scorers_match_scikit_learns(model, names):
         assert got == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.parametrize("model", [LinearDiscriminantAnalysis(), GaussianNB()], ids=METHODS)
+def test_company_and_order_change_no_score(model):
+    labels = np.array(["ok", "fraud"])[Y]
+    model.fit(X, labels)
+    ours = [auc_scorer(), auc_scorer(max_fpr=0.2, pos_label="fraud")]
+    ours += [recall_scorer(0.2, pos_label=label) for label in ("fraud", "ok")]
+    # Two of scikit-learn's own that disagree on pos_label spoil each other, so they come singly.
+    for_fraud = make_scorer(recall_at_a_fifth, response_method=METHODS, pos_label="fraud")
+    for other in (get_scorer("roc_auc"), for_fraud):
+        for pair in itertools.permutations([*ours, other], 2):
+            scorers = dict(zip("abc", [*pair, other], strict=True))
+            alone = {name: scorer(model, X, labels) for name, scorer in scorers.items()}
+            assert check_scoring(model, scorers)(model, X, labels) == alone
+
+
+def test_an_outlier_detector_is_scored_toward_the_positive_label():
+    labels = np.where(np.abs(X).max(axis=1) > 2, -1, 1)
+    model = IsolationForest(n_estimators=5, random_state=0).fit(X)
+    scores = model.decision_function(X)
+    for label in (-1, 1):
+        got = auc_scorer(pos_label=label)(model, X, labels)
+        assert got == pytest.approx(roc_auc_score(labels, scores), rel=1e-12)
+        got = recall_scorer(0.2, pos_label=label)(model, X, labels)
+        assert got == pytest.approx(recall_at_a_fifth(labels, label * scores, label), rel=1e-12)
+
+
+def test_a_search_passes_weights_on_without_routing():
+    scoring = {"ours": auc_scorer(), "theirs": "roc_auc"}
+    grid = GridSearchCV(GaussianNB(), {}, scoring=scoring, refit=False, cv=2)
+    results = grid.fit(X, Y, sample_weight=WEIGHTS).cv_results_
+    assert results["mean_test_ours"] == pytest.approx(results["mean_test_theirs"], rel=1e-12)
+
+
 def test_a_search_in_two_processes_routes_the_weights():
     def search(scoring, jobs, weighted=True):
         model = GaussianNB().set_fit_request(sample_weight=True)
@@ -64,8 +100,12 @@ def test_a_search_in_two_processes_routes_the_weights():
 
 def test_more_classes_and_bad_limits_are_refused():
     labels = np.arange(300) % 3
-    with pytest.raises(InputError, match="one column"):
-        auc_scorer()(GaussianNB().fit(X, labels), X, labels)
+    three, two = GaussianNB().fit(X, labels), GaussianNB().fit(X, Y)
+    advised = make_scorer(metrics.roc_auc_score, response_method="predict_proba", multi_class="ovr")
+    assert advised(three, X, labels) == pytest.approx(get_scorer("roc_auc_ovr")(three, X, labels))
     for make in (auc_scorer, recall_scorer):
+        for model, truth in ((three, labels), (three, Y), (two, labels)):
+            with pytest.raises(InputError, match=r"two classes.*make_scorer.*multi_class='ovr'"):
+                make(max_fpr=0.2)(model, X, truth)
         with pytest.raises(InputError, match="max_fpr"):
             make(max_fpr=5)
