@@ -2,6 +2,7 @@
 
 import importlib
 import pickle
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -132,6 +133,38 @@ def test_a_set_with_unknown_groups_is_refused(libraries, fit):
         fit(*libraries, boosting.auc_by_group([(train.y, train.groups)]), train, valid)
     with pytest.raises(InputError, match="no query groups"):
         fit(*libraries, boosting.auc_by_group(), train, valid)
+
+
+FORMS = ["lightgbm", "lightgbm_sklearn", "xgboost", "xgboost_sklearn"]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("fit", "right"), list(zip(INTERFACES, FORMS, strict=True)))
+def test_a_wrong_form_is_refused_with_the_right_one(libraries, fit, right, weighted):
+    metric = boosting.partial_auc(0.2)
+    for wrong in [metric, *(getattr(metric, form) for form in FORMS if form != right)]:
+        mixed_up = SimpleNamespace(**{right: wrong})
+        with pytest.raises(InputError, match=rf"=metric\.{right}$"):
+            fit(*libraries, mixed_up, rows(0, weighted), rows(1, weighted))
+    with pytest.raises(InputError, match="one of its forms"):
+        metric([0, 1], [0.2, 0.4])
+
+
+def test_xgboosts_ranker_is_refused_and_its_native_twin_is_right(libraries):
+    xgb, train = libraries[1], rows(0)._replace(groups=np.arange(400) // 40)
+    evaluation = {"eval_set": [train[:2]], "eval_qid": [train.groups], "verbose": False}
+    by_query = boosting.auc_by_group()
+    for metric in (boosting.partial_auc(0.1), boosting.recall_at_fpr(0.1), by_query):
+        for form in (metric.xgboost_sklearn, metric.xgboost, metric):
+            ranker = xgb.XGBRanker(eval_metric=form, n_estimators=1, n_jobs=1)
+            with pytest.raises(InputError, match=r"XGBRanker.*custom_metric=metric\.xgboost"):
+                ranker.fit(train.x, train.y, qid=train.groups, **evaluation)
+    matrix, history = xgb.DMatrix(train.x, train.y, qid=train.groups), {}
+    settings = {**XGBOOST, "objective": "rank:pairwise"}
+    watch = {"evals": [(matrix, "train")], "evals_result": history, "verbose_eval": False}
+    model = xgb.train(settings, matrix, 2, custom_metric=by_query.xgboost, **watch)
+    expected = mean_by_group(train, model.predict(matrix))
+    assert history["train"][by_query.xgboost_name][-1] == pytest.approx(expected, abs=1e-6)
 
 
 def test_queries_are_the_groups(libraries):
