@@ -206,7 +206,7 @@ REFUSALS = [
     ("roc_auc_score", (np.array(Y, "m8[D]").astype(object), S), {}, "numbers or text"),
     ("roc_auc_score", (S, Y), {}, "continuous"),
     ("roc_auc_score", ([], []), {}, "empty"),
-    ("roc_auc_score", (Y, S[:3]), {}, "lengths differ"),
+    ("roc_auc_score", (Y, S[:3]), {}, "inconsistent numbers of samples: y_score has 3 rows"),
     ("roc_auc_score", (Y, S), {"sample_weight": [0] * 4}, "every weight is zero"),
     ("roc_auc_score", (Y, [[0.5, 0.5]] * 4), {}, "must be one column"),
     ("roc_auc_score", (Y, S), {"max_fpr": 0}, "max_fpr=0"),
@@ -257,6 +257,34 @@ def test_undefined_figures_warn_in_scikit_learns_category():
         assert np.isnan(ours.roc_curve([1, 1], [0.2, 0.3])[0]).all()
     with pytest.warns(UserWarning, match="No positive"):
         assert ours.average_precision_score([0, 0], [0.2, 0.3]) == 0
+
+
+@pytest.mark.parametrize(
+    ("scores", "dtype"),
+    [
+        (pd.Series(Y, dtype="Int64"), "i8"),
+        (pd.Series(Y, dtype="Float32"), "f4"),
+        (pd.Series(Y, dtype="boolean"), "?"),
+        (np.array(Y, object), "f8"),
+        (np.array(Y, np.longdouble), "f8"),
+        (np.array(Y, ">f4"), "f4"),
+    ],
+)
+def test_thresholds_have_the_documented_types(scores, dtype):
+    for name in ("precision_recall_curve", "confusion_matrix_at_thresholds"):
+        got, expected = (getattr(each, name)(Y, scores)[-1] for each in (ours, theirs))
+        assert got.dtype == dtype
+        assert got.tolist() == expected.tolist()
+
+
+def test_a_det_curve_warns_of_a_class_without_weight():
+    with pytest.warns(UndefinedMetricWarning, match="No negative"):
+        assert np.isnan(ours.det_curve(Y, S, sample_weight=Y)[0]).all()
+
+
+def test_a_numpy_matrix_is_read_as_an_array():
+    labels, scores = (np.array(column)[:, None].view(np.matrix) for column in (Y, S))
+    assert ours.roc_auc_score(labels, scores) == 0.75
 
 
 def test_the_size_of_the_weights_does_not_matter():

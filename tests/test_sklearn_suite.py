@@ -1,14 +1,15 @@
 """scikit-learn's own `test_ranking.py`, from the installed wheel, with fastroc swapped in.
 
-Each of its tests that reaches a mirrored function becomes a test of this module. One thing is
-changed: an error or a warning must have the right type, but fastroc words it in its own way.
-`test_sklearn_mirror.py` checks that the words name the right cause.
+Each of its tests that reaches a mirrored function becomes a test of this module. Errors and
+warnings must match as those tests say, except in `OWN_WORDING`. There the type and any key phrase
+must match, and `test_sklearn_mirror.py` checks that the words name the right cause.
 """
 
 import importlib.util
 import inspect
 import re
 import types
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -23,10 +24,47 @@ EXPECTED_FAILURES = {
         "pos_label is keyword-only, as the signature says; scikit-learn still takes it by position"
     ),
 }
+# Programs and warning filters match these, so they are part of the interface.
+KEY_PHRASES = [
+    "Only one class is present in y_true",
+    "multiclass format is not supported",
+    "inconsistent numbers of samples",
+    "pos_label is not specified",
+    "No positive class found in y_true",
+]
+# Each of these tests expects a whole sentence of scikit-learn's, which says that:
+OWN_WORDING = {
+    "test_roc_curve_one_label": "a rate has no meaning without its class",
+    "test_roc_curve_toydata": "a rate and the AUC have no meaning with one class",
+    "test_auc_score_non_binary_class": "the AUC has no meaning with one class",
+    "test_auc_errors": "x is out of order",
+    "test_multiclass_ovo_roc_auc_toydata": "'ovo' needs an average",
+    "test_roc_auc_score_multiclass_labels_error": "labels= does not fit the classes or columns",
+    "test_roc_auc_score_multiclass_error": "a keyword does not suit more than two classes",
+    "test_confusion_matrix_at_thresholds_implicit_pos_label": "text labels need pos_label",
+    "test_confusion_matrix_at_thresholds_implicit_bytes_pos_label": "labels cannot be bytes",
+    "test_average_precision_score_binary_pos_label_errors": "pos_label is not among the labels",
+    "test_average_precision_score_multilabel_pos_label_errors": "indicators take no pos_label",
+    "test_average_precision_score_multiclass_pos_label_errors": "many classes take no pos_label",
+    "test_multiclass_ranking_metrics_raise_for_incorrect_shape_of_y_score": (
+        "y_score needs a column for each class"
+    ),
+}
 
 
-def _any_wording(expect):
-    return lambda *args, match=None, **keywords: expect(*args, **keywords)
+def _key_phrase_only(expect):
+    def lenient(*args, match="", **keywords):
+        phrase = next((phrase for phrase in KEY_PHRASES if phrase in match), None)
+        return expect(*args, match=phrase, **keywords)
+
+    return lenient
+
+
+@pytest.fixture(autouse=True)
+def _own_wording(request, monkeypatch):
+    if request.node.originalname in OWN_WORDING:
+        lenient = {name: _key_phrase_only(getattr(pytest, name)) for name in ("raises", "warns")}
+        monkeypatch.setattr(SUITE, "pytest", types.SimpleNamespace(**{**vars(pytest), **lenient}))
 
 
 def _swapped_copy():
@@ -34,8 +72,6 @@ def _swapped_copy():
     module = importlib.util.module_from_spec(spec)
     with mock.patch.multiple(sklearn.metrics, **OURS):
         spec.loader.exec_module(module)
-    lenient = {"raises": _any_wording(pytest.raises), "warns": _any_wording(pytest.warns)}
-    module.pytest = types.SimpleNamespace(**{**vars(pytest), **lenient})
     return module
 
 
@@ -66,3 +102,9 @@ def test_the_suite_calls_the_mirror(name):
     assert getattr(SUITE, name) is OURS[name]
     assert getattr(sklearn.metrics, name) is not OURS[name]
     assert any(re.search(rf"\b{name}\b", inspect.getsource(test)) for test in TESTS.values())
+
+
+def test_the_docs_give_the_key_phrases_and_count_the_exceptions():
+    page = (Path(__file__).parents[1] / "docs/scikit-learn.md").read_text(encoding="utf-8")
+    assert f"{len(OWN_WORDING)} tests expect a whole sentence" in page
+    assert all(f"`{phrase}`" in page for phrase in KEY_PHRASES)

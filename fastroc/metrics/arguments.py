@@ -59,7 +59,9 @@ def one_column(array: Array, title: str) -> Array:
 
 def same_rows(array: Array, title: str, rows: int) -> Array:
     if len(array) != rows:
-        raise InputError(f"the lengths differ: {title} has {len(array):,} rows, not {rows:,}")
+        raise InputError(
+            f"inconsistent numbers of samples: {title} has {len(array):,} rows, not {rows:,}"
+        )
     return array
 
 

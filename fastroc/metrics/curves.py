@@ -39,7 +39,8 @@ def _warn_of_empty_classes(summary: Summary) -> None:
 
 
 def warn_of_no_recall() -> None:
-    warnings.warn("No positive class has weight: recall is taken to be 1 throughout", stacklevel=2)
+    message = "No positive class found in y_true, or it has no weight: recall counts as 1"
+    warnings.warn(message, stacklevel=2)
 
 
 def roc_curve(
@@ -97,7 +98,11 @@ def det_curve(
     rule = beside_positives if flag("drop_intermediate", drop_intermediate) else None
     target = target_of(y_true)
     if len(target.classes) != 2:
-        raise InputError(f"a DET curve needs two classes, but y_true holds {target.shown()}")
+        few = len(target.classes) < 2
+        cause = (
+            "Only one class is present in y_true" if few else "multiclass format is not supported"
+        )
+        raise InputError(f"{cause}: a DET curve needs two classes, not {target.shown()}")
     summary = _summary(target, y_score, pos_label, sample_weight)
     _warn_of_empty_classes(summary)
     pos, neg = summary.total

@@ -98,8 +98,11 @@ def positives_of(target: Target, pos_label: Any) -> Array:
         require_label(pos_label)
         return target.rows_of(pos_label)
     if not (set(target.classes) <= {0, 1} or set(target.classes) <= {-1, 1}):
+        cause = "pos_label is not specified"
+        if len(target.classes) > 2:
+            cause = f"multiclass format is not supported when {cause}"
         raise InputError(
-            f"y_true holds the labels {target.shown()}: say which is positive, as in ",
+            f"{cause}, and y_true holds the labels {target.shown()}: say which is positive, as in ",
             Option("pos_label", target.classes[-1]),
         )
     return target.rows_of(1)
