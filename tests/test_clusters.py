@@ -18,8 +18,8 @@ from local_clusters import dask_client, spark_session
 from pyarrow import feather
 
 import fastroc
-from fastroc import InputError
-from fastroc.engines import partitions, sample, store
+from fastroc import InputError, metrics
+from fastroc.engines import partitions, sample, store, summaries
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
@@ -246,10 +246,115 @@ def test_dask_arrays_and_series_are_columns(on_dask, tmp_path):
         ((y, s[1:]), "lengths differ"),
         ((y, da.stack([s, s], axis=1)), "must be one column"),
         ((y, frame.s), "only columns of Dask DataFrames, or only arrays"),
-        ((frame.y, frame.s[frame.s > 0.5]), "different pandas indexes"),
+        ((frame.y, frame.s[frame.s > 0.5]), "y_score and y_true have different indexes.*one Dask"),
     ]:
         with pytest.raises(InputError, match=message):
             fastroc.roc_auc(*columns)
+
+
+def small_rows():
+    random = np.random.default_rng(0)
+    y, k = random.integers(0, 2, (2, 400))
+    scores = {"s": random.random(400) + y / 2, "t": random.random(400)}
+    return pd.DataFrame({"id": np.arange(400), "y": y, "k": k, **scores})
+
+
+SMALL = small_rows()
+
+
+@pytest.mark.parametrize("method", ["disk", "tasks", "p2p"])
+def test_columns_that_dask_shuffles_separately_are_refused(on_dask, method):
+    import dask
+    import dask.dataframe as dd
+
+    whole = dd.from_pandas(SMALL, npartitions=3)
+    for columns in ((whole.y, whole.s), (whole.y.values, whole.s.values)):
+        with pytest.raises(InputError, match="y_true is on Dask"):
+            metrics.roc_auc_score(*columns)
+    with dask.config.set({"dataframe.shuffle.method": method}):
+        merged = whole[["id", "y"]].merge(whole[["id", "s"]], on="id")
+        for frame in (merged, whole.shuffle("id")):
+            for labels in (frame.y.values, SMALL.y.to_numpy()):
+                with pytest.raises(InputError, match=r"y_score .* no fixed order.*data="):
+                    fastroc.roc_auc(labels, frame.s.values)
+            with pytest.raises(InputError, match="shuffle y_score and y_true separately"):
+                fastroc.roc_auc(frame.rename(columns={"y": "q"}).q, frame.s)
+
+
+def test_columns_that_share_a_shuffle_pair_up(on_dask):
+    import dask
+    import dask.dataframe as dd
+
+    whole, expected = dd.from_pandas(SMALL, npartitions=3), fastroc.roc_auc(SMALL.y, SMALL.s)
+    with dask.config.set(scheduler="threads", **{"dataframe.shuffle.method": "disk"}):
+        frame = whole[["id", "y"]].merge(whole[["id", "s"]], on="id")
+        assert fastroc.roc_auc(frame.y, frame.s - whole.shuffle("k").s.max()) == expected
+        assert fastroc.roc_auc("y", "s", data={"y": frame.y, "s": frame.s}) == expected
+        kept = frame.persist()
+        assert fastroc.roc_auc(kept.y.values, kept.s.values) == expected
+
+
+def test_calls_without_cluster_support_say_so(engine):
+    frame = engine.frame([pa.table(SMALL)])
+    y, s = frame["y"], frame["s"]
+    for call in [
+        lambda: fastroc.Accumulator().update(y, s),
+        lambda: metrics.roc_auc_score(frame[["y"]], frame[["s"]]),
+        lambda: metrics.roc_curve(SMALL.y, [s, s]),
+        lambda: fastroc.multiclass_auc("y", ["s", "t"], classes=[0, 1], data=frame),
+        lambda: fastroc.multiclass_auc(y, frame[["s", "t"]], classes=[0, 1]),
+        lambda: fastroc.roc_auc("y", "s", data=iter([frame])),
+    ]:
+        with pytest.raises(InputError, match=r"does not run on a cluster: collect .* in one step"):
+            call()
+
+
+def test_a_dask_frame_holds_scores_or_keys(on_dask):
+    import dask.dataframe as dd
+
+    def figures(frame):
+        several = frame[["s", "t"]]
+        return [
+            fastroc.roc_aucs(frame.y, several).tolist(),
+            fastroc.roc_aucs("y", -several, data=frame).tolist(),
+            fastroc.roc_auc(frame[["y"]], frame[["s"]]),
+            fastroc.auc_by_group(frame.y, frame.s, frame[["k"]]).table,
+            fastroc.auc_by_group(frame.y, frame.s, frame.k).table,
+        ]
+
+    ours = figures(dd.from_pandas(SMALL, npartitions=2))
+    assert ours == figures(SMALL)
+    assert np.add(ours[0], ours[1]) == pytest.approx(1)
+
+
+def test_spark_takes_a_list_of_key_expressions_and_explains_bad_ones(on_spark):
+    from pyspark.ml.functions import array_to_vector
+    from pyspark.sql.functions import array, col, lit
+
+    frame = on_spark.frame([pa.table(SMALL)])
+    ours = fastroc.auc_by_group("y", "s", [(col("k") + 0).alias("side"), lit(1)], data=frame)
+    assert ours.keys == ("side", "1")
+    assert ours.table["auc"] == fastroc.auc_by_group("y", "s", "k", data=SMALL).table["auc"]
+    for score, message in [
+        (col("nope"), "Spark cannot compute .*`nope`"),
+        (array_to_vector(array("s", "t")), r"y_score holds ML vectors.*vector_to_array.*\[1\]"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            fastroc.roc_auc("y", score, data=frame)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_a_list_of_tensors_that_need_gradients_is_a_column(unavailable, dtype):
+    if not importlib.util.find_spec("torch"):
+        unavailable("PyTorch is not installed")
+    import torch
+
+    labels = [0, 1, 0, 1]
+    scores = torch.tensor([0.1, 0.7, 0.8, 0.9], dtype=getattr(torch, dtype), requires_grad=True)
+    assert fastroc.roc_auc(labels, list(scores)) == 0.75
+    assert fastroc.confusion(labels, list(scores), 0.7) == fastroc.confusion(labels, scores, 0.7)
+    with pytest.raises(InputError, match="join it into one array"):
+        fastroc.roc_auc(labels, [[score] for score in scores])
 
 
 def test_partitions_may_differ_in_type_and_several_scores_share_their_rows(on_dask):
@@ -323,3 +428,26 @@ def test_other_inputs_import_no_engine():
         "assert not {'dask', 'pyspark', 'fastroc.engines.cluster'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def assert_explained_after(close, engine, cause):
+    scores = np.arange(summaries.SMALL + 1.0)
+    frame = engine.frame([pa.table({"y": scores % 2, "s": scores})])
+    roc = fastroc.roc("y", "s", data=frame)
+    groups = fastroc.auc_by_group("y", "s", "k", data=engine.frame([pa.table(SMALL)]))
+    close()
+    for question in (roc.ks, lambda: groups.table):
+        with pytest.raises(InputError, match=rf"{cause}.*save\(\)"):
+            question()
+
+
+def test_results_explain_that_their_client_has_closed(on_dask):
+    from distributed import Client
+
+    with Client(on_dask.client.cluster) as second:
+        assert_explained_after(second.close, on_dask, "Client has closed")
+
+
+def test_results_explain_that_their_session_has_stopped(on_spark):
+    """This ends the module's session, so it comes last."""
+    assert_explained_after(on_spark.session.stop, on_spark, "SparkSession has stopped")

@@ -13,6 +13,7 @@ from fastroc.api.roc import Roc
 from fastroc.engines import cluster_for
 from fastroc.errors import InputError
 from fastroc.inputs.budget import Budget
+from fastroc.inputs.columns import on_cluster
 from fastroc.inputs.key_names import FIGURES, named_keys
 from fastroc.inputs.options import Keywords, Options, require_choice, require_count
 from fastroc.inputs.source import Request, Source, named_scores
@@ -138,6 +139,8 @@ def aucs_by_group(
 
     With `overall`, each result's `.overall` is the `Roc` of all rows.
     """
+    if on_cluster(data) and isinstance(groups, list | tuple) and any(map(on_cluster, groups)):
+        groups = named_scores(groups, data)
     named, keys = named_scores(scores, data), named_keys(groups, data)
     if y_true is None:
         raise InputError("y_true is None: pass a column of labels, or its name")

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from fastroc.inputs.columns import library_of
+from fastroc.inputs import frames
+from fastroc.inputs.columns import library_of, on_cluster
 from fastroc.inputs.options import Options
-from fastroc.inputs.source import Request
+from fastroc.inputs.source import Request, listed
 
 if TYPE_CHECKING:
     from fastroc.engines.cluster import Cluster
@@ -18,8 +19,10 @@ if TYPE_CHECKING:
 
 def cluster_for(request: Request, options: Options) -> Cluster | None:
     """The job for Dask or Spark columns; None for all others."""
-    label, scores, weights, keys, data = request
-    libraries = set(map(library_of, (data, label, weights, *scores.values(), *keys)))
+    columns, data = request.numbers + request.categories, request.data
+    if isinstance(data, dict) and any(map(on_cluster, data.values())):
+        columns, data = frames.select(data, columns), None
+    libraries = {library_of(each) for each in (data, *columns) if on_cluster(each)}
     if "pyspark" in libraries:
         from fastroc.engines.on_spark import reader
     elif "dask" in libraries:
@@ -28,4 +31,4 @@ def cluster_for(request: Request, options: Options) -> Cluster | None:
         return None
     from fastroc.engines.cluster import Cluster
 
-    return Cluster(reader(request.numbers + request.categories, data), request, options)
+    return Cluster(reader(columns, listed(request.titles), data), request, options)

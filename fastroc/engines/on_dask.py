@@ -7,68 +7,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import dask
-import dask.array as da
 import dask.dataframe as dd
 import pandas as pd
 import pyarrow as pa
+from distributed import futures_of
 
-from fastroc.engines.partitions import FAN_IN, Messages, Reader, Route, Task
-from fastroc.errors import InputError, Option
-from fastroc.inputs import frames
-from fastroc.inputs.columns import require_same_index
+from fastroc.engines.dask_rows import parts_of
+from fastroc.engines.partitions import FAN_IN, Messages, Reader, Route, Task, closed
 
 T = TypeVar("T")
 
 
-def reader(columns: Sequence[Any], data: Any) -> Reader:
-    if isinstance(data, dd.DataFrame):
-        # The empty frame that Dask keeps tells which column a name means.
-        found = zip(columns, frames.select(data._meta, columns), strict=True)
-        columns = [data[each.name] if frames.is_name(c) else c for c, each in found]
-    elif isinstance(data, Mapping):
-        columns = frames.select(data, columns)
-    elif data is not None:
-        raise InputError("with Dask, ", Option("data"), " must be a Dask DataFrame or left out")
-    if all(isinstance(column, dd.Series) for column in columns):
-        parts = _frame_parts(columns)
-    elif any(isinstance(c, dd.Series | dd.DataFrame) or frames.is_name(c) for c in columns):
-        raise InputError("with Dask, pass only columns of Dask DataFrames, or only arrays")
-    else:
-        parts = _array_parts(list(map(da.asanyarray, columns)))
+def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
+    parts = parts_of(columns, titles, data)
     return lambda task: DaskPartitions(_each(functools.partial(_read, task), parts))
-
-
-def _frame_parts(columns: Sequence[Any]) -> list[Any]:
-    if len({column.npartitions for column in columns}) > 1:
-        raise InputError("the Dask columns have different partitions: put them in one DataFrame")
-    meta = _side_by_side(*(column._meta for column in columns))
-    frame = dd.map_partitions(
-        _side_by_side, *columns, meta=meta, enforce_metadata=False, align_dataframes=False
-    )
-    return list(frame.to_delayed())
-
-
-def _side_by_side(*columns: Any) -> Any:
-    require_same_index(list(columns), ["the first column"] + ["another"] * (len(columns) - 1))
-    return pd.DataFrame({i: column.array for i, column in enumerate(columns)}, copy=False)
-
-
-def _array_parts(arrays: list[Any]) -> list[Any]:
-    for array in arrays:
-        if array.ndim != 1 and array.shape[1:] != (1,):
-            raise InputError(f"a Dask array has shape {array.shape}, but must be one column")
-    lengths = {array.shape[0] for array in arrays}
-    if any(length != length for length in lengths):  # unknown, as after a filter
-        if len({array.npartitions for array in arrays}) > 1:
-            raise InputError("the Dask arrays' chunks are unknown: call compute_chunk_sizes()")
-    elif len(lengths) > 1:
-        raise InputError(f"the lengths differ: {min(lengths):,} and {max(lengths):,} rows")
-    else:
-        chunks = max((array.chunks[0] for array in arrays), key=len)
-        arrays = [array.rechunk({0: chunks}) for array in arrays]
-    # Unoptimised, so that work which the arrays share stays shared.
-    blocks = (array.to_delayed(optimize_graph=False).ravel() for array in arrays)
-    return list(map(list, zip(*blocks, strict=True)))
 
 
 def _read(task: Task, number: int, part: Any) -> list[bytes]:
@@ -126,4 +78,14 @@ class DaskPartitions:
 
     def ask(self, work: Callable[[Any, Messages], T], arguments: Mapping[int, Any]) -> list[T]:
         pairs = ([argument, self._parts[number]] for number, argument in arguments.items())
-        return list(dask.compute(*_each(lambda _, pair: work(pair[0], _messages(pair[1])), pairs)))
+        asked = _each(lambda _, pair: work(pair[0], _messages(pair[1])), pairs)
+        return list(dask.compute(*asked, scheduler=self._client()))
+
+    def _client(self) -> Any:
+        """The one that keeps the parts, whichever is current by now; None if they are local."""
+        futures = futures_of(list(self._parts))
+        if futures and futures[0].client.status != "running":
+            raise closed("Dask Client has closed")
+        if any(future.cancelled() for future in futures):
+            raise closed("Dask Client has restarted or dropped it")
+        return futures[0].client if futures else None

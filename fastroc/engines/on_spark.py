@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 from pyspark import StorageLevel, TaskContext
+from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame
 from pyspark.sql.functions import col
 
-from fastroc.engines.partitions import FAN_IN, Messages, Reader, Route, Task
+from fastroc.engines.partitions import FAN_IN, Messages, Reader, Route, Task, closed
 from fastroc.errors import InputError, Option
 from fastroc.inputs import frames
 from fastroc.inputs.files.names import match_column
@@ -20,7 +21,7 @@ from fastroc.inputs.files.names import match_column
 T = TypeVar("T")
 
 
-def reader(columns: Sequence[Any], data: Any) -> Reader:
+def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
     frame = data.to_spark() if hasattr(type(data), "to_spark") else data  # pandas on Spark
     if not isinstance(frame, DataFrame):
         raise InputError(
@@ -30,13 +31,30 @@ def reader(columns: Sequence[Any], data: Any) -> Reader:
         raise InputError("Spark Connect has no RDDs, which fastroc needs: use a classic session")
     if frame.isStreaming:
         raise InputError("a streaming DataFrame has no end: score its batches with foreachBatch")
-    selected = frame.select([_column(frame, c).alias(f"c{i}") for i, c in enumerate(columns)])
+    if frame.sparkSession.sparkContext._jsc is None:
+        raise InputError("the DataFrame's SparkSession has stopped: read it again in a new one")
+    selected = _selected(frame, columns, titles)
 
     def read(task: Task) -> SparkPartitions:
         messages = selected.mapInArrow(functools.partial(_in_arrow, task), "message binary")
         return SparkPartitions(messages.rdd, unpack=True)
 
     return read
+
+
+def _selected(frame: Any, columns: Sequence[Any], titles: Sequence[str]) -> Any:
+    try:
+        selected = frame.select([_column(frame, c).alias(f"c{i}") for i, c in enumerate(columns)])
+    except AnalysisException as error:
+        cause = str(error).partition("\n")[0]  # the query plan follows
+        raise InputError(f"Spark cannot compute a column from the data: {cause}") from None
+    for field, title in zip(selected.schema, titles, strict=True):
+        if type(field.dataType).__name__ == "VectorUDT":
+            raise InputError(
+                f"{title} holds ML vectors: pass the positive class's entry, as in "
+                "pyspark.ml.functions.vector_to_array('probability')[1]"
+            )
+    return selected
 
 
 def _column(frame: Any, column: Any) -> Any:
@@ -81,5 +99,7 @@ class SparkPartitions:
         return result
 
     def ask(self, work: Callable[[Any, Messages], T], arguments: Mapping[int, Any]) -> list[T]:
+        if self._rdd.context._jsc is None:  # PySpark has no public sign of this
+            raise closed("SparkSession has stopped")
         asked = self._rdd.mapPartitionsWithIndex(lambda i, messages: [work(arguments[i], messages)])
         return list(asked.context.runJob(asked, iter, list(arguments)))

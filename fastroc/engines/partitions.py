@@ -175,6 +175,13 @@ def _within(
     return answers, True
 
 
+def closed(what: str) -> InputError:
+    return InputError(
+        f"this result was kept on the cluster, and its {what}: compute it again, and while the "
+        "cluster runs, call save() on a Roc, or take the table of a GroupAucs"
+    )
+
+
 def changed_rows() -> InputError:
     return InputError(
         "the rows changed when the cluster computed a lost partition again: "

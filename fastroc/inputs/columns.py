@@ -14,16 +14,41 @@ from fastroc.kernels.jit import Array
 # numpy has no bfloat16. float32 holds its values, and the tag says how to round thresholds.
 BFLOAT16 = np.dtype(np.float32, metadata={"was": "bfloat16"})
 DLPACK_HOST = 1
+_SPARK_VALUES = ("pyspark.ml.linalg", "pyspark.mllib.linalg", "pyspark.sql.types")  # vectors, rows
 
 
 def library_of(value: Any) -> str:
     return type(value).__module__.partition(".")[0]
 
 
+def on_cluster(value: Any) -> bool:
+    """Whether this is a Dask or Spark object that only stands for its rows."""
+    module = type(value).__module__
+    return module.startswith(("dask.", "pyspark.")) and not module.startswith(_SPARK_VALUES)
+
+
+def require_local(value: Any, title: str | Option) -> None:
+    """Collected one by one, columns would each repeat any shuffle, and come in different orders."""
+    if on_cluster(value):
+        engine, collect = (
+            ("Dask", "frame.compute()")
+            if library_of(value) == "dask"
+            else ("Spark", "frame.toPandas()")
+        )
+        raise InputError(
+            title,
+            f" is on {engine}, but this call does not run on a cluster: collect all the columns "
+            f"in one step, as in {collect}, so that their rows stay paired; or pass the frame as ",
+            Option("data"),
+            " to fastroc.roc_auc, roc, confusion or auc_by_group",
+        )
+
+
 def as_column(value: Any, title: str) -> Any:
     """A one-dimensional numpy array (perhaps masked), or an Arrow array (perhaps chunked)."""
     if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind != "V":
         return value
+    require_local(value, title)
     if isinstance(value, str | int):
         raise InputError(f"{title} is {value!r}: pass a column, or a name with ", Option("data"))
     if len(getattr(value, "shape", ())) == 2 and hasattr(value, "columns"):
@@ -54,6 +79,7 @@ def as_numpy(value: Any, title: str) -> Array:
     """A numpy array of any shape with the same values. A tensor on a GPU is copied to the host."""
     if isinstance(value, np.ma.MaskedArray):
         return value
+    require_local(value, title)
     if hasattr(value, "detach") and hasattr(value, "cpu"):  # PyTorch
         return _from_torch(value, title)
     if hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):  # CuPy
@@ -93,8 +119,12 @@ def _from_torch(value: Any, title: str) -> Array:
 
 
 def _from_values(values: list[Any] | tuple[Any, ...], title: str) -> Array:
+    kinds = set(map(type, values))
+    for kind in kinds - {float, int, bool, str}:
+        require_local(next(value for value in values if type(value) is kind), title)
+    if any(hasattr(kind, "detach") for kind in kinds):
+        return _from_tensors(values, title)
     try:
-        kinds = set(map(type, values))
         if type(np.ma.masked) in kinds or str in kinds:
             return np.array(values, object)
         array = np.asarray(values)
@@ -107,7 +137,17 @@ def _from_values(values: list[Any] | tuple[Any, ...], title: str) -> Array:
             return np.array(values, object)
     except ValueError:
         raise InputError(f"{title} has rows of different lengths: pass one value a row") from None
+    except (RuntimeError, TypeError) as error:  # tensors inside inner lists
+        raise InputError(f"{title} cannot be read: join it into one array ({error})") from None
     return array
+
+
+def _from_tensors(values: Iterable[Any], title: str) -> Array:
+    """numpy cannot read a tensor that needs gradients, is on a GPU, or has a type that it lacks."""
+    items = [_from_torch(v, title) if hasattr(v, "detach") else v for v in values]
+    array = _from_values([v[()] if isinstance(v, np.ndarray) else v for v in items], title)
+    tagged = all(isinstance(v, np.ndarray) and v.dtype.metadata for v in items)
+    return array.view(BFLOAT16) if tagged else array
 
 
 def _to_arrow(value: Any, title: str) -> Any:

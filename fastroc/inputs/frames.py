@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.errors import InputError, Option
-from fastroc.inputs.columns import library_of
+from fastroc.inputs.columns import library_of, require_local
 from fastroc.inputs.files.names import match_column
 from fastroc.inputs.parts import Name
 
@@ -20,6 +20,7 @@ def is_name(value: Any) -> bool:
 
 def is_table(data: Any) -> bool:
     """Whether `data` holds all its rows in memory."""
+    require_local(data, Option("data"))
     if isinstance(data, Mapping) or (isinstance(data, np.ndarray) and data.dtype.names):
         return True
     if library_of(data) == "pyarrow":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,7 +12,7 @@ from fastroc.errors import InputError, Option
 from fastroc.inputs import frames
 from fastroc.inputs.batches import Batch, Titles, check
 from fastroc.inputs.budget import Budget
-from fastroc.inputs.columns import library_of
+from fastroc.inputs.columns import library_of, on_cluster
 from fastroc.inputs.labels import Labels, Locator, plain_label
 from fastroc.inputs.memory import cut_columns
 from fastroc.inputs.options import STREAM_MEMORY, Options
@@ -58,6 +59,12 @@ class Request(NamedTuple):
         )
 
 
+def listed(titles: Titles) -> list[str]:
+    """The titles in the order of a request's numbers and categories."""
+    scores, weights, label, keys = titles
+    return [title for title in (*scores, weights, label, *keys) if title]
+
+
 def are_paths(data: Any) -> bool:
     items = data if isinstance(data, list | tuple) and data else [data]
     return all(isinstance(item, str | os.PathLike) for item in items)
@@ -81,9 +88,7 @@ class Source:
         self.threads = 1 if self.parts is None else thread_count(options.threads, self.rows)
 
     def _cut(self, columns: list[Any], first_row: int) -> list[Part]:
-        scores, weights, label, keys = self.titles
-        titles = [title for title in (*scores, weights, label, *keys) if title]
-        return cut_columns(columns, titles, len(self.request.numbers), first_row)
+        return cut_columns(columns, listed(self.titles), len(self.request.numbers), first_row)
 
     def check(self, part: Part) -> Batch:
         return check(part, self.titles, self.options)
@@ -173,16 +178,42 @@ def named_scores(scores: Any, data: Any) -> dict[str, Any]:
     """Several score columns by name, from a dict, a frame, a 2-D array, or names in `data`."""
     if isinstance(scores, Mapping):
         named = list(scores.items())
-    elif data is not None:
-        named = [(name, name) for name in ([scores] if frames.is_name(scores) else scores)]
+    elif on_cluster(scores):
+        named = _cluster_columns(scores)
     elif hasattr(scores, "columns"):
         names = scores.column_names if library_of(scores) == "pyarrow" else list(scores.columns)
         named = list(zip(names, frames.select(scores, list(map(str, names))), strict=True))
     elif getattr(scores, "ndim", None) == 2:
         named = [(i, scores[:, i]) for i in range(scores.shape[1])]
+    elif data is not None:
+        named = [
+            (_name_of(each), each) for each in ([scores] if frames.is_name(scores) else scores)
+        ]
     else:
         raise InputError("pass the scores as {name: column}, or their names with ", Option("data"))
     result = {str(name): column for name, column in named}
     if not result or len(result) < len(named):
         raise InputError("name at least one score column, and each only once")
     return result
+
+
+def _cluster_columns(value: Any) -> list[tuple[Any, Any]]:
+    spark = library_of(value) == "pyspark"
+    if spark and hasattr(type(value), "columns"):
+        return [(name, value) for name in value.columns]  # refused later: Spark needs data=
+    if spark or getattr(value, "ndim", None) != 2:
+        return [(_name_of(value), value)]
+    if not hasattr(value, "columns"):
+        return [(i, value[:, i]) for i in range(value.shape[1])]
+    return [(name, value[name]) for name in value.columns]
+
+
+def _name_of(column: Any) -> Any:
+    """A Dask Series has a name, and a Spark expression has its alias or its text."""
+    if not on_cluster(column):
+        return column
+    if library_of(column) == "dask":
+        return getattr(column, "name", None)
+    text = str(column).removeprefix("Column<'").removesuffix("'>")
+    alias = re.search(r" AS (\w+|`[^`]+`)$", text)
+    return alias[1].strip("`") if alias else text
