@@ -96,6 +96,7 @@ def test_weights_of_unknown_kind_get_no_interval_and_a_reason(run):
         ("eval a.csv --label y --score t --pos-label b", "its columns are 'y', 's'"),
         ("eval a.csv --label y --score s --pos-label b --threshold x", "not a number"),
         ("eval a.csv --label y --score s --memory 20MiB", "too small"),
+        ("eval a.csv --label y --score s --pos-label b --level 95", "between 0 and 1"),
         ("eval a.csv --score s", "--label"),
         ("eval none.csv --label y --score s", "none.csv"),
         ("eval a.csv --label y --score s --save a.csv", "would be lost"),

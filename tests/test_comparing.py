@@ -69,7 +69,8 @@ def slow_variance(rows, deviations, kind, clusters):
                 return None
             variance += sum(w * d * d for _, w, d in own) / mass / (mass - 1)
             continue
-        if mass**2 < 2 * sum(sum(w for u, w, _ in own if u == name) ** 2 for name in names):
+        squares = sum(sum(w for u, w, _ in own if u == name) ** 2 for name in names)
+        if mass**2 / squares < 2 - 1e-9:  # two equal units must count, however they round
             return None
         sums.append({name: sum(w * d for u, w, d in own if u == name) / mass for name in names})
         variance += sum(x * x for x in sums[-1].values()) * len(names) / (len(names) - 1)

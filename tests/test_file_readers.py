@@ -198,8 +198,8 @@ def test_a_first_decimal_after_many_integers(save, delimiter, last):
     assert rows(path) == [("1", 3)] * 50_000 + [("0", 0.7)]
 
 
-def test_big_integers_after_decimals_keep_their_value(save):
-    path = save("y,s\n0,0.5\n" + "1,9007199254740993\n" * 5_000)
+def test_big_integers_long_after_decimals_keep_their_value(save):
+    path = save("y,s\n0,0.5\n" + "1,1\n" * 50_000 + "1,9007199254740993\n")
     assert rows(path)[-1] == ("1", 2**53 + 1)
 
 
@@ -435,3 +435,33 @@ for task in read_files(sys.argv[1], Wanted(("s", "g"), ("y", "g")), ReadLimits(1
 assert not {"pandas", "pyarrow.dataset", "pyarrow.compute"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
+
+
+def test_every_stream_of_an_xz_file_counts(save):
+    first, second = lzma.compress(b"y,s\n1,0.5\n"), lzma.compress(b"0,0.25\n1,-2\n")
+    assert rows(save(first + bytes(4) + second + bytes(8))) == ROWS
+    for damaged in second[:30] + b"?" + second[31:], second[:-3], b"more":
+        with pytest.raises(InputError, match="truncated or corrupt"):
+            rows(save(first + damaged))
+
+
+@pytest.mark.parametrize("form", ["y,s\n1,{}\n0,{}\n", '{{"y":1,"s":{}}}\n{{"y":0,"s":{}}}\n'])
+def test_an_integer_is_never_rounded_to_fit_its_neighbours(save, form):
+    for cells in (0.5, 2**53 + 1), (2**53 + 1, 0.5), (2**64 + 1, 1):
+        with pytest.raises(InputError, match=r"line \d: .* exactly"):
+            rows(save(form.format(*cells)))
+    assert rows(save(form.format(0.5, 12345678901234567000)))[1][1] == 1.2345678901234567e19
+
+
+def test_a_position_must_mean_one_column_in_all_files(save):
+    first, swapped = save("y,s,t\n1,1,2\n", "a.csv"), save("y,t,s\n0,3,4\n", "b.csv")
+    assert rows([first, save("0,5,6.5\n1,7,8\n", "c.csv")], 0, 1) == [("1", 1), ("0", 5), ("1", 7)]
+    with pytest.raises(InputError, match="give names"):
+        rows([first, swapped], 0, 1)
+
+
+def test_a_footer_beyond_the_memory_is_refused(save):
+    table = pa.table({name: np.arange(600) for name in ["y", "s", *map(str, range(98))]})
+    path = save(parquet_bytes(table, row_group_size=1))
+    with pytest.raises(InputError, match="larger row groups"):
+        rows(path)

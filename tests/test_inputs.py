@@ -179,3 +179,10 @@ def test_bad_input_names_the_cause(labels, scores, keywords, message):
 def test_a_roc_cannot_be_changed():
     with pytest.raises(AttributeError):
         fastroc.roc(LABELS, SCORES).positives = 1
+
+
+@pytest.mark.parametrize("gap", [None, np.nan])
+def test_large_integers_stay_exact_beside_missing_values(gap):
+    assert fastroc.roc_auc([0, 1, 0], [2**53, 2**53 + 1, gap], missing="drop") == 1
+    coded = pa.DictionaryArray.from_arrays([0, 1, 2], pa.array([1.0, 2.0, gap]))
+    assert fastroc.roc([0, 1, 0], coded, missing="drop").dropped == 1

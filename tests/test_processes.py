@@ -1,6 +1,7 @@
 """Threads, forks, cold starts, signals and whole-process limits."""
 
 import contextlib
+import functools
 import json
 import multiprocessing
 import os
@@ -8,6 +9,7 @@ import pty
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -111,7 +113,9 @@ def test_a_stopped_process_gives_no_figure_and_leaves_no_files(tmp_path, stop):
     rows = "".join(f"{i % 2},{i}\n" for i in range(200_000)).encode()
     flags = [*COLUMNS, "--memory", "320MiB", "--temp-dir", tmp_path]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*COMMAND, "eval", "-", *flags], **pipes) as process:
+    # A test run in the background would hand down its deafness to Ctrl-C.
+    listen = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*COMMAND, "eval", "-", *flags], preexec_fn=listen, **pipes) as process:
 
         def spilling():
             with contextlib.suppress(FileNotFoundError):
@@ -147,3 +151,24 @@ fastroc.roc("y", "s", data=batches(), progress=True)
     subprocess.run([sys.executable, "-c", code], stderr=terminal, env=environment, check=True)
     os.set_blocking(screen, False)
     assert b"Reading" in os.read(screen, 1 << 16)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_standard_output_is_not_a_failed_gate(tmp_path):
+    (tmp_path / "a.csv").write_text("y,s\n0,1.5\n1,2.5\n")
+    with open("/dev/full", "w") as full:
+        command = [*COMMAND, "gate", tmp_path / "a.csv", *COLUMNS, "--min-auc", "0.5"]
+        ran = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (ran.returncode, ran.stderr.count("\n")) == (2, 1)
+    assert "No space left" in ran.stderr
+
+
+def test_a_terminated_process_leaves_no_draft(tmp_path):
+    fastroc.roc(*made.scored(2_000_000)).save(tmp_path / "a.roc")
+    with subprocess.Popen(
+        [*COMMAND, "curve", tmp_path / "a.roc", "-o", tmp_path / "a.csv"]
+    ) as process:
+        while len(os.listdir(tmp_path)) == 1 and process.poll() is None:
+            time.sleep(0.005)
+        process.terminate()
+    assert (process.returncode, os.listdir(tmp_path)) == (143, ["a.roc"])

@@ -195,3 +195,11 @@ def test_a_curve_beyond_the_limit_names_the_way_out():
         roc.curve()
     assert sum(len(piece.fpr) for piece in roc.iter_curve()) == len(scores) + 1
     assert len(roc.curve(100).fpr) <= 100
+
+
+def test_too_many_rows_are_refused():
+    roc = fastroc.roc([0, 1] * 512, [0, 1] * 512)
+    for _ in range(51):
+        roc = fastroc.merge([roc, roc])
+    with pytest.raises(fastroc.InputError, match="past the limit"):
+        fastroc.merge([roc, roc])

@@ -14,6 +14,7 @@ from fastroc.api.roc_plots import Plots
 from fastroc.api.roc_thresholds import Thresholds
 from fastroc.api.roc_uncertainty import Uncertainty
 from fastroc.errors import InputError
+from fastroc.inputs.options import require_share
 from fastroc.summary import storage
 
 
@@ -33,6 +34,7 @@ class Roc(Figures, Curves, Thresholds, Uncertainty, Plots):
 
     def overview(self, level: float = 0.95, *, weight_kind: str | None = None) -> Overview:
         """The usual figures, from one pass over a summary that may be on disk."""
+        require_share("level", level, ends=False)
         self._summary.require_exact("more than the AUC")
         self._summary.require_classes()
         self._summary.prepare(

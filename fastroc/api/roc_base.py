@@ -67,6 +67,8 @@ class Totals:
 
 
 def summaries_of(rocs: Iterable[Totals]) -> Iterator[Summary]:
+    if not isinstance(rocs, Iterable):
+        raise InputError(f"expected a list of Rocs, not a {type(rocs).__name__}")
     for each in rocs.values() if isinstance(rocs, Mapping) else rocs:
         if not isinstance(each, Totals):
             raise InputError(f"expected a Roc, not a {type(each).__name__}: see roc() and load()")

@@ -102,8 +102,12 @@ def _agreeing(summary: Summary, keywords: Keywords) -> Roc:
     facts, pos_label = summary.facts, keywords.get("pos_label")
     if keywords.get("direction", facts.scale.direction) != facts.scale.direction:
         raise InputError("the summary was built with ", Option("direction", facts.scale.direction))
-    if pos_label is not None:
-        facts.labels.merged(Labels(pos_label=plain_label(pos_label)))
+    own = 1 if facts.labels.pos_label is None else facts.labels.pos_label
+    if pos_label is not None and not (
+        facts.labels.is_positive(pos_label)
+        or Labels(pos_label=plain_label(pos_label)).is_positive(own)
+    ):
+        raise InputError("the summary was built with ", Option("pos_label", own))
     return Roc(summary)
 
 

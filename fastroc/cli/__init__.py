@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import signal
 import sys
 
 import typer
@@ -45,13 +47,24 @@ def _options(
 
 def start() -> None:
     """Run as a process of its own, where settings for all of Python harm nobody."""
+    # So that unfinished files are removed, and a closed pipe does not look like a failed gate.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     startup.trim()
     main()
 
 
 def main() -> None:
     try:
-        app(prog_name="fastroc")
+        try:
+            app(prog_name="fastroc")
+        finally:
+            sys.stdout.flush()
     except fastroc.InputError as error:
         note(f"error: {error.with_flags()}")
+        sys.exit(BAD_INPUT)
+    except OSError as error:  # the library reports its own files, so this is standard output
+        note(f"error: cannot write the result: {error.strerror or error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try again at exit
         sys.exit(BAD_INPUT)

@@ -44,7 +44,8 @@ def curve(
     kind: Annotated[
         str | None,
         _plot(
-            "roc (the default), pr, det, gains, lift, calibration, scores, confusion or a measure."
+            "roc (the default), pr, det, gains, lift, hull, binormal, cost_curve, "
+            "calibration, scores, confusion or a measure."
         ),
     ] = None,
     against: Annotated[str | None, _plot("The measure on the x axis; else the threshold.")] = None,

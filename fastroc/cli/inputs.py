@@ -27,12 +27,20 @@ def _flag(panel: str, metavar: str | None, text: str, *names: str) -> Any:
     )
 
 
+def _checked_level(level: float) -> float:
+    if not 0 < level < 1:
+        raise InputError(Option("level", level), " must be between 0 and 1, as in 0.95")
+    return level
+
+
 _column = functools.partial(_flag, "Columns")
 _resource = functools.partial(_flag, "Resources")
 _csv = functools.partial(_flag, "CSV (detected unless given)")
 
 Json = Annotated[bool, typer.Option("--json", metavar="", help="Print JSON in place of a table.")]
-Level = Annotated[float, typer.Option(help="The confidence level of intervals.")]
+Level = Annotated[
+    float, typer.Option(callback=_checked_level, help="The confidence level of intervals.")
+]
 Approximate = Annotated[
     bool,
     typer.Option("--approximate", metavar="", help="Use a sketch of at most 4 MiB, and no disk."),
@@ -50,7 +58,7 @@ class Inputs:
             metavar="FILE...",
             show_default=False,
             help="Parquet, CSV, Arrow or JSON Lines files, folders, globs or URIs; "
-            "- for standard input; or saved summaries.",
+            "- for standard input; or saved summaries (not from a pipe).",
         ),
     ]
     label: Annotated[
@@ -153,6 +161,9 @@ def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**flags: Any) -> None:
+        import pyarrow
+
+        pyarrow.enable_signal_handlers(False)  # its own can lose a Ctrl-C
         command(Inputs(**{name: flags.pop(name) for name in hints}), **flags)
 
     parameters = [shared[name].replace(annotation=hint) for name, hint in hints.items()] + own

@@ -94,12 +94,8 @@ def _rarest(part: Part, kept: Array | None, labels: Values, among: frozenset[Any
     """Where the rarest of these labels first stands, since a stray one is likely a slip."""
     codes, firsts, counts = np.unique(labels.data, return_index=True, return_counts=True)
     names = labels_named(labels, codes.tolist())
-    row, name = min(
-        ((count, -row), name)
-        for count, row, name in zip(counts, firsts, names, strict=True)
-        if name in among
-    )
-    return f"{_place(part, kept, int(-row[1]))} has {repr(name)[:40]}"
+    _, row, name = min(f for f in zip(counts, firsts, names, strict=True) if f[2] in among)
+    return f"{_place(part, kept, int(row))} has {repr(name)[:40]}"
 
 
 @functools.cache

@@ -22,7 +22,8 @@ class Budget:
     @classmethod
     def of(cls, memory: int | None) -> Budget:
         limit = memory or UNLIMITED
-        return cls(limit, (limit - min(LIBRARIES, limit * 3 // 4)) // 4)
+        # A limit below the libraries' size can only be meant for a process that has them already.
+        return cls(limit, max(limit - LIBRARIES, min(limit // 4, 24 * MIB)) // 4)
 
     def divided(self, ways: int) -> Budget:
         return Budget(self.limit, self.share // ways)

@@ -27,10 +27,14 @@ def numbers_of(column: Any, title: str) -> Values:
     values = _unmasked(column) if isinstance(column, np.ndarray) else _from_arrow(column, title)
     if values.categories is not None:
         listed = _from_objects(np.array(values.categories, object), title)
+        if listed.absent is not None:
+            gone = listed.absent[values.data]
+            values = values._replace(absent=gone if values.absent is None else gone | values.absent)
         return values._replace(data=listed.data[values.data], categories=None)
     if values.data.dtype.kind == "O":
         data = values.data if values.absent is None else np.where(values.absent, _NONE, values.data)
-        return _from_objects(data, title)._replace(word=values.word)
+        found = _from_objects(data, title)
+        return found if values.absent is None else found._replace(word=values.word)
     if values.data.dtype.kind not in "biuf":
         raise _not_numbers(title, f"values of type {values.data.dtype}")
     return values
@@ -86,7 +90,7 @@ def _encoded(values: Values, title: str) -> Values:
 
 def _from_objects(objects: Array, title: str) -> Values:
     items = [item.item() if isinstance(item, np.generic) else item for item in objects.tolist()]
-    absent = [_is_absent(item) and not isinstance(item, float) for item in items]
+    absent = list(map(_is_absent, items))
     numbers = [0 if gone else item for item, gone in zip(items, absent, strict=True)]
     for number in numbers:
         if not isinstance(number, int | float | Real | Decimal):
@@ -103,7 +107,9 @@ def _from_objects(objects: Array, title: str) -> Values:
         raise InputError(
             f"{title} holds numbers that no 64-bit type holds exactly: convert them to one type"
         ) from None
-    return Values(data, np.array(absent, bool) if any(absent) else None)
+    first = next((item for item, gone in zip(items, absent, strict=True) if gone), None)
+    word = "NaN" if isinstance(first, float) else "null"
+    return Values(data, np.array(absent, bool) if any(absent) else None, word)
 
 
 def _not_numbers(title: str, found: str) -> InputError:

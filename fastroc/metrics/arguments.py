@@ -18,7 +18,7 @@ def array_of(value: Any, title: str) -> Array:
     """A plain array. One of shape (n, 1) becomes a column."""
     if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind != "V":
         return value
-    if hasattr(value, "toarray"):
+    if hasattr(type(value), "toarray"):
         raise TypeError(f"{title} is sparse: make it dense with .toarray()")
     if isinstance(value, str):
         raise InputError(f"{title} is the text {value!r}: pass an array")

@@ -9,6 +9,8 @@ from fastroc.inputs.labels import Labels, plain_label
 from fastroc.inputs.options import Options
 from fastroc.inputs.scale import Scale
 
+MOST_ROWS = 2**62
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -41,6 +43,10 @@ class Facts:
             raise _different("kind of weights", Option("weight_kind"))
         if self.rows and other.rows and self.weighted != other.weighted:
             raise mixed_weights()
+        if self.rows + other.rows >= MOST_ROWS:
+            raise InputError(
+                "the summaries together hold 2**62 rows or more, which is past the limit"
+            )
         used = [facts for facts in (self, other) if facts.rows] or [self]
         return Facts(
             used[0].scale.widened(used[-1].scale),

@@ -135,6 +135,10 @@ def _opened(file: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
 
     try:
         with file.open() as handle:
+            if handle.read_at(4, 0) not in (b"PAR1", b""):
+                raise InputError(
+                    f"{file.name} is not a saved summary: keep data files apart from those"
+                )
             parquet = pq.ParquetFile(handle, pre_buffer=False, page_checksum_verification=True)
             yield parquet, _footer(parquet, file.name)
     except InputError:

@@ -23,6 +23,7 @@ class Plan(NamedTuple):
 
     tasks: Callable[[int], Iterator[Task]]  # takes the bytes that one task may hold
     task_bytes: int  # what a task needs to run at full speed
+    by_position: dict[int, str]  # the names of the columns that were asked for by position
     rows: int | None = None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ NO_NUMBER = NO_CATEGORY | {"None", "none", "na", "Null"}
 
 _TRUTHS = {"true": True, "false": False}
 _INTEGER = re.compile(r"[+-]?[0-9]{1,20}")
+_LONG_INTEGER = re.compile(rb"(?<![0-9.])[0-9]{16,20}(?![0-9.eE])")
 _REAL = re.compile(r"[+-]?(([0-9]++\.?[0-9]*+|\.[0-9]++)(e[+-]?[0-9]++)?|inf|infinity|nan)", re.I)
 _SPELLINGS = {
     ".": str.maketrans({"−": "-", "∞": "inf"}),
@@ -57,10 +59,12 @@ def numbers(cells: Any, mark: str, name: str, locate: Callable[[int], str], csv:
     """Dictionary-encoded strings as numbers. It is slow, but takes every spelling."""
     codes, valid = arrays.values_of(cells, np.int32), arrays.valid_of(cells)
 
-    def refuse(code: int) -> InputError:
-        cell = cells.dictionary[code].as_py()
+    def named(code: int) -> str:
         where = locate(int(np.argmax((codes == code) & valid)))
-        problem = f"{where}: {shown(cell)} in column {name!r} is not a number"
+        return f"{where}: {shown(cells.dictionary[code].as_py())} in column {name!r}"
+
+    def refuse(code: int) -> InputError:
+        cell, problem = cells.dictionary[code].as_py(), f"{named(code)} is not a number"
         other = "," if mark == "." else "."
         if not csv or not isinstance(number(cell, other), float) or other not in cell:
             return InputError(problem)
@@ -83,6 +87,11 @@ def numbers(cells: Any, mark: str, name: str, locate: Callable[[int], str], csv:
     truths = [isinstance(value, bool) for value in values]
     if any(truths) and not all(truths):
         raise refuse(int(np.flatnonzero(present)[truths.index(True)]))
+    if table.dtype.kind == "f" and not all(fitting := list(map(_fits_a_float, values))):
+        raise InputError(
+            f"{named(int(np.flatnonzero(present)[fitting.index(False)]))} is an integer past "
+            "2**53, and no 64-bit type holds both it and the column's other numbers exactly"
+        )
     table[present] = np.array(values, table.dtype)
     return arrays.from_numpy(table[codes], present[codes] & valid)
 
@@ -115,12 +124,17 @@ def _zeros_and_ones(cells: Any) -> Any:
     return arrays.coded((digits - np.uint8(low)).astype(np.int32), texts)
 
 
-def may_be_rounded(column: Any) -> bool:
+def may_be_rounded(column: Any, text: bytes) -> bool:
     """Whether these floats may have been integers that a float64 cannot tell apart."""
     if column.type != pa.float64():
         return False
-    values = arrays.values_of(column, np.float64)
-    if not column.null_count and not values[0].is_integer():
+    sizes = np.abs(arrays.values_of(column, np.float64))
+    if sizes.max() < 2**53:
         return False
-    values = values[arrays.valid_of(column)]
-    return bool((np.abs(values) >= 2**53).any() and (values == np.floor(values)).all())
+    large = (sizes >= 2**53) & (sizes < np.inf) & arrays.valid_of(column)
+    return bool(large.any() and _LONG_INTEGER.search(text))
+
+
+def _fits_a_float(value: Any) -> bool:
+    """Some programs print a large float as its shortest digits, followed by zeros."""
+    return not isinstance(value, int) or value in (float(value), Decimal(repr(float(value))))

@@ -33,7 +33,8 @@ _NULLS = [pad + cell for cell in cells.NO_NUMBER for pad in ("", " ")]
 
 
 def plan(text: Text, wanted: Wanted, options: CsvOptions) -> Plan:
-    return Plan(_Reader(text, wanted, options).tasks, TEXT_GROWTH * text.chunk_bytes)
+    reader = _Reader(text, wanted, options)
+    return Plan(reader.tasks, TEXT_GROWTH * text.chunk_bytes, reader.selection.by_position)
 
 
 class _Reader:
@@ -132,7 +133,7 @@ class _Reader:
                 columns = self._read(data, types)
             except pa.ArrowInvalid:
                 continue
-            if columns is None or any(map(cells.may_be_rounded, columns.values())):
+            if columns is None or any(cells.may_be_rounded(c, data) for c in columns.values()):
                 return None
             return columns | {i: cells.categories(columns[i]) for i in self.selection.categories}
         return None

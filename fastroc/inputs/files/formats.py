@@ -24,6 +24,7 @@ _UNREADABLE = {
 }
 _BINARY_SUFFIXES = {".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}
 _PACKED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".lz4", ".br"}
+_TAIL_BYTES = 1 << 20
 
 
 def format_of(file: File, head: bytes) -> Literal["parquet", "ipc", "text"]:
@@ -46,6 +47,9 @@ def is_summary(file: File) -> bool:
         return False
     with file.faults(), file.open() as source:
         if source.read(len(PARQUET)) != PARQUET:
+            return False
+        # The key stands near the end. This spares parsing a footer that may be huge.
+        if SUMMARY_KEY not in source.read_at(_TAIL_BYTES, max(0, file.size - _TAIL_BYTES)):
             return False
         import pyarrow.parquet as pq
 

@@ -30,7 +30,7 @@ _SMALL_BATCH = 4 * MIB
 
 def plan(file: File, stream: Stream, wanted: Wanted, limits: ReadLimits) -> Plan:
     reader = _Reader(file, stream, wanted, limits.memory)
-    return Plan(reader.tasks, 2 * reader.part_rows * reader.row_bytes)
+    return Plan(reader.tasks, 2 * reader.part_rows * reader.row_bytes, reader.selection.by_position)
 
 
 class _Reader:

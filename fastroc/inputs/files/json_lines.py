@@ -27,8 +27,9 @@ Columns = dict[int, Any]
 
 
 def plan(text: Text, wanted: Wanted) -> Plan:
+    reader = _Reader(text, wanted)
     # pyarrow's JSON parser reserves room for every key and value, wanted or not.
-    return Plan(_Reader(text, wanted).tasks, 2 * TEXT_GROWTH * text.chunk_bytes)
+    return Plan(reader.tasks, 2 * TEXT_GROWTH * text.chunk_bytes, reader.selection.by_position)
 
 
 class _Reader:
@@ -82,7 +83,7 @@ class _Reader:
             except pa.ArrowInvalid:
                 continue
             columns = dict(zip(types, map(arrays.whole, table.columns), strict=True))
-            return {} if any(map(cells.may_be_rounded, columns.values())) else columns
+            return {} if any(cells.may_be_rounded(c, data) for c in columns.values()) else columns
         return {}
 
     def _line_by_line(self, chunk: Chunk, locate: Callable[[int], str]) -> tuple[Columns, Columns]:

@@ -50,6 +50,8 @@ def no_such_column(asked: Name, names: Sequence[str], where: str) -> InputError:
     listed = ", ".join(map(shown, names[:_MOST_LISTED])) or "none"
     if len(names) > _MOST_LISTED:
         listed += f" and {len(names) - _MOST_LISTED:,} more"
+    if names and all(name[:1].isdecimal() for name in names):
+        listed += ". If it has no header, give positions, counted from 0"
     counting = "" if position(asked) is None else " (positions count from 0)"
     return InputError(f"{where} has no column {asked!r}{counting}: its columns are {listed}")
 

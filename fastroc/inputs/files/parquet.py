@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fastroc.errors import InputError
+from fastroc.errors import InputError, Option
 from fastroc.inputs.files.budget import KIB, MIB, Plan, Task, part_rows
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import SUMMARY_KEY
@@ -18,6 +18,7 @@ from fastroc.inputs.parts import Part, ReadLimits, Wanted
 
 # A column being decoded holds its dictionary and one page, both packed and unpacked.
 _PAGE_BYTES = 3 * MIB
+_FOOTER_GROWTH = 9  # when it is parsed
 
 
 class _Run(NamedTuple):
@@ -29,12 +30,13 @@ class _Run(NamedTuple):
 def plan(file: File, wanted: Wanted, limits: ReadLimits) -> Plan:
     reader = _Reader(file, wanted, limits.memory)
     task_bytes = max(map(reader.bytes_for, reader.runs), default=1)
-    return Plan(reader.tasks, task_bytes, reader.metadata.num_rows)
+    return Plan(reader.tasks, task_bytes, reader.selection.by_position, reader.metadata.num_rows)
 
 
 class _Reader:
     def __init__(self, file: File, wanted: Wanted, memory: int) -> None:
         with file.open() as source:
+            _require_small_footer(file, source, memory)
             opened = pq.ParquetFile(source)
             self.metadata, schema = opened.metadata, opened.schema_arrow
         if SUMMARY_KEY in (self.metadata.metadata or {}):
@@ -124,6 +126,17 @@ class _Reader:
                 row = end
         if row != run.first_row + run.rows:
             raise self.file.damaged("a row group does not hold the rows that it declares")
+
+
+def _require_small_footer(file: File, source: Any, memory: int) -> None:
+    end = source.read_at(8, max(0, source.size() - 8))
+    needed = _FOOTER_GROWTH * int.from_bytes(end[:4], "little")
+    if end[4:] == b"PAR1" and _FOOTER_GROWTH * source.size() > needed > max(3 * memory, 32 * MIB):
+        raise InputError(
+            f"{file.name} has so many row groups and columns that their index takes "
+            f"{needed // MIB:,} MiB: write larger row groups, or allow more with ",
+            Option("memory"),
+        )
 
 
 def _storage(kind: Any) -> Any:

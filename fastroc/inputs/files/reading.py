@@ -13,6 +13,7 @@ from fastroc.inputs.files.csv_options import CsvOptions, checked_options
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import format_of
 from fastroc.inputs.files.listing import Paths, list_files
+from fastroc.inputs.files.names import folded, shown
 from fastroc.inputs.files.stream import Stream, open_stream
 from fastroc.inputs.parts import Reading, ReadLimits, Wanted
 
@@ -50,9 +51,16 @@ def _plans(
     files: list[File], wanted: Wanted, limits: ReadLimits, options: CsvOptions
 ) -> Generator[tuple[File, Plan], None, None]:
     """A plan for each file that is not empty. The file stays open until the next is asked for."""
+    seen: dict[int, str] = {}
     for file in files:
         with file.faults(), open_stream(file) as stream:
             if plan := _plan(file, stream, wanted, limits, options):
+                for i, name in plan.by_position.items():
+                    if folded(seen.setdefault(i, name)) != folded(name):
+                        raise InputError(
+                            f"column {i} is {shown(name)} in {file.name}, but {shown(seen[i])} in "
+                            "an earlier file: give names, not positions"
+                        )
                 yield file, plan
 
 

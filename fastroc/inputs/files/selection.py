@@ -24,6 +24,14 @@ class Selection:
         if not self.numbers and not self.categories:
             self.categories = [0]  # something must tell how many rows there are
         self.columns = sorted({*self.numbers, *self.categories})
+        sources = zip(
+            wanted.numbers + wanted.categories, self._numbers + self._categories, strict=True
+        )
+        self.by_position = {
+            i: names[i]
+            for asked, i in sources
+            if isinstance(i, int) and not named(asked, names) and names[i] != str(i)
+        }
 
     def _source(self, asked: Name) -> int | str:
         keys = list(self.file.folders)

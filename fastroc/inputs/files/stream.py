@@ -70,14 +70,10 @@ def open_stream(file: File) -> Iterator[Stream]:
             codec = "brotli"
         if codec is None:
             yield stored
-        elif codec == "xz":  # pyarrow lacks it
-            import lzma
+        elif codec == "xz":
+            from fastroc.inputs.files.xz import Xz
 
-            try:
-                with lzma.LZMAFile(stored) as plain:  # type: ignore[arg-type]
-                    yield Stream(plain, stored)
-            except lzma.LZMAError as error:
-                raise file.damaged(str(error)) from error
+            yield Stream(Xz(stored.read), stored)
         else:
             with pa.CompressedInputStream(pa.PythonFile(stored, mode="r"), codec) as plain:
                 yield Stream(plain, stored)
