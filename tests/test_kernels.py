@@ -55,6 +55,9 @@ def test_every_way_gives_the_same_bits_on_many_rows(shape, positives):
     assert fastroc.roc_auc(labels, scores, memory="8MiB") == auc
     assert fastroc.roc_auc(labels, scores, sample_weight=np.full(ROWS, 2.0)) == auc
     assert fastroc.roc(labels, scores, sample_weight=np.full(ROWS, 2.0)).auc() == auc
+    weights = random.exponential(size=ROWS) ** 8
+    weighted = pytest.approx(fastroc.roc(labels, scores, sample_weight=weights).auc(), rel=1e-13)
+    assert fastroc.roc_auc(labels, scores, sample_weight=weights) == weighted
     low, high = fastroc.roc(labels, scores, approximate=True).auc_bounds()
     assert low <= auc <= high
     few = slice(0, None, 31)

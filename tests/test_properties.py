@@ -38,8 +38,11 @@ def test_an_unweighted_auc_is_the_exact_fraction_rounded_once(data, path):
 @given(datasets(weighted=True), paths, st.sampled_from([1, 2.0**900, 2.0**-900]))
 def test_a_weighted_auc_is_right_at_any_scale(data, path, factor):
     with on_path(path):
-        found = data._replace(weights=data.weights * factor).call(fastroc.roc_auc)
-    assert close(found, reference.auc(data.rows))
+        scaled = data._replace(weights=data.weights * np.where(data.labels, factor, 1 / factor))
+        higher, lower = (scaled.call(fastroc.roc_auc, direction=d) for d in ("higher", "lower"))
+        summarised = scaled.call(fastroc.roc).auc()
+    auc = reference.auc(data.rows)
+    assert all(map(close, (higher, summarised, lower), (auc, auc, 1 - auc)))
 
 
 @given(datasets(), paths)

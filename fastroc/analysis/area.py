@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
-from fastroc.analysis.sums import unit_of, whole_sum
+import numpy as np
+
+from fastroc.analysis.sums import whole_sum
 from fastroc.inputs.source import Source
-from fastroc.kernels.sums import rank_moments, weighted_ranks
+from fastroc.kernels.sums import rank_moments, unit_of, weighted_ranks
 from fastroc.summary import build, ranged
-from fastroc.summary.block import Span
+from fastroc.summary.block import Mass, Span, running
+from fastroc.summary.facts import Facts
 from fastroc.summary.store import RunStore
-from fastroc.summary.summary import Summary
+from fastroc.summary.summary import Summary, require_classes, require_finite
 from fastroc.summary.tallied import has_few_scores
 
 WEIGHTED_SLACK = 1e-12
@@ -64,11 +68,30 @@ def auc_of_source(source: Source) -> float:
     sample, weighted = build.sample_of(source), source.titles.weights
     if sample is not None and ranged.fits(source, sample):
         if weighted:
-            return auc(ranged.weighted_summary(source, sample))
+            return _auc_of_ranges(*ranged.weighted_ranges(source, sample))
         if not has_few_scores(sample, source.rows or 0):
             pairs, total = ranged.ordered_pairs(source, sample)
             return auc_of_pairs(pairs, *total)
     return auc(build.summarise(source, sample=sample)[0])
+
+
+def _auc_of_ranges(ranges: list[ranged.RangePairs], facts: Facts) -> float:
+    pos, neg, *within = np.array(ranges, np.float64).T.copy()
+    with np.errstate(over="ignore"):
+        total = Mass(float(pos.sum()), float(neg.sum()))
+    require_finite(total)
+    require_classes(facts, total)
+    pos_unit, neg_unit = map(unit_of, total)
+    rescale = np.array(
+        [
+            pos_unit / unit_of(r.pos) * (neg_unit / unit_of(r.neg)) / 2 if r.right + r.wrong else 0
+            for r in ranges
+        ]
+    )
+    pos, neg = pos * pos_unit, neg * neg_unit
+    across = neg[1:] * running(pos)[:-1], pos[1:] * running(neg)[:-1]
+    right, wrong = (math.fsum([*a, *w * rescale]) for a, w in zip(across, within, strict=True))
+    return right / (right + wrong)
 
 
 def gini(summary: Summary) -> float:

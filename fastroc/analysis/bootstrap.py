@@ -17,11 +17,11 @@ from fastroc.analysis.delong import class_rows
 from fastroc.analysis.draws import Multipliers, Urn, rows_to_draw
 from fastroc.analysis.figures import ROUNDING, Figure, cell_starts
 from fastroc.analysis.intervals import implied_error, unseen_share
-from fastroc.analysis.sums import unit_of
 from fastroc.errors import InputError, Option
 from fastroc.inputs.options import require_count, require_share
 from fastroc.inputs.progress import progress_bar
 from fastroc.kernels.jit import Array
+from fastroc.kernels.sums import unit_of
 from fastroc.kernels.threads import in_shares, thread_count
 from fastroc.summary.summary import Summary
 

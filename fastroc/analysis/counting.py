@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.analysis.confusion import Confusion, Setting
-from fastroc.errors import InputError
 from fastroc.inputs.batches import Batch
 from fastroc.inputs.scale import FLOAT_TYPES, LEAST_KEY, MOST_KEY, Scale
 from fastroc.kernels.checks import are_shares
 from fastroc.kernels.sums import count_cells, weigh_cells
 from fastroc.summary.facts import Facts
+from fastroc.summary.summary import require_finite
 
 
 class Counts(NamedTuple):
@@ -94,8 +94,7 @@ def confusion_of(counts: Counts, facts: Facts, threshold: Any, strict: bool) -> 
     if (scale := counts.scale) is not None:
         cells = counts.cells[scale.type if scale.floats else _WHOLE]
         cells = tuple(map(sum, cells)) if facts.weighted else cells
-    if not math.isfinite(sum(cells)):
-        raise InputError("the sum of the weights is not finite: divide them all by a constant")
+    require_finite(cells)
     setting = Setting.of(dataclasses.replace(facts, dropped=counts.dropped), counts.shares)
     tp, fp, tn, fn = cells
     return Confusion(threshold, strict, tp, fp, tn, fn, setting)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.analysis.points import Points
-from fastroc.analysis.sums import unit_of
 from fastroc.kernels.hull import upper_hull
 from fastroc.kernels.jit import Array
+from fastroc.kernels.sums import unit_of
 from fastroc.summary.block import Mass, Span
 from fastroc.summary.summary import Summary
 

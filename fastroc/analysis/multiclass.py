@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from fastroc.analysis.columnwise import Columns, auc_of
-from fastroc.analysis.sums import unit_of
 from fastroc.errors import InputError
 from fastroc.inputs.options import Options
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.checks import mark_first_label
 from fastroc.kernels.classes import doubled_wins, weigh_codes
 from fastroc.kernels.jit import Array
+from fastroc.kernels.sums import unit_of
 from fastroc.summary.block import running
 
 DENSE_RANGE = 1 << 16

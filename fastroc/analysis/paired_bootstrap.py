@@ -10,12 +10,12 @@ from fastroc.analysis.bootstrap import GROUP, Plan
 from fastroc.analysis.draws import Multipliers, Urn, rows_to_draw
 from fastroc.analysis.figures import Figure, cell_starts
 from fastroc.analysis.held import Classes, Held
-from fastroc.analysis.sums import unit_of
 from fastroc.errors import Option
 from fastroc.inputs.progress import progress_bar
 from fastroc.kernels.jit import Array
 from fastroc.kernels.resampling import add_by_cell
 from fastroc.kernels.sorting import sorted_with_order
+from fastroc.kernels.sums import unit_of
 from fastroc.kernels.threads import in_order, thread_count
 
 GROUP_ROWS = 1 << 16  # in all resamples of a group, so that they stay in the cache

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from fastroc.analysis.area import auc
-from fastroc.analysis.sums import Part, part_sum, unit_of, whole_sum
+from fastroc.analysis.sums import Part, part_sum, whole_sum
 from fastroc.errors import InputError, Option
 from fastroc.inputs.options import require_share
+from fastroc.kernels.sums import unit_of
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from fastroc.analysis.sums import Part, part_sum, unit_of, whole_sum
+from fastroc.analysis.sums import Part, part_sum, whole_sum
 from fastroc.errors import InputError, Option
 from fastroc.kernels.jit import Array
+from fastroc.kernels.sums import unit_of
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
 

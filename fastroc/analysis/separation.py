@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.analysis.sums import unit_of
+from fastroc.kernels.sums import unit_of
 from fastroc.summary.block import Mass, Span
 from fastroc.summary.summary import Summary
 

@@ -20,8 +20,3 @@ def part_sum(values: Array) -> Part:
 
 def whole_sum(parts: Iterable[Part]) -> float:
     return math.fsum(itertools.chain.from_iterable(parts))
-
-
-def unit_of(total: float) -> float:
-    """A power of two near `1 / total`: it keeps products in range, and rounds nothing."""
-    return math.ldexp(1.0, min(1000, -math.frexp(total)[1]))

@@ -12,7 +12,7 @@ from fastroc.analysis import multiclass
 from fastroc.analysis.columnwise import WORK_BYTES, Columns
 from fastroc.errors import InputError, Option
 from fastroc.inputs.batches import Batch
-from fastroc.inputs.columns import as_numpy
+from fastroc.inputs.columns import as_numpy, require_local
 from fastroc.inputs.frames import is_name
 from fastroc.inputs.labels import plain_label, spelled_label
 from fastroc.inputs.options import Keywords, Options, require_choice
@@ -83,6 +83,7 @@ def _checked_classes(classes: Any) -> list[Any]:
 
 
 def _score_columns(scores: Any, data: Any, classes: list[Any], method: str) -> dict[str, Any]:
+    require_local(scores, "y_score")
     if data is None and isinstance(scores, list | tuple):
         scores = as_numpy(scores, "y_score")
     single = is_name(scores) or len(getattr(scores, "shape", "..")) == 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -123,7 +124,15 @@ class Source:
                         yield result
 
     def reduce(self, work: Callable[[Batch], T], combine: Callable[[T, T], T], start: T) -> T:
-        return functools.reduce(combine, self.map(work), start)
+        results: Iterable[T]
+        if self.parts is None or self.options.progress:
+            results = self.map(work)
+        else:  # handing out each part on its own would cost more than light work does
+            shares: list[list[T]] = self.fold(
+                lambda _: [], lambda done, batch: done.append(work(batch)), self._reading().threads
+            )
+            results = itertools.chain.from_iterable(shares)
+        return functools.reduce(combine, results, start)
 
     def fold(
         self, start: Callable[[Sequence[Part]], T], add: Callable[[T, Batch], None], threads: int

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from fastroc.kernels.jit import Array, Out, helper, kernel
 from fastroc.kernels.pairs import WINDOW, rounded_ratio, twice_ordered_pairs
 from fastroc.kernels.primitives import sort_key
-from fastroc.kernels.sums import add, weighted_ranks
+from fastroc.kernels.sums import add, unit_of, weighted_ranks
 
 FEW = 32  # rows in the smaller class, up to which comparing every pair is quickest
 
@@ -96,4 +95,4 @@ def _total_and_unit(masses: Array) -> Any:
     total = lost = 0.0
     for i in range(len(masses)):
         total, lost = add(total, lost, masses[i])
-    return total + lost, math.ldexp(1.0, min(1000, -math.frexp(total)[1]))
+    return total + lost, unit_of(total)

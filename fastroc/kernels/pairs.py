@@ -49,10 +49,8 @@ def twice_ordered_pairs(keys: Out, split: int, spare: Out, starts: Out) -> Any:
             for key in table:
                 below += _rank_against(probes, key)
         else:
-            wanted = max(len(table), len(probes) >> 3)
-            shift = max(0, bit_length(_gap(most, least)) - bit_length(wanted))
-            grid = (least, most, U(shift))
-            cells = starts[: np.int64(_cell(most, grid)) + 2]
+            grid = grid_of(least, most, max(len(table), len(probes) >> 3))
+            cells = starts[: np.int64(cell_of(most, grid)) + 2]
             _deal(table, grid, cells, spare)
             below, aside = _rank_in_cells(probes, grid, cells, spare, len(table), homes)
             if aside:
@@ -88,7 +86,13 @@ def _gap(key: Any, least: Any) -> Any:
 
 
 @helper
-def _cell(key: Any, grid: Any) -> Any:
+def grid_of(least: Any, most: Any, cells: int) -> Any:
+    """Between half and twice this many cells of equal width."""
+    return least, most, U(max(0, bit_length(_gap(most, least)) - bit_length(cells)))
+
+
+@helper
+def cell_of(key: Any, grid: Any) -> Any:
     return _gap(min(max(key, grid[0]), grid[1]), grid[0]) >> grid[2]
 
 
@@ -106,14 +110,14 @@ def _deal(keys: Array, grid: Any, starts: Out, dealt: Out) -> None:
     for c in range(len(starts)):
         starts[c] = 0
     for i in range(len(keys)):
-        starts[_cell(keys[i], grid)] += 1
+        starts[cell_of(keys[i], grid)] += 1
     end = 0
     for c in range(len(starts)):
         end += starts[c]
         starts[c] = end
     for i in range(len(keys)):
         key = keys[i]
-        cell = _cell(key, grid)
+        cell = cell_of(key, grid)
         at = U(starts[cell]) - U(1)
         starts[cell] = at
         dealt[at] = key
@@ -130,7 +134,7 @@ def _rank_in_cells(probes: Out, grid: Any, starts: Array, dealt: Out, size: int,
     for first in range(0, len(probes), len(homes)):
         strip = probes[first : first + len(homes)]
         for i in range(len(strip)):  # apart, so that it vectorises
-            homes[i] = _cell(strip[i], grid)
+            homes[i] = cell_of(strip[i], grid)
         for i in range(len(strip)):
             key, cell = strip[i], U(homes[i])
             at, end = np.int64(starts[cell]), np.int64(starts[cell + U(1)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,12 @@ def add(total: Any, lost: Any, value: Any) -> Any:
     new = total + value
     taken = new - total
     return new, lost + ((total - (new - taken)) + (value - taken))
+
+
+@helper
+def unit_of(total: float) -> float:
+    """A power of two near `1 / total`: it keeps products in range, and rounds nothing."""
+    return math.ldexp(1.0, min(1000, -math.frexp(total)[1]))
 
 
 @kernel

@@ -1,13 +1,14 @@
 """What the AUC needs of many rows in memory, without sorting them as a whole.
 
 Pairs in different ranges of scores follow from the ranges' sizes, and each range is dealt with in
-the cache: by `kernels.pairs` or, with weights, as one block.
+the cache: by `kernels.pairs` or `kernels.weighted_pairs`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+import functools
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,17 +16,16 @@ from fastroc.inputs.source import Source
 from fastroc.kernels.jit import Array
 from fastroc.kernels.pairs import MOST_ROWS
 from fastroc.kernels.ranges import pairs_within
-from fastroc.kernels.runs import count_distinct
 from fastroc.kernels.sorting import sorted_with_order
+from fastroc.kernels.sums import unit_of
 from fastroc.kernels.threads import in_order, in_shares
-from fastroc.summary.block import Block, Mass, Place
-from fastroc.summary.runs import summed, tie_bounds
+from fastroc.kernels.weighted_pairs import weigh_pairs
+from fastroc.summary.block import Mass, running
+from fastroc.summary.facts import Facts
 from fastroc.summary.scattered import Scattered
-from fastroc.summary.summary import Summary, require_classes
+from fastroc.summary.summary import require_classes
 
-T = TypeVar("T")
-
-WEIGHTED_ROW_BYTES = 80  # if one tie makes all rows one block
+WEIGHTED_ROW_BYTES = 64  # if most rows fall in one range
 
 
 def fits(source: Source, sample: Array) -> bool:
@@ -50,39 +50,39 @@ def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass]:
     return pairs if higher else 2 * total.pos * total.neg - pairs, total
 
 
-def weighted_summary(source: Source, sample: Array) -> Summary:
-    """A summary for the AUC only: its keys give just the order, and it has no squares."""
+class RangePairs(NamedTuple):
+    """One range's masses, and twice its pairs in each order, in the `unit_of` each mass."""
+
+    pos: float
+    neg: float
+    right: float
+    wrong: float
+
+
+def weighted_ranges(source: Source, sample: Array) -> tuple[list[RangePairs], Facts]:
+    """The ranges of weighted rows, the most positive first."""
     rows = Scattered(source, sample)
-    return Summary(rows.facts, _RangeStore(rows), source.options, source.budget)
+    numbers = range(len(rows.plan.single))[:: rows.facts.scale.flip or 1]
+    return list(in_order(functools.partial(_weigh, rows), numbers, rows.threads)), rows.facts
 
 
-class _RangeStore:
-    def __init__(self, rows: Scattered) -> None:
-        self.rows, self.entries, self.flip = rows, rows.facts.rows, rows.facts.scale.flip
-        self.ranges = np.flatnonzero(rows.sizes[0::2] + rows.sizes[1::2])[:: self.flip or 1]
-        self.firsts = np.arange(len(self.ranges))
-        masses = list(in_order(self._masses, self.ranges, rows.threads))
-        self.masses = np.array(masses, np.float64).reshape(-1, 2)
-
-    def _masses(self, number: int) -> list[float]:
-        with np.errstate(over="ignore"):  # `Summary` refuses an infinite total
-            return [self.rows.gathered(self.rows.weights, [2 * number + c]).sum() for c in (1, 0)]
-
-    def _block(self, index: int) -> Block:
-        rows, number = self.rows, self.ranges[index]
-        if rows.plan.single[number]:
-            return Block(self.firsts[:1], *self.masses[index, :, None])
-        buckets = 2 * number, 2 * number + 1
-        keys = rows.gathered(rows.keys, buckets).astype(np.int64, copy=False)
-        keys, order = sorted_with_order(keys ^ self.flip)
-        weights = rows.gathered(rows.weights, buckets).take(order)
-        pos = weights * (order >= rows.sizes[buckets[0]])
-        if (distinct := count_distinct(keys)) == len(keys):
-            return Block(keys, pos, weights - pos)
-        starts = tie_bounds(keys, distinct)
-        return Block(keys[starts[:-1]], summed(pos, starts), summed(weights - pos, starts))
-
-    def map(
-        self, work: Callable[[Block, Place], T], jobs: Sequence[tuple[int, Place]]
-    ) -> Iterator[T]:
-        return in_order(lambda job: work(self._block(job[0]), job[1]), jobs, self.rows.threads)
+def _weigh(rows: Scattered, number: int) -> RangePairs:
+    buckets = 2 * number + 1, 2 * number
+    weights = [rows.gathered(rows.weights, bucket) for bucket in buckets]
+    with np.errstate(over="ignore"):
+        pos, neg = masses = [float(each.sum()) for each in weights]
+    if not (0 < pos < math.inf and 0 < neg < math.inf):
+        return RangePairs(pos, neg, 0, 0)
+    units = list(map(unit_of, masses))
+    if rows.plan.single[number]:
+        return RangePairs(pos, neg, tied := pos * units[0] * (neg * units[1]), tied)
+    small = int(len(weights[1]) < len(weights[0]))
+    # Keys ascend toward the right order: a small sum of that must keep its digits.
+    flip = rows.facts.scale.flip ^ -small
+    keys = [
+        rows.gathered(rows.keys, bucket).astype(np.int64, copy=False) ^ flip for bucket in buckets
+    ]
+    table, order = sorted_with_order(keys[small])
+    before = running(np.append(0.0, weights[small].take(order)) * units[small])
+    probes = keys[1 - small], weights[1 - small], units[1 - small]
+    return RangePairs(pos, neg, *weigh_pairs(table, before, *probes))

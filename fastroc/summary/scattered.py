@@ -83,11 +83,8 @@ class Scattered:
             share.free_page,
         )
 
-    def gathered(self, pool: Array, buckets: Sequence[int]) -> Array:
-        """The `keys` or the `weights` of these buckets, one after the other."""
-        out, start = np.empty(sum(self.sizes[b] for b in buckets), pool.dtype), 0
-        for bucket in buckets:
-            ends, stop = self.cursors[:, bucket].copy(), start + self.sizes[bucket]
-            kernels.gather(pool, self.page_bits, ends, self.earlier, out[start:stop])
-            start = stop
+    def gathered(self, pool: Array, bucket: int) -> Array:
+        """A bucket's `keys` or `weights`."""
+        out = np.empty(self.sizes[bucket], pool.dtype)
+        kernels.gather(pool, self.page_bits, self.cursors[:, bucket].copy(), self.earlier, out)
         return out

@@ -59,8 +59,7 @@ class Summary:
         self.above = np.stack([running(side) for side in masses.T], axis=1)
         self.below = np.stack([running(s[::-1])[::-1] for s in np.roll(masses, -1, 0).T], axis=1)
         self.total = Mass(*self.above[-1].tolist())
-        if not math.isfinite(sum(self.total)):
-            raise InputError("the sum of the weights is not finite: divide them all by a constant")
+        require_finite(self.total)
         self._parts: dict[Any, list[Any]] = {}
 
     def __len__(self) -> int:
@@ -127,6 +126,11 @@ class Summary:
                 f"an approximate summary cannot give {figure}: build it without ",
                 Option("approximate", True),
             )
+
+
+def require_finite(masses: Iterable[float]) -> None:
+    if not math.isfinite(sum(masses)):
+        raise InputError("the sum of the weights is not finite: divide them all by a constant")
 
 
 def require_classes(facts: Facts, total: Mass) -> None:
