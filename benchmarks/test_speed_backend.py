@@ -5,7 +5,7 @@ import pytest
 import sklearn.metrics
 from peers import auc_peers
 from racing import FASTEST, Faster
-from scores import scored
+from scores import scored, sigmoid
 
 import fastroc
 from fastroc import metrics
@@ -65,19 +65,21 @@ def test_multiclass(race, method):
     )
 
 
-@pytest.mark.parametrize("order", ["C", "F"])
-def test_many_columns(race, order):
+@pytest.mark.parametrize(("order", "kind"), [("C", "scores"), ("F", "scores"), ("F", "logits")])
+def test_many_columns(race, order, kind):
     random = np.random.default_rng(0)
     labels = random.random(COLUMN_ROWS) < 0.5
     columns = random.standard_normal((COLUMNS, COLUMN_ROWS))
     for column in columns:
         column += labels * random.random()
+        if kind == "scores":
+            column[:] = sigmoid(column)
     matrix = np.asarray(columns.T, order=order)
     # The peers get contiguous columns in either case. The two slowest would add minutes.
     names = ["scors", "polars-ds"]
     calls = [auc_peers(labels, column, only=names) for column in columns]
     race(
-        f"`roc_aucs`, 1,000 columns of 100k rows, {order} order",
+        f"`roc_aucs`, 1,000 columns of 100k {kind}, {order} order",
         lambda: fastroc.roc_aucs(labels, matrix),
         Faster(FASTEST, 10),
         peers={name: lambda name=name: [call[name]() for call in calls] for name in names},

@@ -178,21 +178,24 @@ def plain_auc(labels: Array, scores: Array) -> float:
     rows = len(scores)
     if rows != len(labels) or rows > MOST_ROWS:
         return np.nan
-    ones = zeros = minus_ones = unranked = 0
+    zero_one = signs = ranked = True
     for i in range(rows):
-        ones += labels[i] == 1
-        zeros += labels[i] == 0
-        minus_ones += labels[i] == -1
-        unranked += scores[i] != scores[i]
-    if unranked or ones + max(zeros, minus_ones) != rows or ones == 0 or ones == rows:
-        return np.nan
+        zero_one &= (labels[i] == 1) | (labels[i] == 0)
+        signs &= (labels[i] == 1) | (labels[i] == -1)
     space = np.empty(2 * rows + WINDOW, np.int64)
     keys, spare = space[:rows], space[rows:]
+    for i in range(rows):  # apart from the split, so that it vectorises
+        ranked &= scores[i] == scores[i]
+        spare[i] = sort_key(scores[i])
     front, back = U(0), U(rows - 1)
     for i in range(rows):
-        keys[front] = keys[back] = sort_key(scores[i])
-        front += U(labels[i] != 1)
-        back -= U(labels[i] == 1)
+        is_one = labels[i] == 1
+        keys[back] = keys[front] = spare[i]
+        front += U(not is_one)
+        back -= U(is_one)
+    ones = rows - np.int64(front)
+    if not (ranked and (zero_one or signs) and 0 < ones < rows):
+        return np.nan
     pairs = twice_ordered_pairs(keys, rows - ones, spare, np.empty(rows + 2, np.uint32))
     return rounded_ratio(pairs, 2 * ones * (rows - ones))
 
