@@ -193,7 +193,7 @@ def plain_auc(labels: Array, scores: Array) -> float:
         keys[back] = keys[front] = spare[i]
         front += U(not is_one)
         back -= U(is_one)
-    ones = rows - np.int64(front)
+    ones: Any = rows - np.int64(front)
     if not (ranked and (zero_one or signs) and 0 < ones < rows):
         return np.nan
     pairs = twice_ordered_pairs(keys, rows - ones, spare, np.empty(rows + 2, np.uint32))
