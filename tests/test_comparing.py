@@ -18,6 +18,8 @@ from fastroc import InputError, paired
 from fastroc.analysis import differences
 from fastroc.analysis.differences import holm
 
+pytestmark = pytest.mark.kernels
+
 COLUMNS = "model other auc other_auc difference low high z p_value p_adjusted"
 FIGURES = [{}, {"figure": "average_precision"}, {"figure": "partial_auc", "fpr": (0, 0.3)}]
 

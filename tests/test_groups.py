@@ -22,6 +22,8 @@ from fastroc import InputError, auc_by_group, aucs_by_group
 from fastroc.analysis import groups as grouping
 from fastroc.inputs.budget import Budget
 
+pytestmark = pytest.mark.kernels
+
 LABELS = np.array([1, 0, 1, 0, 1, 0, 1, 1])
 SCORES = np.array([0.9, 0.1, 0.2, 0.8, 0.5, 0.5, 0.3, 0.4])
 CODES = [1, 1, 0, 0, 3, 3, 2, 2]

@@ -17,6 +17,8 @@ import fastroc
 from fastroc import InputError
 from fastroc.analysis import columnwise
 
+pytestmark = pytest.mark.kernels
+
 RANDOM = np.random.default_rng(0)
 LABELS = RANDOM.random(300) < 0.4
 MATRIX = RANDOM.integers(0, 50, (300, 37)) + LABELS[:, None] * np.arange(37.0)

@@ -15,6 +15,8 @@ from strategies import datasets, on_path, paths
 
 from fastroc import InputError, multiclass_auc
 
+pytestmark = pytest.mark.kernels
+
 RANDOM = np.random.default_rng(1)
 CLASSES = ["owl", "cat", "dog"]
 CODES = RANDOM.integers(0, 3, 200)

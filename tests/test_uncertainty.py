@@ -20,6 +20,8 @@ from fastroc.analysis import bootstrap, intervals
 from fastroc.analysis.delong import Spread
 from fastroc.analysis.figures import Area, AveragePrecision, Heights
 
+pytestmark = pytest.mark.kernels
+
 METHODS = ["wilson", "logit", "delong", "bootstrap", "hanley_mcneil", "exponential"]
 KINDS = [None, "counts", "sampling"]
 small = datasets(["float64"], most=20)

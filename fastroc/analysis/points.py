@@ -43,17 +43,6 @@ class Points(NamedTuple):
         return Confusion(threshold, strict, tp, fp, tn, fn, Setting.of(summary.facts, shares))
 
 
-def score_range(summary: Summary) -> tuple[Any, Any]:
-    """The least and the greatest score."""
-    (last,) = summary.map(_last_key, [len(summary) - 1])
-    ends = summary.scale.score(summary.store.firsts[0]), summary.scale.score(last)
-    return min(ends), max(ends)
-
-
-def _last_key(span: Span) -> int:
-    return int(span.keys[-1])
-
-
 def points_at(summary: Summary, thresholds: Sequence[Any], strict: bool) -> Points:
     """A point for each threshold, in their order. Only the blocks that hold them are read."""
     lasts = [summary.scale.last_flagged(threshold, strict) for threshold in thresholds]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.analysis.measures import COUNTS
-from fastroc.analysis.points import points_at, score_range
+from fastroc.analysis.points import points_at
 from fastroc.api.roc import Roc
 from fastroc.api.score_ranges import Axis, Cuts, scores_of
 from fastroc.inputs.scale import Scale
@@ -54,7 +54,7 @@ def listed_cuts(roc: Roc, cuts: Cuts, axis: Axis) -> dict[str, Any]:
         "whole": not scale.floats,
         "narrow": NARROW_FLOATS.get(scale.type),
         # No threshold lies beyond an infinite score.
-        "strictOrigin": scale.origin in score_range(roc._summary),
+        "strictOrigin": scale.origin in roc._summary.score_range,
     }
     if len(json.dumps(listed, separators=(",", ":"))) > MOST_BYTES:  # very long numbers
         return listed_cuts(roc, Cuts.of(roc, len(cuts.tp) * 3 // 4), axis)

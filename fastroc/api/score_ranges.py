@@ -11,7 +11,6 @@ import numpy as np
 
 from fastroc.analysis import curves
 from fastroc.analysis.measures import COUNTS
-from fastroc.analysis.points import score_range
 from fastroc.kernels.jit import Array
 from fastroc.views.log_axis import LogAxis
 from fastroc.views.score_axis import LIMIT, ScoreAxis
@@ -53,7 +52,7 @@ def scores_of(roc: Roc, cuts: Cuts) -> list[Any]:
 
 
 def are_probabilities(roc: Roc, scale: float) -> bool:
-    least, most = score_range(roc._summary)
+    least, most = roc._summary.score_range
     return bool(roc.direction == "higher" and least >= 0 and most <= scale)
 
 
@@ -111,7 +110,7 @@ def bars_for(roc: Roc) -> int:
 
 def overflows(roc: Roc, axis: Axis) -> bool:
     """Whether some scores lie past the ends of the axis."""
-    scale, (least, most) = roc._summary.scale, score_range(roc._summary)
+    scale, (least, most) = roc._summary.scale, roc._summary.score_range
     ends = axis.low, axis.high
     low, high = map(scale.rounded, ends) if scale.floats else ends
     return bool(least < low or most > high)
