@@ -50,5 +50,8 @@ def test_shape(race, shape):
         f"`roc_auc`, 10M rows, {shape}",
         lambda: fastroc.roc_auc(*columns),
         Within("the plain case", 2),
-        yardsticks={"the plain case": lambda: fastroc.roc_auc(*plain)},
+        yardsticks={
+            "one thread": lambda: fastroc.roc_auc(*columns, threads=1),
+            "the plain case": lambda: fastroc.roc_auc(*plain),
+        },
     )
