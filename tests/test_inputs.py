@@ -186,3 +186,32 @@ def test_large_integers_stay_exact_beside_missing_values(gap):
     assert fastroc.roc_auc([0, 1, 0], [2**53, 2**53 + 1, gap], missing="drop") == 1
     coded = pa.DictionaryArray.from_arrays([0, 1, 2], pa.array([1.0, 2.0, gap]))
     assert fastroc.roc([0, 1, 0], coded, missing="drop").dropped == 1
+
+
+@pytest.mark.parametrize("wrap", [dict, pa.table, pl.DataFrame])
+@pytest.mark.parametrize(
+    "figure",
+    [
+        lambda data: fastroc.roc_auc("y", "a", data=data),
+        lambda data: fastroc.auc_by_group("y", "a", "g", data=data).table,
+        lambda data: fastroc.multiclass_auc("g", ["a", "b", "w"], classes=[0, 1, 2], data=data),
+        lambda data: fastroc.compare("y", ["a", "b"], data=data),
+        lambda data: fastroc.clustered_auc_interval("y", "a", "user", data=data),
+        lambda data: fastroc.compare(
+            "y", ["a", "b"], data=data, sample_weight="w", weight_kind="counts"
+        ),
+    ],
+)
+def test_a_stream_may_fill_the_same_arrays_again(wrap, figure):
+    random = np.random.default_rng(0)
+    whole = {name: random.random(600) for name in "abw"}
+    whole |= {name: random.integers(0, n, 600) for name, n in {"y": 2, "g": 3, "user": 50}.items()}
+
+    def refilled():
+        buffers = {name: column[:200].copy() for name, column in whole.items()}
+        for start in range(0, 600, 200):
+            for name, column in whole.items():
+                buffers[name][:] = column[start : start + 200]
+            yield wrap(buffers)
+
+    assert figure(refilled()) == figure(whole)

@@ -37,7 +37,7 @@ class Comparison:
                 "a paired or clustered analysis holds its rows in memory: collect the columns, "
                 "or write them to files"
             )
-        source = Source(request, options)
+        source = Source(request, options, hold=True)
         self.names, self._options = tuple(request.scores), options
         blank = dataclasses.replace(Facts.blank(options), weighted=request.weights is not None)
         budget = source.budget.divided(2 * len(self.names))  # the held rows take the other half

@@ -49,7 +49,7 @@ def multiclass_auc(
         raise InputError(Option("pos_label"), " has no meaning here: each class takes its turn")
     listed = _checked_classes(classes)
     named = _score_columns(y_score, data, listed, method)
-    source = Source(Request(None, named, sample_weight, [y_true], data), options)
+    source = Source(Request(None, named, sample_weight, [y_true], data), options, hold=True)
     codes, columns, weights = _held(source, listed, method)
     masses = multiclass.class_masses(codes, len(listed), weights)
     if not masses.all():
@@ -127,7 +127,7 @@ def _held(source: Source, classes: list[Any], method: str) -> tuple[Array, Colum
         rows += len(batch.keys[0])
         require(max(rows, source.rows or 0))
         if len(batch.keys[0]):
-            batches.append(batch if source.parts is not None else _copied(batch))
+            batches.append(batch)
     if not rows:
         raise InputError("the data is empty: there are no rows to score")
 
@@ -159,9 +159,3 @@ def _coded(positions: dict[Any, int], title: str, batch: Batch) -> Batch:
                 ": add it, or leave its rows out",
             )
     return batch._replace(keys=[np.array([positions[x] for x in labels], np.int32).take(codes)])
-
-
-def _copied(batch: Batch) -> Batch:
-    """A stream may fill the same arrays again, and a view would keep unused columns alive."""
-    weights = None if batch.weights is None else batch.weights.copy()
-    return batch._replace(scores=[column.copy() for column in batch.scores], weights=weights)

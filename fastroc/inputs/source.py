@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from fastroc.errors import InputError, Option
 from fastroc.inputs import frames
 from fastroc.inputs.batches import Batch, Titles, check
@@ -74,7 +76,9 @@ def are_paths(data: Any) -> bool:
 class Source:
     """Rows to be read. Those in memory may be read again; a file or stream is read once."""
 
-    def __init__(self, request: Request, options: Options) -> None:
+    def __init__(self, request: Request, options: Options, hold: bool = False) -> None:
+        """`hold` says that batches will be kept, while a stream may fill its arrays again."""
+        self._hold = hold
         self.request, self.options, self.titles = request, options, request.titles
         self.labels = Labels(pos_label=plain_label(options.pos_label))
         self.parts: list[Part] | None = None  # only for rows in memory
@@ -176,7 +180,17 @@ class Source:
         for table in frames.tables_of(self.request.data, names):
             for part in self._cut(frames.select(table, names), rows):
                 rows += part.progress
-                yield part
+                yield _copied(part) if self._hold else part
+
+
+def _copied(part: Part) -> Part:
+    import pyarrow as pa
+
+    numbers, categories = (
+        [c.copy() if isinstance(c, np.ndarray) else pa.concat_arrays([c]) for c in columns]
+        for columns in (part.numbers, part.categories)
+    )
+    return part._replace(numbers=numbers, categories=categories)
 
 
 def _task(part: Part) -> Callable[[], list[Part]]:
