@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from fastroc.analysis.sums import part_sum
-from fastroc.errors import InputError
 from fastroc.inputs.keys import Kind
 from fastroc.inputs.options import Options
 from fastroc.kernels.jit import Array
 from fastroc.summary.buckets import restored, stored
 from fastroc.summary.spill import SpillFile
+from fastroc.summary.summary import require_finite
 
 T = TypeVar("T")
 MEANS = ("rows", "pairs", "equal")
@@ -31,10 +31,7 @@ class Scored(NamedTuple):
     @classmethod
     def of(cls, kinds: Iterable[Kind], keys: Iterable[Any], masses: Array, aucs: Any) -> Scored:
         with np.errstate(over="ignore"):
-            if masses.dtype.kind == "f" and not np.isfinite(masses.sum(axis=1)).all():
-                raise InputError(
-                    "the sum of the weights is not finite: divide them all by a constant"
-                )
+            require_finite([masses.sum(axis=1).max(initial=0)])
         return cls(list(map(Kind.shown, kinds, keys)), masses, aucs)
 
     def table(self, names: list[str], column: int) -> Any:
@@ -42,7 +39,7 @@ class Scored(NamedTuple):
 
         from fastroc.inputs.files.arrays import from_numpy
 
-        masses = [from_numpy(np.ascontiguousarray(side)) for side in self.masses.T]
+        masses = list(map(from_numpy, self.masses.T))
         aucs = from_numpy(self.aucs[column], ~np.isnan(self.aucs[column]))
         return pa.Table.from_arrays([*self.keys, *masses, aucs], names)
 

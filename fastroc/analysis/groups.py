@@ -26,6 +26,7 @@ from fastroc.kernels.threads import in_order, thread_count
 from fastroc.summary import keyed
 from fastroc.summary.block import Mass
 from fastroc.summary.buckets import Buckets, Page
+from fastroc.summary.build import blank_facts
 from fastroc.summary.collector import Collector
 from fastroc.summary.facts import Facts
 from fastroc.summary.keyed import Layout, Rows
@@ -59,8 +60,8 @@ def by_group(source: Source, overall: bool) -> Grouped:
 
     buckets, layout, dropped = Buckets(count, 1, budget.share, options.temp_dir), None, 0
     collectors = [
-        _collector(options, budget.divided(len(scores)), name if isinstance(name, str) else None)
-        for name in (scores.values() if overall else ())
+        Collector(facts, options, budget.divided(len(scores)))
+        for facts in (blank_facts(source) if overall else ())
     ]
     for batch, page, seen in source.map(deal):
         dropped += batch.dropped
@@ -82,12 +83,6 @@ def require_rows(layout: Layout | None, dropped: int, options: Options) -> None:
     if layout is None:
         blank = Facts.blank(options)
         require_classes(Facts(blank.scale, blank.labels, dropped=dropped), Mass(0, 0))
-
-
-def _collector(options: Options, budget: Budget, name: str | None = None) -> Collector:
-    blank = Facts.blank(options)
-    facts = Facts(blank.scale, blank.labels, weight_kind=blank.weight_kind, name=name)
-    return Collector(facts, options, budget)
 
 
 def _work_bytes(rows: Any, size: Any) -> Any:
@@ -168,7 +163,9 @@ class _Commonest:
     def sifted(self, pieces: Iterator[Rows]) -> Iterator[Rows]:
         """The rows of the other groups."""
         layout, budget = self.layout, self.budget.divided(len(self.layout.scales))
-        collectors = [_collector(self.options, budget) for _ in layout.scales]
+        collectors = [
+            Collector(Facts.blank(self.options), self.options, budget) for _ in layout.scales
+        ]
         lists = keyed.gathered(pieces, min(self.budget.share // 16, 16 * BUCKET_ROWS))
         first = layout.joined(next(lists))
         groups, _ = keyed.numbered(first.keys)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.analysis.columnwise import Columns, auc_of
-from fastroc.errors import InputError
+from fastroc.inputs.batches import widened_labels
 from fastroc.inputs.options import Options
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.checks import mark_first_label
@@ -17,17 +17,9 @@ from fastroc.kernels.classes import doubled_wins, weigh_codes
 from fastroc.kernels.jit import Array
 from fastroc.kernels.sums import unit_of
 from fastroc.summary.block import running
+from fastroc.summary.summary import require_finite
 
 DENSE_RANGE = 1 << 16
-
-
-def _kernel_ready(labels: Array) -> Array:
-    dtype = labels.dtype
-    if dtype.kind == "f" and dtype.itemsize not in (4, 8):
-        return labels.astype(np.float64)
-    if dtype.isnative and labels.flags.c_contiguous and labels.flags.aligned:
-        return labels
-    return labels.astype(dtype.newbyteorder("="), order="C")
 
 
 def distinct(labels: Array) -> tuple[list[Any], Array]:
@@ -37,7 +29,7 @@ def distinct(labels: Array) -> tuple[list[Any], Array]:
         if 0 < trues < len(labels):
             return [False, True], labels
         return [bool(trues)], np.zeros(len(labels), bool)
-    labels = _kernel_ready(labels)
+    labels = widened_labels(labels)
     is_first = np.empty(len(labels), bool)
     if (other := mark_first_label(labels, is_first)) >= 0:
         first, second = labels.item(0), labels.item(other)
@@ -59,8 +51,7 @@ def class_masses(codes: Array, count: int, weights: Array | None) -> Array:
     weigh_codes(np.ascontiguousarray(codes, np.int64), weights, sums)
     with np.errstate(all="ignore"):
         masses: Array = sums.sum(axis=1)
-        if not np.isfinite(masses.sum()):
-            raise InputError("the sum of the weights is not finite: divide them all by a constant")
+        require_finite([masses.sum()])
     return masses
 
 

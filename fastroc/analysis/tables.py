@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from fastroc.kernels.jit import Array
-from fastroc.summary.storage import arrow_array
 
 
 def arrow_table(columns: Mapping[str, Array]) -> Any:
@@ -20,8 +19,10 @@ def arrow_table(columns: Mapping[str, Array]) -> Any:
 def _arrow(column: Array) -> Any:
     import pyarrow as pa
 
+    from fastroc.inputs.files.arrays import from_numpy
+
     if column.dtype != object:
-        return arrow_array(column)
+        return from_numpy(column)
     # Integers past 2**53. No Arrow type holds both them and the origin's infinity.
     whole = [None if isinstance(value, float) else value for value in column.tolist()]
     return pa.array(whole, pa.decimal128(20, 0))

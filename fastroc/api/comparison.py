@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 import itertools
 from typing import TYPE_CHECKING, Any
@@ -19,8 +18,8 @@ from fastroc.engines import cluster_for
 from fastroc.errors import InputError, Option
 from fastroc.inputs.options import Options, require_choice, require_share
 from fastroc.inputs.source import Request, Source
+from fastroc.summary.build import blank_facts
 from fastroc.summary.collector import Collector
-from fastroc.summary.facts import Facts
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -39,11 +38,11 @@ class Comparison:
             )
         source = Source(request, options, hold=True)
         self.names, self._options = tuple(request.scores), options
-        blank = dataclasses.replace(Facts.blank(options), weighted=request.weights is not None)
         budget = source.budget.divided(2 * len(self.names))  # the held rows take the other half
         self._collectors = [
-            Collector(dataclasses.replace(blank, name=_name_of(column)), options, budget)
-            for column in (request.scores.values() if with_rocs or blank.weighted else ())
+            Collector(facts, options, budget)
+            for facts in blank_facts(source)
+            if with_rocs or facts.weighted
         ]
         self._held = hold(source, self._collectors)
 
@@ -134,10 +133,6 @@ class Comparison:
         found = influences(self._held, weight_kind, model)
         # A weighted AUC's last bit depends on the order of the sums: report the summary's.
         return found._replace(auc=self._rocs[model].auc()) if weight_kind else found
-
-
-def _name_of(column: Any) -> str | None:
-    return column if isinstance(column, str) else None
 
 
 def _place(names: tuple[str, ...], keyword: str, name: Any) -> int:

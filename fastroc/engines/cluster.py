@@ -27,7 +27,7 @@ class Cluster:
     def __init__(self, reader: Reader, request: Request, options: Options) -> None:
         self.options, self.budget = options, Budget.of(options.memory or STREAM_MEMORY)
         self.labels = Labels(pos_label=plain_label(options.pos_label))
-        self._names = [name if isinstance(name, str) else None for name in request.scores.values()]
+        self._names = request.names
         # The engine has its own display of progress, and already runs a task on every core.
         in_tasks = dataclasses.replace(options, progress=False, threads=options.threads or 1)
         self._reader, self._reading = reader, Reading(request.titles, in_tasks, self.budget)

@@ -60,7 +60,7 @@ def check(part: Part, titles: Titles, options: Options) -> Batch:
     labels = Values(np.zeros(0, bool))
     if titles.label:
         labels = labels_of(part.categories[0], titles.label)
-        labels = labels._replace(data=_widened_labels(labels.data))
+        labels = labels._replace(data=widened_labels(labels.data))
         _note_absent(labels, labels.data, titles.label, absent)
 
     dropped, kept = 0, None
@@ -120,7 +120,7 @@ def widened(data: Array, title: str) -> tuple[Array, str]:
     return wide, name
 
 
-def _widened_labels(data: Array) -> Array:
+def widened_labels(data: Array) -> Array:
     if data.dtype.kind == "f":
         return np.require(data, _kernel_type(data.dtype)[0], ("C", "A"))
     if data.dtype.isnative and data.flags.c_contiguous and data.flags.aligned:
@@ -152,7 +152,7 @@ def _note_absent_keys(column: Any, title: str, absent: list[Any]) -> None:
     elif array.dtype.kind in "SU" and not isinstance(array, np.ma.MaskedArray):
         return
     values = labels_of(array, title)
-    _note_absent(values, _widened_labels(values.data), title, absent)
+    _note_absent(values, widened_labels(values.data), title, absent)
 
 
 def _filtered(column: Any, kept: Array) -> Any:

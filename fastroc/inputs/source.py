@@ -36,6 +36,11 @@ class Request(NamedTuple):
     data: Any = None
 
     @property
+    def names(self) -> list[str | None]:
+        """Each score column's name in `data`, which its summary records."""
+        return [column if isinstance(column, str) else None for column in self.scores.values()]
+
+    @property
     def numbers(self) -> list[Any]:
         return [*self.scores.values(), *([] if self.weights is None else [self.weights])]
 

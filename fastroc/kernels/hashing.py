@@ -11,11 +11,11 @@ from fastroc.kernels.primitives import bit_length
 
 U = np.uint64
 _MINUS, _ZERO = ord("-"), ord("0")
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @helper
-def _mixed(value: Any) -> Any:
+def mixed(value: Any) -> Any:
     """The finaliser of SplitMix64 (Steele, Lea and Flood 2014): every bit moves every other."""
     value = (value ^ (value >> U(30))) * U(0xBF58476D1CE4E5B9)
     value = (value ^ (value >> U(27))) * U(0x94D049BB133111EB)
@@ -52,7 +52,7 @@ def read_integers(offsets: Array, text: Array, integers: Out) -> bool:
 @kernel
 def hash_integers(integers: Array, hashes: Out) -> None:
     for row in range(len(hashes)):
-        hashes[row] = _mixed(hashes[row] + U(integers[row]))
+        hashes[row] = mixed(hashes[row] + U(integers[row]))
 
 
 @kernel
@@ -62,9 +62,9 @@ def hash_strings(offsets: Array, text: Array, salt: int, hashes: Out) -> None:
         start, stop = offsets[row], offsets[row + 1]
         digits, value = _digits(text, start, stop)
         if not 0 < digits <= 20:
-            value = _mixed(U(salt) * _GOLDEN + U(stop - start))
+            value = mixed(U(salt) * GOLDEN + U(stop - start))
             for i in range(start, stop):
-                value = (value ^ U(text[U(i)])) * _GOLDEN
+                value = (value ^ U(text[U(i)])) * GOLDEN
         hashes[row] = np.int64(value)
 
 
@@ -92,7 +92,7 @@ def order_by_bucket(buckets: Array, starts: Out, order: Out) -> None:
 def _slot(key: Any, slots: Array, distinct: Array) -> Any:
     """Where the key is in the table, or where it belongs."""
     mask = U(len(slots) - 1)
-    at: Any = (U(key) ^ U(key) >> U(32)) * _GOLDEN >> U(65 - bit_length(len(slots)))
+    at: Any = (U(key) ^ U(key) >> U(32)) * GOLDEN >> U(65 - bit_length(len(slots)))
     while slots[at] >= 0 and distinct[U(slots[at])] != key:
         at = (at + U(1)) & mask
     return at

@@ -6,21 +6,12 @@ positive first. A curve may come in pieces: `before` holds each resample's mass 
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from fastroc.kernels.jit import Array, Out, helper, kernel
+from fastroc.kernels.hashing import GOLDEN, mixed
+from fastroc.kernels.jit import Array, Out, kernel
 
 U = np.uint64
-
-
-@helper
-def _mixed(state: Any) -> Any:
-    """SplitMix64's output (Steele, Lea and Flood 2014)."""
-    state = (state ^ (state >> U(30))) * U(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> U(27))) * U(0x94D049BB133111EB)
-    return state ^ (state >> U(31))
 
 
 @kernel
@@ -31,8 +22,8 @@ def draw_rows(cell_of_row: Array, draws: Array, seeds: Array, masses: Out) -> No
     for r in range(len(draws)):
         state, counts = seeds[r], masses[r]
         for _ in range(draws[r]):
-            state += U(0x9E3779B97F4A7C15)
-            row = min(last, int(np.int64(_mixed(state) >> U(11)) * rows))
+            state += GOLDEN
+            row = min(last, int(np.int64(mixed(state) >> U(11)) * rows))
             counts[U(cell_of_row[U(row)])] += 1
 
 

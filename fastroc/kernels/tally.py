@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.kernels.hashing import GOLDEN
 from fastroc.kernels.jit import Array, Out, helper, kernel
 from fastroc.kernels.primitives import bit_length, float_of_bits, ordered_bits, prefetch, sort_key
 
@@ -18,7 +19,6 @@ COUNTS, TAG, LEAST, MOST = range(4)
 SCORE_SLOT, BUCKET_SLOT = 2, 4
 STRIP, AHEAD = 1024, 24
 _HALF, _ONE = 0x3FE0000000000000, 0x3FF0000000000000
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 U = np.uint64
 
@@ -64,7 +64,7 @@ def tally_scores(bits: Array, positive: Array, table: Out, room: int) -> int:
     for start in range(0, len(bits), STRIP):
         strip, classes = bits[start : start + STRIP], positive[start : start + STRIP]
         for i in range(len(strip)):
-            homes[i] = (U(np.int64(strip[i])) * _GOLDEN >> shift) & mask
+            homes[i] = (U(np.int64(strip[i])) * GOLDEN >> shift) & mask
             ones[i] = _one_row(classes[i])
         for i in range(len(strip)):
             tag, at = np.int64(strip[i]), U(homes[i])
@@ -109,7 +109,7 @@ def tally_buckets(
                     room -= 1
                     table[at + U(TAG)], table[at + U(LEAST)], table[at + U(MOST)] = tag, key, key
                 else:
-                    at = (at + U(BUCKET_SLOT) * (U(tag) * _GOLDEN >> U(40) | U(1))) & mask
+                    at = (at + U(BUCKET_SLOT) * (U(tag) * GOLDEN >> U(40) | U(1))) & mask
             table[at] += _one_row(classes[i])
             table[at + U(LEAST)] = min(table[at + U(LEAST)], key)
             table[at + U(MOST)] = max(table[at + U(MOST)], key)

@@ -27,18 +27,18 @@ def sample_of(source: Source, column: int = 0) -> Array | None:
     return sample_scores(source.parts, column, source.titles.scores[column], SAMPLE_SIZE)
 
 
+def blank_facts(source: Source, approximate: bool = False) -> list[Facts]:
+    """For each score column, what is known before any row is read."""
+    blank, weighted = Facts.blank(source.options, approximate), source.titles.weights is not None
+    return [dataclasses.replace(blank, weighted=weighted, name=n) for n in source.request.names]
+
+
 def summarise(
     source: Source, approximate: bool = False, sample: Array | None = None
 ) -> list[Summary]:
     """A summary for each score column, from one pass."""
-    blank = dataclasses.replace(
-        Facts.blank(source.options, approximate), weighted=source.titles.weights is not None
-    )
-    named = [
-        dataclasses.replace(blank, name=column if isinstance(column, str) else None)
-        for column in source.request.scores.values()
-    ]
-    if len(named) > 1 or blank.weighted:
+    named = blank_facts(source, approximate)
+    if len(named) > 1 or named[0].weighted:
         sample = None
     elif sample is None:
         sample = sample_of(source)

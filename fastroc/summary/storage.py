@@ -31,14 +31,6 @@ GROUP_ROWS = 1 << 16
 COLUMNS = ("score", "positives", "negatives", "positive_squares", "negative_squares", "first_score")
 
 
-def arrow_array(values: Array) -> Any:
-    """Wrap numbers without `pyarrow.array`, which imports pandas."""
-    import pyarrow as pa
-
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
-
-
 @contextlib.contextmanager
 def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A path to write to, whose file replaces `path` only once it is whole."""
@@ -89,6 +81,8 @@ def save(summary: Summary, path: str | os.PathLike[str]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    from fastroc.inputs.files.arrays import from_numpy
+
     facts, checksum = summary.facts, _Checksum()
     types = _types(facts, summary.level)
     schema = pa.schema(
@@ -105,7 +99,7 @@ def save(summary: Summary, path: str | os.PathLike[str]) -> None:
             for name in {"score", "first_score"} & types.keys():
                 columns[name] = facts.scale.scores(columns[name])
             checksum.add(columns)
-            arrays = list(map(arrow_array, columns.values()))
+            arrays = list(map(from_numpy, columns.values()))
             writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema), GROUP_ROWS)
         footer["checksum"] = checksum.with_footer(footer)
         writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer)})

@@ -13,7 +13,7 @@ CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> Any:
-    data = _bits(values) if values.dtype == bool else pa.py_buffer(values)
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [_validity(valid), data])
 
