@@ -10,9 +10,9 @@ from numba.core.errors import TypingError
 from numba.extending import overload
 
 from fastroc.api import functions
-from fastroc.errors import InputError
-from fastroc.kernels.jit import register_helpers
-from fastroc.kernels.pairs import MOST_ROWS, plain_auc
+from fastroc.core.errors import InputError
+from fastroc.kernels.count.pairs import MOST_ROWS, plain_auc
+from fastroc.kernels.runtime.jit import register_helpers
 
 __all__ = ["roc_auc"]
 

@@ -6,12 +6,11 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from fastroc.analysis.multiclass import distinct
 from fastroc.api.functions import roc, roc_auc
-from fastroc.api.roc_figures import checked_max_fpr
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
+from fastroc.core.options import checked_max_fpr, require_share
+from fastroc.engine.multiclass import distinct
 from fastroc.inputs.columns import as_numpy
-from fastroc.inputs.options import require_share
 
 __all__ = ["auc_scorer", "recall_scorer"]
 

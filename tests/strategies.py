@@ -9,9 +9,10 @@ import reference
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from fastroc.inputs import budget, memory
-from fastroc.kernels import threads
-from fastroc.summary import build, runs, scattered, sketch, store, tallied
+from fastroc.execution import budget, threads
+from fastroc.inputs import memory
+from fastroc.summary import runs, sketch, store
+from fastroc.summary.build import building, scattered, tallied
 
 TYPES = ["float64", "float32", "float16", "int64", "uint64", "int32", "uint8", "bool"]
 EDGES = [0.0, -0.0, 1.0, 0.5, np.inf, -np.inf, 5e-324, 1 - 2**-53, 1e308, -1e308]
@@ -61,8 +62,8 @@ def _shrunk(share=None, few=0):
         (runs, "FENCE", 2),
         (store, "BLOCK_ROWS", 4),
         (store, "READ_ROWS", 2),
-        (build, "SAMPLE_FROM", 4),
-        (build, "SAMPLE_SIZE", 12),
+        (building, "SAMPLE_FROM", 4),
+        (building, "SAMPLE_SIZE", 12),
         (scattered, "LEAST_RANGES", 4),
         (scattered, "LEAST_PAGE", 0.01),
         (tallied, "FEW", few),

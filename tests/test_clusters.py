@@ -19,7 +19,8 @@ from pyarrow import feather
 
 import fastroc
 from fastroc import InputError, metrics
-from fastroc.engines import partitions, sample, store, summaries
+from fastroc.execution import partitions
+from fastroc.summary.distributed import sample, store, summaries
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
@@ -134,7 +135,7 @@ def assert_same_curve(one, other, rtol=0):
 def test_a_shuffled_summary_gives_the_figures_of_one_machine(engine, tmp_path):
     ours = fastroc.roc("y", "s", data=engine.frame(awkward_partitions(AWKWARD)), **KEYWORDS)
     local = fastroc.roc("y", "s", data=AWKWARD, **KEYWORDS)
-    assert isinstance(ours._summary.store, store.ClusterStore)
+    assert isinstance(ours._summary.store, store.DistributedStore)
     assert len(ours._summary) > 6
     for name in ("positives", "negatives", "rows", "dropped", "classes", "name"):
         assert getattr(ours, name) == getattr(local, name)
@@ -159,7 +160,7 @@ def test_weights_and_direction_hold_when_tasks_spill(on_dask):
     table = AWKWARD.set_column(2, "w", pa.array(AWKWARD["w"].to_numpy() + 0.5))
     frame = on_dask.frame(awkward_partitions(table))
     ours = fastroc.roc("y", "s", data=frame, memory="8MiB", **keywords)
-    assert isinstance(ours._summary.store, store.ClusterStore)
+    assert isinstance(ours._summary.store, store.DistributedStore)
     mine, theirs = ours.overview(), fastroc.roc("y", "s", data=table, **keywords).overview()
     assert mine.auc == pytest.approx(theirs.auc, 1e-12)
     assert mine.interval.std_error == pytest.approx(theirs.interval.std_error, 1e-12)
@@ -423,9 +424,10 @@ def test_dask_needs_no_cluster(on_dask):
 
 def test_other_inputs_import_no_engine():
     code = (
-        "import sys; from fastroc.engines import *; from fastroc.inputs.source import Request;"
-        "assert cluster_for(Request([0], {'s': [1]}), None) is None;"
-        "assert not {'dask', 'pyspark', 'fastroc.engines.cluster'} & set(sys.modules)"
+        "import sys; from fastroc.engine.choice import *;"
+        "from fastroc.inputs.source import Request;"
+        "assert distributed_job(Request([0], {'s': [1]}), None) is None;"
+        "assert not {'dask', 'pyspark', 'fastroc.engine.distributed'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

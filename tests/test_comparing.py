@@ -15,8 +15,8 @@ from strategies import datasets, on_path, paths
 
 import fastroc
 from fastroc import InputError, paired
-from fastroc.analysis import differences
-from fastroc.analysis.differences import holm
+from fastroc.inference import differences
+from fastroc.inference.differences import holm
 
 pytestmark = pytest.mark.kernels
 

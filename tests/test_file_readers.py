@@ -16,11 +16,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
+from fastroc.execution.threads import in_order
 from fastroc.inputs.files import is_summary, list_files, read_files
 from fastroc.inputs.files.names import match_column
-from fastroc.inputs.parts import ReadLimits, Spelled, Wanted
-from fastroc.kernels.threads import in_order
+from fastroc.inputs.parts import ReadLimits, TextCells, Wanted
 
 MIB = 1 << 20
 CLEAN = "y,s\n1,0.5\n0,0.25\n1,-2\n"
@@ -34,7 +34,7 @@ def parts(data, y="y", s="s", memory=MIB, threads=2, **csv):
 
 
 def labels(column):
-    if isinstance(column, Spelled):
+    if isinstance(column, TextCells):
         return [text and text.strip() for text in column.strings.to_pylist()]
     return column.to_pylist()
 

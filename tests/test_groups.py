@@ -19,8 +19,8 @@ from strategies import datasets, on_path
 
 import fastroc
 from fastroc import InputError, auc_by_group, aucs_by_group
-from fastroc.analysis import groups as grouping
-from fastroc.inputs.budget import Budget
+from fastroc.engine import groups as grouping
+from fastroc.execution.budget import Budget
 
 pytestmark = pytest.mark.kernels
 

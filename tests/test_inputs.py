@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import fastroc
-from fastroc.inputs.options import Options
+from fastroc.core.options import Options
 from fastroc.inputs.source import Request, Source
 
 LABELS, SCORES, AUC = [0, 1, 0, 1, 1], [0.1, 0.4, 0.4, 0.8, 0.2], 0.75

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastroc
-from fastroc.kernels import pairs, sorting
+from fastroc.kernels.count import pairs
+from fastroc.kernels.sort import sorting
 
 pytestmark = pytest.mark.kernels
 

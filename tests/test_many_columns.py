@@ -15,7 +15,7 @@ from strategies import datasets, on_path, paths
 
 import fastroc
 from fastroc import InputError
-from fastroc.analysis import columnwise
+from fastroc.engine import columnwise
 
 pytestmark = pytest.mark.kernels
 

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import fastroc
-from fastroc.analysis import bootstrap, differences
-from fastroc.analysis.figures import Area, Heights
+from fastroc.inference import differences
+from fastroc.inference.bootstrap import stratified
+from fastroc.inference.bootstrap.walks import Area, Heights
 
 RESAMPLES = 20_000  # as the tolerances assume
 TOPICS = ("delong", "bootstrap", "power", "hanley_mcneil.se")
@@ -67,7 +68,9 @@ class Study:
         }
 
     def _percentiles(self, roc, found, figure):
-        draws = bootstrap.resampled(roc._summary, None, figure, bootstrap.Plan(0.95, RESAMPLES, 0))
+        draws = stratified.resampled(
+            roc._summary, None, figure, stratified.Plan(0.95, RESAMPLES, 0)
+        )
         return {"low": found.low, "median": np.median(draws), "high": found.high}
 
     def bootstrap_auc_ci(self, name):

@@ -12,8 +12,9 @@ from strategies import datasets, on_path
 
 import fastroc
 from fastroc import InputError
-from fastroc.api import report_cuts, report_model
-from fastroc.errors import Option
+from fastroc.core.errors import Option
+from fastroc.views.report import cuts as report_cuts
+from fastroc.views.report import model as report_model
 from fastroc.views.words import plain_reason
 
 CELLS = ("tp", "fp", "tn", "fn")

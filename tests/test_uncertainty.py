@@ -16,9 +16,10 @@ from strategies import PATHS, Data, datasets, on_path, paths
 
 import fastroc
 from fastroc import InputError
-from fastroc.analysis import bootstrap, intervals
-from fastroc.analysis.delong import Spread
-from fastroc.analysis.figures import Area, AveragePrecision, Heights
+from fastroc.inference import intervals
+from fastroc.inference.bootstrap import stratified
+from fastroc.inference.bootstrap.walks import Area, AveragePrecision, Heights
+from fastroc.inference.delong import Spread
 
 pytestmark = pytest.mark.kernels
 
@@ -161,10 +162,10 @@ def test_the_walk_in_pieces_gives_each_figure(data, low, high, interpolate, path
         (Heights("fpr", at, interpolate), [slow_height(points, x, True, interpolate) for x in at]),
         (Heights("tpr", at, interpolate), [slow_height(turned, x, False, interpolate) for x in at]),
     ]
-    with on_path(path), mock.patch.object(bootstrap, "PIECE_CELLS", 3):
+    with on_path(path), mock.patch.object(stratified, "PIECE_CELLS", 3):
         summary = data.call(fastroc.roc)._summary
         for figure, values in expected:
-            found = bootstrap.observed(summary, figure)
+            found = stratified.observed(summary, figure)
             assert found == pytest.approx(list(map(float, values)), abs=1e-12), figure
 
 
@@ -179,11 +180,11 @@ def test_resamples_follow_the_exact_bootstrap_distribution(piece, rows_per_cell)
     ]
     summary = fastroc.roc([1, 1, 1, 0, 0, 0], np.array(pos + neg, float))._summary
     with (
-        mock.patch.object(bootstrap, "PIECE_CELLS", piece),
-        mock.patch("fastroc.analysis.draws.ROWS_PER_CELL", rows_per_cell),
+        mock.patch.object(stratified, "PIECE_CELLS", piece),
+        mock.patch("fastroc.inference.bootstrap.draws.ROWS_PER_CELL", rows_per_cell),
     ):
-        plan = bootstrap.Plan(0.95, resamples, 0)
-        draws = bootstrap.resampled(summary, None, AveragePrecision(), plan)
+        plan = stratified.Plan(0.95, resamples, 0)
+        draws = stratified.resampled(summary, None, AveragePrecision(), plan)
     values, ways = np.unique(np.round(exact, 9), return_counts=True)
     seen = [np.isclose(draws, value, 0, 1e-8).sum() for value in values]
     assert stats.chisquare(seen, ways / ways.sum() * resamples).pvalue > 0.001
@@ -193,7 +194,7 @@ def test_resamples_follow_the_exact_bootstrap_distribution(piece, rows_per_cell)
 @pytest.mark.parametrize("decimals", [0, 9])
 def test_bootstrap_error_agrees_with_delongs(kind, decimals):
     roc = sample(1500, kind, decimals=decimals).call(fastroc.roc, weight_kind=kind)
-    with mock.patch.object(bootstrap, "PIECE_CELLS", 300):
+    with mock.patch.object(stratified, "PIECE_CELLS", 300):
         found = roc.auc_interval(method="bootstrap")
     expected = roc.auc_interval()
     assert found.std_error == pytest.approx(expected.std_error, rel=0.06)
@@ -214,7 +215,7 @@ def figures(roc, **how):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_seed_fixes_the_result_wherever_the_summary_is(kind, tmp_path):
     data = sample(60, kind)
-    with mock.patch.object(bootstrap, "PIECE_CELLS", 8):
+    with mock.patch.object(stratified, "PIECE_CELLS", 8):
         roc = data.call(fastroc.roc, weight_kind=kind)
         expected = figures(roc)
         assert figures(roc, seed=1) != expected

@@ -1,1 +1,1 @@
-"""The public functions and `Roc`: arguments in, results out."""
+"""The public functions: arguments in, results out."""

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fastroc.analysis import differences
-from fastroc.analysis.bootstrap import Plan
-from fastroc.analysis.estimate import Estimate, known_weight_kind
-from fastroc.api.comparison import Comparison, checked_interval, figure_of, pairs_of
-from fastroc.api.roc import Roc
-from fastroc.api.roc_base import summaries_of
-from fastroc.errors import InputError, Option
-from fastroc.inputs.batches import Titles
-from fastroc.inputs.options import Keywords, Options
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Keywords, Options
+from fastroc.inference import differences
+from fastroc.inference.bootstrap.stratified import Plan
+from fastroc.inference.estimate import Estimate, known_weight_kind
+from fastroc.inputs.rows import ColumnTitles
 from fastroc.inputs.source import Request, named_scores
+from fastroc.results.comparison import Comparison, checked_interval, figure_of, pairs_of
+from fastroc.results.roc import Roc, summaries_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -23,7 +22,7 @@ __all__ = ["Comparison", "clustered_auc_interval", "compare", "compare_unpaired"
 
 class _Request(Request):
     @property
-    def titles(self) -> Titles:
+    def titles(self) -> ColumnTitles:
         titles = super().titles
         return titles._replace(keys=tuple("cluster" if t == "groups" else t for t in titles.keys))
 
@@ -113,7 +112,7 @@ def compare_unpaired(
     """Test the difference between the AUCs of separate samples. The column `z` holds Welch's t."""
     summaries = list(summaries_of([roc, other]))
     rows = [
-        summary.facts.positive_rows + summary.facts.negative_rows
+        summary.metadata.positive_rows + summary.metadata.negative_rows
         if each._weight_kind(weight_kind) == "sampling"
         else sum(summary.total)
         for each, summary in zip((roc, other), summaries, strict=True)

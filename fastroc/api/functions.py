@@ -9,18 +9,18 @@ import dataclasses
 import functools
 from typing import Any, Unpack
 
-from fastroc.analysis import area, counting
-from fastroc.analysis.confusion import Confusion
-from fastroc.api.roc import Roc
-from fastroc.api.roc_figures import checked_max_fpr
-from fastroc.engines import cluster_for
+from fastroc.core.options import Keywords, Options, checked_max_fpr
+from fastroc.curves import counting
+from fastroc.curves.confusion import Confusion
+from fastroc.engine.choice import distributed_job
+from fastroc.figures import area
 from fastroc.inputs.memory import are_plain
-from fastroc.inputs.options import Keywords, Options
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, Source, named_scores
-from fastroc.kernels.pairs import small_auc
-from fastroc.summary import build
-from fastroc.summary.facts import Facts
+from fastroc.kernels.count.pairs import small_auc
+from fastroc.results.roc import Roc
+from fastroc.summary.build import building
+from fastroc.summary.metadata import Metadata
 
 
 def roc_auc(
@@ -37,7 +37,7 @@ def roc_auc(
         max_fpr is data is sample_weight is None
         and not keywords
         and are_plain(y_true, y_score)
-        and len(y_score) < build.SAMPLE_FROM
+        and len(y_score) < building.SAMPLE_FROM
         # NaN means unusual input, which the way below accepts or explains.
         and (auc := small_auc(y_true, y_score)) == auc
     ):
@@ -46,7 +46,7 @@ def roc_auc(
     options = Options.of(keywords)
     if max_fpr is not None:
         max_fpr = checked_max_fpr(max_fpr)
-    if max_fpr is not None or cluster_for(request, options):
+    if max_fpr is not None or distributed_job(request, options):
         return _rocs(request, options)[0].auc(max_fpr)
     return area.auc_of_source(Source(request, options))
 
@@ -65,11 +65,11 @@ def confusion(
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
     options, threshold, strict = Options.of(keywords), plain_threshold(threshold), bool(strict)
     count = functools.partial(counting.count, threshold, strict, options.direction)
-    source = cluster_for(request, options) or Source(request, options)
+    source = distributed_job(request, options) or Source(request, options)
     counts = source.reduce(count, counting.Counts.merged, counting.NO_COUNTS)
     weighted = sample_weight is not None
-    facts = dataclasses.replace(Facts.blank(options), labels=source.labels, weighted=weighted)
-    return counting.confusion_of(counts, facts, threshold, strict)
+    metadata = dataclasses.replace(Metadata.blank(options), labels=source.labels, weighted=weighted)
+    return counting.confusion_of(counts, metadata, threshold, strict)
 
 
 def roc(
@@ -105,6 +105,6 @@ def rocs(
 
 
 def _rocs(request: Request, options: Options, approximate: bool = False) -> list[Roc]:
-    if cluster := cluster_for(request, options):
+    if cluster := distributed_job(request, options):
         return list(map(Roc, cluster.summarise(bool(approximate))))
-    return list(map(Roc, build.summarise(Source(request, options), bool(approximate))))
+    return list(map(Roc, building.summarise(Source(request, options), bool(approximate))))

@@ -6,17 +6,17 @@ import functools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fastroc.analysis.display import amount, html_table
-from fastroc.analysis.group_results import MEANS, Scored
-from fastroc.analysis.groups import Grouped, by_group
-from fastroc.api.roc import Roc
-from fastroc.engines import cluster_for
-from fastroc.errors import InputError
-from fastroc.inputs.budget import Budget
-from fastroc.inputs.columns import on_cluster
-from fastroc.inputs.key_names import FIGURES, named_keys
-from fastroc.inputs.options import Keywords, Options, require_choice, require_count
+from fastroc.core.display import amount, html_table
+from fastroc.core.errors import InputError
+from fastroc.core.options import Keywords, Options, require_choice, require_count
+from fastroc.engine.choice import distributed_job
+from fastroc.engine.group_results import MEANS, Scored
+from fastroc.engine.groups import Grouped, by_group
+from fastroc.execution.budget import Budget
+from fastroc.inputs.columns import is_distributed
+from fastroc.inputs.keys.names import FIGURES, named_keys
 from fastroc.inputs.source import Request, Source, named_scores
+from fastroc.results.roc import Roc
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -139,14 +139,18 @@ def aucs_by_group(
 
     With `overall`, each result's `.overall` is the `Roc` of all rows.
     """
-    if on_cluster(data) and isinstance(groups, list | tuple) and any(map(on_cluster, groups)):
+    if (
+        is_distributed(data)
+        and isinstance(groups, list | tuple)
+        and any(map(is_distributed, groups))
+    ):
         groups = named_scores(groups, data)
     named, keys = named_scores(scores, data), named_keys(groups, data)
     if y_true is None:
         raise InputError("y_true is None: pass a column of labels, or its name")
     request = Request(y_true, named, sample_weight, list(keys.values()), data)
     options = Options.of(keywords)
-    if cluster := cluster_for(request, options):
+    if cluster := distributed_job(request, options):
         grouped, budget = cluster.by_group(bool(overall)), cluster.budget
     else:
         source = Source(request, options)

@@ -8,18 +8,18 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from fastroc.analysis import multiclass
-from fastroc.analysis.columnwise import WORK_BYTES, Columns
-from fastroc.errors import InputError, Option
-from fastroc.inputs.batches import Batch
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Keywords, Options, require_choice
+from fastroc.core.types import Array
+from fastroc.engine import multiclass
+from fastroc.engine.columnwise import WORK_BYTES, Columns
 from fastroc.inputs.columns import as_numpy, require_local
 from fastroc.inputs.frames import is_name
 from fastroc.inputs.labels import plain_label, spelled_label
-from fastroc.inputs.options import Keywords, Options, require_choice
+from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.source import Request, Source, named_scores
 from fastroc.inputs.values import labels_of
-from fastroc.kernels.jit import Array
 
 PAIR_BYTES = 48  # for each ordered pair of classes
 
@@ -122,7 +122,7 @@ def _held(source: Source, classes: list[Any], method: str) -> tuple[Array, Colum
         source.budget.require(size, what, ", or score each class with roc_auc")
 
     require(source.rows or 0)
-    batches: list[Batch] = []
+    batches: list[Rows] = []
     for batch in source.map(functools.partial(_coded, positions, source.titles.keys[0])):
         rows += len(batch.keys[0])
         require(max(rows, source.rows or 0))
@@ -144,7 +144,7 @@ def _held(source: Source, classes: list[Any], method: str) -> tuple[Array, Colum
     )
 
 
-def _coded(positions: dict[Any, int], title: str, batch: Batch) -> Batch:
+def _coded(positions: dict[Any, int], title: str, batch: Rows) -> Rows:
     """The batch, with each row's position among the classes as its key."""
     if not len(batch.scores[0]):
         return batch._replace(keys=[np.zeros(0, np.int32)])

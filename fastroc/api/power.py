@@ -6,12 +6,12 @@ import math
 from numbers import Real
 from typing import Any
 
-from fastroc.analysis import delong
-from fastroc.analysis.power import PerRow, SampleSize, Study, binormal_variance
-from fastroc.api.comparison import Comparison
-from fastroc.api.roc import Roc
-from fastroc.errors import InputError, Option
-from fastroc.inputs.options import require_choice, require_share
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import require_choice, require_share
+from fastroc.inference import delong
+from fastroc.inference.power import PerRow, SampleSize, Study, binormal_variance
+from fastroc.results.comparison import Comparison
+from fastroc.results.roc import Roc
 
 Sizes = tuple[float, float]
 

@@ -7,16 +7,15 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from fastroc.analysis.columnwise import WORK_BYTES, Columns, auc_of, classes_present
 from fastroc.api.functions import rocs
-from fastroc.api.roc_figures import checked_max_fpr
-from fastroc.engines import cluster_for
-from fastroc.inputs.batches import check, widened
-from fastroc.inputs.options import Keywords, Options
+from fastroc.core.options import Keywords, Options, checked_max_fpr
+from fastroc.core.types import Array
+from fastroc.engine.choice import distributed_job
+from fastroc.engine.columnwise import WORK_BYTES, Columns, auc_of, classes_present
+from fastroc.inputs.rows import check, widened
 from fastroc.inputs.source import Request, Source, named_scores
 from fastroc.inputs.values import numbers_of
-from fastroc.kernels.checks import has_nan
-from fastroc.kernels.jit import Array
+from fastroc.kernels.count.checks import has_nan
 
 
 class _NeedsSummaries(Exception):
@@ -40,7 +39,7 @@ def roc_aucs(
     request, options = Request(y_true, named, sample_weight, data=data), Options.of(keywords)
     if max_fpr is not None:
         max_fpr = checked_max_fpr(max_fpr)
-    if not cluster_for(request, options):
+    if not distributed_job(request, options):
         try:
             return _one_by_one(Source(request, options), scores, max_fpr)
         except _NeedsSummaries:

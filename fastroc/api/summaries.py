@@ -8,24 +8,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
-from fastroc.api.roc import Roc
-from fastroc.api.roc_base import summaries_of
-from fastroc.errors import InputError, Option
-from fastroc.inputs.batches import Titles, check
-from fastroc.inputs.budget import Budget
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import STREAM_MEMORY, Keywords, Options
+from fastroc.execution.budget import Budget
 from fastroc.inputs.files import is_summary, list_files
 from fastroc.inputs.labels import Labels, plain_label
 from fastroc.inputs.memory import are_plain, cut_columns
-from fastroc.inputs.options import STREAM_MEMORY, Keywords, Options
-from fastroc.summary import build, storage
-from fastroc.summary.collector import Collector
-from fastroc.summary.facts import Facts
+from fastroc.inputs.rows import ColumnTitles, check
+from fastroc.results.roc import Roc, summaries_of
+from fastroc.summary import storage
+from fastroc.summary.build import building
+from fastroc.summary.build.collector import Collector
+from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
-_PLAIN = Titles(("y_score",), None, "y_true"), ("y_score", "y_true")
-_WEIGHTED = Titles(("y_score",), "sample_weight", "y_true"), ("y_score", "sample_weight", "y_true")
+_PLAIN = ColumnTitles(("y_score",), None, "y_true"), ("y_score", "y_true")
+_WEIGHTED = (
+    ColumnTitles(("y_score",), "sample_weight", "y_true"),
+    ("y_score", "sample_weight", "y_true"),
+)
 
 
 class Accumulator:
@@ -33,9 +36,9 @@ class Accumulator:
 
     def __init__(self, *, approximate: bool = False, **keywords: Unpack[Keywords]) -> None:
         options = self._options = Options.of(keywords)
-        facts = Facts.blank(options, bool(approximate))
-        self._collector = Collector(facts, options, Budget.of(options.memory or STREAM_MEMORY))
-        self._labels = facts.labels
+        metadata = Metadata.blank(options, bool(approximate))
+        self._collector = Collector(metadata, options, Budget.of(options.memory or STREAM_MEMORY))
+        self._labels = metadata.labels
         self._lock = threading.Lock()
 
     def update(self, y_true: Any, y_score: Any, sample_weight: Any = None) -> None:
@@ -78,7 +81,7 @@ class Accumulator:
 
 def merge(rocs: Iterable[Roc], **keywords: Unpack[Keywords]) -> Roc:
     """The `Roc` of all these summaries' rows together."""
-    return _agreeing(build.merged(summaries_of(rocs), Options.of(keywords)), keywords)
+    return _agreeing(building.merged(summaries_of(rocs), Options.of(keywords)), keywords)
 
 
 def load(path: Paths, **keywords: Unpack[Keywords]) -> Roc:
@@ -99,12 +102,14 @@ def load_each(path: Paths, **keywords: Unpack[Keywords]) -> dict[str, Roc]:
 
 def _agreeing(summary: Summary, keywords: Keywords) -> Roc:
     """Keywords that shape a summary cannot change it afterwards, and must not seem to."""
-    facts, pos_label = summary.facts, keywords.get("pos_label")
-    if keywords.get("direction", facts.scale.direction) != facts.scale.direction:
-        raise InputError("the summary was built with ", Option("direction", facts.scale.direction))
-    own = 1 if facts.labels.pos_label is None else facts.labels.pos_label
+    metadata, pos_label = summary.metadata, keywords.get("pos_label")
+    if keywords.get("direction", metadata.scale.direction) != metadata.scale.direction:
+        raise InputError(
+            "the summary was built with ", Option("direction", metadata.scale.direction)
+        )
+    own = 1 if metadata.labels.pos_label is None else metadata.labels.pos_label
     if pos_label is not None and not (
-        facts.labels.is_positive(pos_label)
+        metadata.labels.is_positive(pos_label)
         or Labels(pos_label=plain_label(pos_label)).is_positive(own)
     ):
         raise InputError("the summary was built with ", Option("pos_label", own))

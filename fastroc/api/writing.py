@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from fastroc.errors import InputError
-from fastroc.summary.storage import atomic
+from fastroc.core.atomic import atomic
+from fastroc.core.errors import InputError
 
 _FORMATS = {
     ".csv": "csv",

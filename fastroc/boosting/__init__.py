@@ -10,10 +10,9 @@ import numpy as np
 
 from fastroc.api import functions
 from fastroc.api import groups as grouped
-from fastroc.api.roc_figures import checked_max_fpr
 from fastroc.boosting.forms import Metric, Rows
 from fastroc.boosting.sets import KnownSets, queries
-from fastroc.inputs.options import require_choice, require_share
+from fastroc.core.options import checked_max_fpr, require_choice, require_share
 
 __all__ = ["Metric", "auc_by_group", "partial_auc", "recall_at_fpr"]
 

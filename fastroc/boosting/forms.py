@@ -10,8 +10,8 @@ from typing import Any, NoReturn, ParamSpec, TypeVar
 
 import numpy as np
 
-from fastroc.errors import InputError
-from fastroc.kernels.jit import Array
+from fastroc.core.errors import InputError
+from fastroc.core.types import Array
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

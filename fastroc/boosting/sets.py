@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from fastroc.boosting.forms import Rows
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
+from fastroc.core.types import Array
 from fastroc.inputs.columns import as_column, as_numpy
-from fastroc.kernels.jit import Array
 
 
 def queries(rows: Rows) -> Array:

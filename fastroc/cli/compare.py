@@ -10,7 +10,7 @@ import fastroc
 from fastroc.cli.inputs import Inputs, Json, Level, with_inputs
 from fastroc.cli.terminal import figure as shown
 from fastroc.cli.terminal import print_json, print_table, say
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 
 TITLES = {"auc": "AUC", "partial_auc": "partial AUC", "average_precision": "average precision"}
 

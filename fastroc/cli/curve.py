@@ -10,7 +10,7 @@ import typer
 import fastroc
 from fastroc.cli.inputs import Approximate, Inputs, parse_threshold, with_inputs
 from fastroc.cli.terminal import note
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 
 PICTURES = (".png", ".svg", ".pdf")
 

@@ -21,7 +21,7 @@ from fastroc.cli.inputs import (
     with_inputs,
 )
 from fastroc.cli.terminal import note
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 
 
 @with_inputs

@@ -9,7 +9,7 @@ import typer
 import fastroc
 from fastroc.cli.inputs import Approximate, Inputs, Json, with_inputs
 from fastroc.cli.terminal import print_json, say
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 
 FAILED = 1
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import fastroc
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
 
 MIB = 1 << 20
 # --memory bounds the whole process, and Python and numpy take this much before any work.

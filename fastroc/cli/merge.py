@@ -10,7 +10,7 @@ import typer
 from fastroc.cli import findings
 from fastroc.cli.findings_text import show
 from fastroc.cli.inputs import Inputs, Json, with_inputs
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 
 
 @with_inputs

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.core.options import Options
+from fastroc.core.types import Array
 from fastroc.inputs.labels import Labels, Locator, plain_label
-from fastroc.inputs.options import Options
 from fastroc.inputs.values import Values
-from fastroc.kernels.checks import mark_first_label
-from fastroc.kernels.jit import Array
+from fastroc.kernels.count.checks import mark_first_label
 
 
 def labels_named(labels: Values, found: list[Any]) -> list[Any]:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
+from fastroc.core.types import Array
 from fastroc.inputs.scale import WHOLE_FLOATS
-from fastroc.kernels.jit import Array
 
 # numpy has no bfloat16. float32 holds its values, and the tag says how to round thresholds.
 BFLOAT16 = np.dtype(np.float32, metadata={"was": "bfloat16"})
@@ -21,7 +21,7 @@ def library_of(value: Any) -> str:
     return type(value).__module__.partition(".")[0]
 
 
-def on_cluster(value: Any) -> bool:
+def is_distributed(value: Any) -> bool:
     """Whether this is a Dask or Spark object that only stands for its rows."""
     module = type(value).__module__
     return module.startswith(("dask.", "pyspark.")) and not module.startswith(_SPARK_VALUES)
@@ -29,7 +29,7 @@ def on_cluster(value: Any) -> bool:
 
 def require_local(value: Any, title: str | Option) -> None:
     """Collected one by one, columns would each repeat any shuffle, and come in different orders."""
-    if on_cluster(value):
+    if is_distributed(value):
         engine, collect = (
             ("Dask", "frame.compute()")
             if library_of(value) == "dask"

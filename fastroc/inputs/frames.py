@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
 from fastroc.inputs.columns import library_of, require_local
 from fastroc.inputs.files.names import match_column
 from fastroc.inputs.parts import Name

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
 _SHOWN = 6

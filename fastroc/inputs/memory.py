@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 from fastroc.inputs.columns import as_column, require_same_index
 from fastroc.inputs.parts import Part
 

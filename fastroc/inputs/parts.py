@@ -17,7 +17,7 @@ class Wanted(NamedTuple):
     categories: tuple[Name, ...]  # labels and group keys
 
 
-class Spelled(NamedTuple):
+class TextCells(NamedTuple):
     """A category column from a source without types, where "1.0" and "TRUE" are spellings."""
 
     strings: Any  # an Arrow array of strings, plain or dictionary-encoded; missing cells are null

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.errors import InputError, Option
-from fastroc.kernels.jit import Array
-from fastroc.kernels.runs import make_keys
+from fastroc.core.errors import InputError, Option
+from fastroc.core.types import Array
+from fastroc.kernels.sort.runs import make_keys
 
 LEAST_KEY, MOST_KEY = -(2**63), 2**63 - 1
 FLOAT_TYPES = ("bfloat16", "float16", "float32", "float64")

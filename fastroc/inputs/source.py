@@ -11,17 +11,17 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import STREAM_MEMORY, Options
+from fastroc.execution.budget import Budget
+from fastroc.execution.progress import progress_bar
+from fastroc.execution.threads import in_order, in_shares, thread_count
 from fastroc.inputs import frames
-from fastroc.inputs.batches import Batch, Titles, check
-from fastroc.inputs.budget import Budget
-from fastroc.inputs.columns import library_of, on_cluster
+from fastroc.inputs.columns import is_distributed, library_of
 from fastroc.inputs.labels import Labels, Locator, plain_label
 from fastroc.inputs.memory import cut_columns
-from fastroc.inputs.options import STREAM_MEMORY, Options
 from fastroc.inputs.parts import Part, Reading, ReadLimits, Wanted
-from fastroc.inputs.progress import progress_bar
-from fastroc.kernels.threads import in_order, in_shares, thread_count
+from fastroc.inputs.rows import ColumnTitles, Rows, check
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class Request(NamedTuple):
         return [*([] if self.label is None else [self.label]), *self.keys]
 
     @property
-    def titles(self) -> Titles:
+    def titles(self) -> ColumnTitles:
         def title(column: Any, default: str) -> str:
             return (
                 f"column {column!r}"
@@ -57,7 +57,7 @@ class Request(NamedTuple):
                 else default
             )
 
-        return Titles(
+        return ColumnTitles(
             tuple(title(column, name) for name, column in self.scores.items()),
             None if self.weights is None else title(self.weights, "sample_weight"),
             None if self.label is None else title(self.label, "y_true"),
@@ -67,7 +67,7 @@ class Request(NamedTuple):
         )
 
 
-def listed(titles: Titles) -> list[str]:
+def listed(titles: ColumnTitles) -> list[str]:
     """The titles in the order of a request's numbers and categories."""
     scores, weights, label, keys = titles
     return [title for title in (*scores, weights, label, *keys) if title]
@@ -100,16 +100,16 @@ class Source:
     def _cut(self, columns: list[Any], first_row: int) -> list[Part]:
         return cut_columns(columns, listed(self.titles), len(self.request.numbers), first_row)
 
-    def check(self, part: Part) -> Batch:
+    def check(self, part: Part) -> Rows:
         return check(part, self.titles, self.options)
 
     def note_labels(self, labels: Iterable[Any], locate: Locator | None = None) -> None:
         self.labels = self.labels.including(labels, self.titles.label or "", locate)
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[Rows]:
         return self.map(lambda batch: batch)
 
-    def map(self, work: Callable[[Batch], T]) -> Iterator[T]:
+    def map(self, work: Callable[[Rows], T]) -> Iterator[T]:
         """Check the batches and apply `work` on threads; results come in row order."""
 
         def run(task: Callable[[], Iterable[Part]]) -> list[tuple[Any, int, T | None]]:
@@ -132,7 +132,7 @@ class Source:
                     if result is not None:
                         yield result
 
-    def reduce(self, work: Callable[[Batch], T], combine: Callable[[T, T], T], start: T) -> T:
+    def reduce(self, work: Callable[[Rows], T], combine: Callable[[T, T], T], start: T) -> T:
         results: Iterable[T]
         if self.parts is None or self.options.progress:
             results = self.map(work)
@@ -144,7 +144,7 @@ class Source:
         return functools.reduce(combine, results, start)
 
     def fold(
-        self, start: Callable[[Sequence[Part]], T], add: Callable[[T, Batch], None], threads: int
+        self, start: Callable[[Sequence[Part]], T], add: Callable[[T, Rows], None], threads: int
     ) -> list[T]:
         """For rows in memory: each thread adds a share of the batches to a state of its own."""
 
@@ -206,7 +206,7 @@ def named_scores(scores: Any, data: Any) -> dict[str, Any]:
     """Several score columns by name, from a dict, a frame, a 2-D array, or names in `data`."""
     if isinstance(scores, Mapping):
         named = list(scores.items())
-    elif on_cluster(scores):
+    elif is_distributed(scores):
         named = _cluster_columns(scores)
     elif hasattr(scores, "columns"):
         names = scores.column_names if library_of(scores) == "pyarrow" else list(scores.columns)
@@ -238,7 +238,7 @@ def _cluster_columns(value: Any) -> list[tuple[Any, Any]]:
 
 def _name_of(column: Any) -> Any:
     """A Dask Series has a name, and a Spark expression has its alias or its text."""
-    if not on_cluster(column):
+    if not is_distributed(column):
         return column
     if library_of(column) == "dask":
         return getattr(column, "name", None)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
+from fastroc.core.types import Array
 from fastroc.inputs.labels import plain_label, spelled_label
-from fastroc.inputs.parts import Spelled
-from fastroc.kernels.jit import Array
+from fastroc.inputs.parts import TextCells
 
 _NONE = np.array(None)
 
@@ -42,7 +42,7 @@ def numbers_of(column: Any, title: str) -> Values:
 
 def labels_of(column: Any, title: str) -> Values:
     tidy: Any
-    if isinstance(column, Spelled):
+    if isinstance(column, TextCells):
         values, tidy = _from_arrow(column.strings, title), spelled_label
     elif isinstance(column, np.ndarray):
         values, tidy = _unmasked(column), plain_label
@@ -53,7 +53,7 @@ def labels_of(column: Any, title: str) -> Values:
     if values.categories is None:
         return values
     categories = [None if _is_absent(c) else tidy(c) for c in values.categories]
-    if isinstance(column, Spelled):
+    if isinstance(column, TextCells):
         categories = [None if c == "" else c for c in categories]
     return _without_null_categories(values._replace(categories=categories))
 

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.analysis import multiclass, precision
-from fastroc.analysis.columnwise import Columns, auc_of, classes_present, summary_of
-from fastroc.analysis.sums import part_sum, whole_sum
-from fastroc.api.roc_figures import checked_max_fpr
-from fastroc.errors import InputError, Option
-from fastroc.inputs.batches import widened
-from fastroc.inputs.options import Options, require_choice
-from fastroc.kernels.jit import Array
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Options, checked_max_fpr, require_choice
+from fastroc.core.types import Array
+from fastroc.engine import multiclass
+from fastroc.engine.columnwise import Columns, auc_of, classes_present, summary_of
+from fastroc.figures import precision
+from fastroc.figures.sums import part_sum, whole_sum
+from fastroc.inputs.rows import widened
 from fastroc.metrics import arguments
 from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, require_shape
 from fastroc.metrics.curves import warn_of_no_recall

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import require_choice
+from fastroc.core.types import Array
 from fastroc.inputs.columns import as_numpy
-from fastroc.inputs.options import require_choice
-from fastroc.kernels.jit import Array
 
 
 def array_of(value: Any, title: str) -> Array:

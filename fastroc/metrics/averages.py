@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.analysis import multiclass
-from fastroc.analysis.columnwise import Columns
-from fastroc.errors import InputError, Option
-from fastroc.inputs.batches import widened
-from fastroc.inputs.options import Options
-from fastroc.kernels.jit import Array
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Options
+from fastroc.core.types import Array
+from fastroc.engine import multiclass
+from fastroc.engine.columnwise import Columns
+from fastroc.inputs.rows import widened
 from fastroc.metrics.targets import Target, listed_labels, require_one_kind
 
 AVERAGES = ("macro", "weighted", "micro", "samples")

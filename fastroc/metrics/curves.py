@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.analysis.columnwise import summary_of
-from fastroc.errors import InputError
-from fastroc.inputs.options import Options
-from fastroc.kernels.jit import Array
+from fastroc.core.errors import InputError
+from fastroc.core.options import Options
+from fastroc.core.types import Array
+from fastroc.engine.columnwise import summary_of
 from fastroc.metrics.arguments import flag, one_column, scores_of, warn_undefined, weights_of
 from fastroc.metrics.points import beside_positives, columns_of, turns
 from fastroc.metrics.targets import Target, positives_of, target_of

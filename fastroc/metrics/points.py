@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.kernels.jit import Array
+from fastroc.core.types import Array
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.analysis.multiclass import class_masses
-from fastroc.errors import InputError, Option
-from fastroc.kernels.jit import Array
+from fastroc.core.errors import InputError, Option
+from fastroc.core.types import Array
+from fastroc.engine.multiclass import class_masses
 from fastroc.metrics import arguments
 from fastroc.metrics.targets import listed_labels, require_one_kind, target_of
 

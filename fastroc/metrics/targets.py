@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.analysis.multiclass import distinct
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
+from fastroc.core.types import Array
+from fastroc.engine.multiclass import distinct
 from fastroc.inputs.values import labels_of
-from fastroc.kernels.jit import Array
 from fastroc.metrics.arguments import array_of, finite, one_column
 
 

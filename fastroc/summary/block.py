@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastroc.core.types import Array
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.jit import Array
-from fastroc.kernels.sums import running_total
+from fastroc.kernels.stats.sums import running_total
 
 
 class Block(NamedTuple):
@@ -29,7 +29,7 @@ class Mass(NamedTuple):
     neg: Any
 
 
-class Place(NamedTuple):
+class BlockPosition(NamedTuple):
     """Where a block stands. "Above" is toward the positive end, whatever the direction."""
 
     above: Mass
@@ -42,7 +42,7 @@ class Place(NamedTuple):
 class Span:
     """A block, with the confusion table that each of its scores gives as a threshold."""
 
-    def __init__(self, block: Block, place: Place) -> None:
+    def __init__(self, block: Block, place: BlockPosition) -> None:
         self.block = block
         self.keys, self.pos, self.neg = block[:3]
         self.above, self.through, self.below, self.total, self.scale = place

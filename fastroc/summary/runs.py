@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.kernels.jit import Array
-from fastroc.kernels.runs import count_distinct, interleave, sum_between, tie_starts
-from fastroc.kernels.sorting import sorted_with_order
+from fastroc.core.types import Array
+from fastroc.execution.spill import SpillFile
+from fastroc.kernels.sort.runs import count_distinct, interleave, sum_between, tie_starts
+from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.summary.block import Block
-from fastroc.summary.spill import SpillFile
 
 FENCE = 1024  # every key this far apart stays in memory, to plan blocks with
 

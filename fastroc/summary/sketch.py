@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
+from fastroc.core.types import Array
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.jit import Array
-from fastroc.kernels.runs import count_distinct
-from fastroc.kernels.sorting import sorted_with_order
-from fastroc.kernels.tally import buckets_of, joining_levels
+from fastroc.kernels.count.tally import buckets_of, joining_levels
+from fastroc.kernels.sort.runs import count_distinct
+from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.summary.block import Block
 from fastroc.summary.runs import summed, tie_bounds
 

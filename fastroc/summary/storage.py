@@ -1,4 +1,4 @@
-"""A summary as a Parquet file: a row per distinct score, and the facts as JSON in the footer."""
+"""A summary as a Parquet file: a row per distinct score, and the metadata as JSON in the footer."""
 
 from __future__ import annotations
 
@@ -6,23 +6,22 @@ import contextlib
 import dataclasses
 import json
 import os
-import secrets
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fastroc.errors import InputError
+from fastroc.core.atomic import atomic
+from fastroc.core.errors import InputError
+from fastroc.core.options import Options
+from fastroc.core.types import Array
 from fastroc.inputs.labels import Labels
-from fastroc.inputs.options import Options
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.values import numbers_of
-from fastroc.kernels.jit import Array
 from fastroc.summary.block import Block
-from fastroc.summary.build import collector_like
-from fastroc.summary.facts import Facts
+from fastroc.summary.build.building import collector_like
+from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary
 
 FORMAT_VERSION = 1
@@ -31,36 +30,12 @@ GROUP_ROWS = 1 << 16
 COLUMNS = ("score", "positives", "negatives", "positive_squares", "negative_squares", "first_score")
 
 
-@contextlib.contextmanager
-def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A path to write to, whose file replaces `path` only once it is whole."""
-    target = Path(path).expanduser()
-    direct = target.exists() and not target.is_file() and not target.is_dir()  # a pipe or device
-    target = target if direct else target.resolve()
-    draft = target if direct else target.with_name(f".{secrets.token_hex(4)}.{target.name}")
-    try:
-        yield draft
-        if not direct:
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            if target.is_file():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"cannot write {os.fspath(path)}: {reason}") from error
-    finally:
-        if not direct:
-            with contextlib.suppress(OSError):
-                draft.unlink()
-
-
-def _types(facts: Facts, level: int) -> dict[str, str]:
-    mass = "float64" if facts.weighted else "int64"
-    types = dict(zip(COLUMNS, (facts.scale.family, mass, mass), strict=False))
+def _types(metadata: Metadata, level: int) -> dict[str, str]:
+    mass = "float64" if metadata.weighted else "int64"
+    types = dict(zip(COLUMNS, (metadata.scale.family, mass, mass), strict=False))
     if level:
-        return {**types, "first_score": facts.scale.family}
-    return {**types, **dict.fromkeys(COLUMNS[3:5] if facts.weighted else (), mass)}
+        return {**types, "first_score": metadata.scale.family}
+    return {**types, **dict.fromkeys(COLUMNS[3:5] if metadata.weighted else (), mass)}
 
 
 class _Checksum:
@@ -81,15 +56,15 @@ def save(summary: Summary, path: str | os.PathLike[str]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from fastroc.inputs.files.arrays import from_numpy
+    from fastroc.core.arrays import from_numpy
 
-    facts, checksum = summary.facts, _Checksum()
-    types = _types(facts, summary.level)
+    metadata, checksum = summary.metadata, _Checksum()
+    types = _types(metadata, summary.level)
     schema = pa.schema(
         [pa.field(name, pa.type_for_alias(kind), False) for name, kind in types.items()]
     )
-    footer = {"version": FORMAT_VERSION, "level": summary.level, **dataclasses.asdict(facts)}
-    footer["labels"]["seen"] = sorted(facts.labels.seen, key=repr)
+    footer = {"version": FORMAT_VERSION, "level": summary.level, **dataclasses.asdict(metadata)}
+    footer["labels"]["seen"] = sorted(metadata.labels.seen, key=repr)
     settings = {"use_dictionary": ["positives", "negatives"], "write_page_checksum": True}
     with atomic(path) as draft, pq.ParquetWriter(draft, schema, **settings) as writer:
         for block in summary.blocks():
@@ -97,7 +72,7 @@ def save(summary: Summary, path: str | os.PathLike[str]) -> None:
                 n: c for n, c in zip(COLUMNS, block, strict=True) if n in types
             }
             for name in {"score", "first_score"} & types.keys():
-                columns[name] = facts.scale.scores(columns[name])
+                columns[name] = metadata.scale.scores(columns[name])
             checksum.add(columns)
             arrays = list(map(from_numpy, columns.values()))
             writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema), GROUP_ROWS)
@@ -110,16 +85,16 @@ def load(files: list[Any], options: Options, ways: int = 1) -> Summary:
     collector = None
     for file in files:
         with _opened(file) as (parquet, footer):
-            facts = _facts(footer)
-            collector = collector or collector_like(facts, options, ways)
-            collector.add_blocks(facts, _blocks(parquet, facts, footer), footer["level"])
+            metadata = _metadata(footer)
+            collector = collector or collector_like(metadata, options, ways)
+            collector.add_blocks(metadata, _blocks(parquet, metadata, footer), footer["level"])
     assert collector is not None
     return collector.summary()
 
 
 def score_name(file: Any) -> str | None:
     with _opened(file) as (_, footer):
-        return _facts(footer).name
+        return _metadata(footer).name
 
 
 @contextlib.contextmanager
@@ -163,22 +138,22 @@ def _footer(parquet: Any, name: str) -> dict[str, Any]:
     return footer
 
 
-def _facts(footer: dict[str, Any]) -> Facts:
-    fields = {field.name: footer[field.name] for field in dataclasses.fields(Facts)}
+def _metadata(footer: dict[str, Any]) -> Metadata:
+    fields = {field.name: footer[field.name] for field in dataclasses.fields(Metadata)}
     fields["scale"] = Scale(**footer["scale"])
     fields["labels"] = Labels(frozenset(footer["labels"]["seen"]), footer["labels"]["pos_label"])
-    return Facts(**fields)
+    return Metadata(**fields)
 
 
-def _blocks(parquet: Any, facts: Facts, footer: dict[str, Any]) -> Iterator[Block]:
-    types, checksum, last = _types(facts, footer["level"]), _Checksum(), None
+def _blocks(parquet: Any, metadata: Metadata, footer: dict[str, Any]) -> Iterator[Block]:
+    types, checksum, last = _types(metadata, footer["level"]), _Checksum(), None
     for batch in parquet.iter_batches(GROUP_ROWS, use_threads=False):
         columns = {name: numbers_of(batch.column(name), name).data for name in types}
         if any(columns[name].dtype != kind for name, kind in types.items()):
             raise ValueError("a column has the wrong type")
         checksum.add(columns)
         for name in {"score", "first_score"} & types.keys():
-            columns[name] = facts.scale.keys(columns[name])
+            columns[name] = metadata.scale.keys(columns[name])
         block = Block(*map(columns.get, COLUMNS))  # type: ignore[arg-type]
         # Checked at once, since the checksum comes too late to keep them from the kernels.
         if (block.keys[1:] <= block.keys[:-1]).any() or (

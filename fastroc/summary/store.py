@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fastroc.inputs.budget import Budget
-from fastroc.kernels.jit import Array
-from fastroc.kernels.pairs import pairs_among
-from fastroc.kernels.threads import in_order, thread_count
+from fastroc.core.types import Array
+from fastroc.execution.budget import Budget
+from fastroc.execution.threads import in_order, thread_count
+from fastroc.kernels.count.pairs import pairs_among
 from fastroc.summary import runs
-from fastroc.summary.block import Block, Place
+from fastroc.summary.block import Block, BlockPosition
 from fastroc.summary.runs import Columns, Run
 
 T = TypeVar("T")
@@ -110,7 +110,7 @@ class RunStore:
         return across + sum(in_order(within, mixed, self._threads(self.entries)))
 
     def map(
-        self, work: Callable[[Block, Place], T], jobs: Sequence[tuple[int, Any]]
+        self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, Any]]
     ) -> Iterator[T]:
         rows = self.entries * len(jobs) // max(1, len(self.firsts))
         threads = self._threads(rows) if len(jobs) > 1 else 1

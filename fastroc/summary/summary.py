@@ -9,13 +9,13 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from fastroc.errors import InputError, Option
-from fastroc.inputs.budget import Budget
-from fastroc.inputs.options import Options
-from fastroc.inputs.progress import progress_bar
-from fastroc.kernels.jit import Array
-from fastroc.summary.block import Block, Mass, Place, Span, running
-from fastroc.summary.facts import Facts
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Options
+from fastroc.core.types import Array
+from fastroc.execution.budget import Budget
+from fastroc.execution.progress import progress_bar
+from fastroc.summary.block import Block, BlockPosition, Mass, Span, running
+from fastroc.summary.metadata import Metadata
 
 T = TypeVar("T")
 
@@ -28,7 +28,7 @@ class Store(Protocol):
     entries: int  # the blocks hold at most this many
 
     def map(
-        self, work: Callable[[Block, Place], T], jobs: Sequence[tuple[int, Place]]
+        self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, BlockPosition]]
     ) -> Iterator[T]:
         """Call `work`, which can be pickled, on each numbered block, and yield in order."""
 
@@ -42,16 +42,16 @@ class OneBlock:
         self.masses = np.array([[block.pos.sum(), block.neg.sum()]])[: len(self.firsts)]
 
     def map(
-        self, work: Callable[[Block, Place], T], jobs: Sequence[tuple[int, Place]]
+        self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, BlockPosition]]
     ) -> Iterator[T]:
         return (work(self.block, place) for _, place in jobs)
 
 
 class Summary:
     def __init__(
-        self, facts: Facts, store: Store, options: Options, budget: Budget, level: int = 0
+        self, metadata: Metadata, store: Store, options: Options, budget: Budget, level: int = 0
     ) -> None:
-        self.facts, self.scale, self.store, self.budget = facts, facts.scale, store, budget
+        self.metadata, self.scale, self.store, self.budget = metadata, metadata.scale, store, budget
         self.options = options
         self.level = level  # of a sketch's buckets; 0 is exact
         masses = np.concatenate([np.zeros((1, 2), store.masses.dtype), store.masses])
@@ -108,13 +108,13 @@ class Summary:
         reached = pos * self.above[1:, 0] + neg * self.above[1:, 1]
         return min(int(reached.searchsorted(amount)), len(self) - 1)
 
-    def _place(self, i: int) -> Place:
+    def _place(self, i: int) -> BlockPosition:
         masses = (self.above[i], self.above[i + 1], self.below[i + 1])
         above, through, below = (Mass(*mass.tolist()) for mass in masses)
-        return Place(above, through, below, self.total, self.scale)
+        return BlockPosition(above, through, below, self.total, self.scale)
 
     def require_classes(self) -> None:
-        require_classes(self.facts, self.total)
+        require_classes(self.metadata, self.total)
 
     def require_mass(self) -> None:
         if not sum(self.total):
@@ -133,24 +133,24 @@ def require_finite(masses: Iterable[float]) -> None:
         raise InputError("the sum of the weights is not finite: divide them all by a constant")
 
 
-def require_classes(facts: Facts, total: Mass) -> None:
+def require_classes(metadata: Metadata, total: Mass) -> None:
     if total.pos and total.neg:
         return
-    if not facts.rows:
-        why = f" (all {facts.dropped:,} were dropped as missing)" if facts.dropped else ""
+    if not metadata.rows:
+        why = f" (all {metadata.dropped:,} were dropped as missing)" if metadata.dropped else ""
         raise InputError(f"the data is empty: there are no rows to score{why}")
     if not (total.pos or total.neg):
         raise InputError("every weight is zero, so each class is empty")
     lacking = "negative" if total.pos else "positive"
-    if len(facts.labels.seen) == 2:
+    if len(metadata.labels.seen) == 2:
         raise InputError(f"the {lacking} class has no weight, and this figure needs both classes")
     raise InputError(
-        f"there is only one class (the label {next(iter(facts.labels.seen))!r}) and no {lacking} "
-        "row: this figure needs both classes"
+        f"there is only one class (the label {next(iter(metadata.labels.seen))!r}) and no "
+        f"{lacking} row: this figure needs both classes"
     )
 
 
-def _ask(question: Callable[[Span], T], block: Block, place: Place) -> T:
+def _ask(question: Callable[[Span], T], block: Block, place: BlockPosition) -> T:
     return question(Span(block, place))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
 
 _TITLES = {
     "tp": "True positives",

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fastroc.errors import InputError, Option
-from fastroc.inputs.files import arrays
+from fastroc.core import arrays
+from fastroc.core.errors import InputError, Option
 from fastroc.inputs.files.names import shown
 
 # "None" and "none" are left out here, since they are common names for a class.

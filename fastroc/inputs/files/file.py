@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 
 STDIN = "-"
 

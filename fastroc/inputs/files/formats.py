@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import PurePath
 from typing import Literal
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 from fastroc.inputs.files.file import File
 
 SUMMARY_KEY = b"fastroc"

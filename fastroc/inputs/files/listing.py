@@ -12,7 +12,7 @@ from pathlib import PurePath
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 from fastroc.inputs.files.file import STDIN, File
 
 Paths: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 from fastroc.inputs.parts import Name
 
 _MOST_LISTED = 40

@@ -7,9 +7,9 @@ import itertools
 import re
 from collections.abc import Generator, Iterator
 
-from fastroc.errors import InputError
+from fastroc.core.errors import InputError
 from fastroc.inputs.files.budget import MIB, Plan, Task, share_out
-from fastroc.inputs.files.csv_options import CsvOptions, checked_options
+from fastroc.inputs.files.csv.options import CsvOptions, checked_options
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import format_of
 from fastroc.inputs.files.listing import Paths, list_files
@@ -70,13 +70,13 @@ def _plan(
     # Each reader is imported on demand, since pyarrow's parts are slow to load.
     kind = format_of(file, stream.peek(16))
     if kind == "parquet":
-        from fastroc.inputs.files import parquet
+        from fastroc.inputs.files.readers import parquet
 
         if stream.compressed:
             raise InputError(f"{file.name} is Parquet inside an archive: unpack it first")
         return parquet.plan(file, wanted, limits)
     if kind == "ipc":
-        from fastroc.inputs.files import ipc
+        from fastroc.inputs.files.readers import ipc
 
         return ipc.plan(file, stream, wanted, limits)
     from fastroc.inputs.files.text import Text
@@ -85,9 +85,9 @@ def _plan(
     if text.empty:
         return None  # Spark writes such parts
     if _JSON.match(text.head) or file.path.endswith((".jsonl", ".ndjson")):
-        from fastroc.inputs.files import json_lines
+        from fastroc.inputs.files.readers import json_lines
 
         return json_lines.plan(text, wanted)
-    from fastroc.inputs.files import csv_rows
+    from fastroc.inputs.files.csv import rows as csv_rows
 
     return csv_rows.plan(text, wanted, options)

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.files import arrays, cells
+from fastroc.core import arrays
+from fastroc.inputs.files import cells
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.names import match_column, named, no_such_column, position
-from fastroc.inputs.parts import Name, Part, Spelled, Wanted
+from fastroc.inputs.parts import Name, Part, TextCells, Wanted
 
 
 class Selection:
@@ -63,7 +64,7 @@ class Selection:
         return Part(
             [numbers[i] if isinstance(i, int) else number(i) for i in self._numbers],
             [
-                categories[i] if isinstance(i, int) else Spelled(repeated(i))
+                categories[i] if isinstance(i, int) else TextCells(repeated(i))
                 for i in self._categories
             ],
             locate,

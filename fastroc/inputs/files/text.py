@@ -12,7 +12,7 @@ from typing import NamedTuple
 import charset_normalizer
 import numpy as np
 
-from fastroc.errors import InputError, Option
+from fastroc.core.errors import InputError, Option
 from fastroc.inputs.files import budget
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.stream import Stream

@@ -1,0 +1,1 @@
+"""What a summary gives besides single figures: curves, thresholds and tables."""

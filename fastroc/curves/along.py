@@ -1,0 +1,112 @@
+"""Measures along the curve, as columns: the threshold first, then one for each measure."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.core.errors import Option
+from fastroc.core.options import require_count
+from fastroc.core.types import Array
+from fastroc.curves.points import Points, points_at
+from fastroc.curves.thinning import thinned_points
+from fastroc.figures.measures import Cells, Parameters, measure
+from fastroc.inputs.scale import Scale, plain_threshold
+from fastroc.summary.block import Mass, Span
+from fastroc.summary.summary import Summary
+
+Columns = list[Array]
+OBJECT_BYTES = 48  # of an integer threshold past 2**53
+THINNING_BYTES = 400  # a point
+
+
+class Curve(NamedTuple):
+    fpr: Array
+    tpr: Array
+    thresholds: Array
+
+
+class PrecisionRecallCurve(NamedTuple):
+    precision: Array
+    recall: Array
+    thresholds: Array
+
+
+class DetCurve(NamedTuple):
+    fpr: Array
+    fnr: Array
+    thresholds: Array
+
+
+class Question(NamedTuple):
+    names: tuple[str, ...]  # main names
+    parameters: Parameters = Parameters()
+
+    def answer(self, source: Span | Points, thresholds: Array, total: Mass) -> Columns:
+        cells = Cells(source, self.parameters, thresholds, total)
+        return [thresholds, *(measure(name, cells) for name in self.names)]
+
+
+def _thresholds(scale: Scale, keys: Array) -> Array:
+    return scale.scores(keys).astype(scale.threshold_dtype, copy=False)
+
+
+def _of_span(question: Question, span: Span) -> Columns:
+    return question.answer(span, _thresholds(span.scale, span.keys), span.total)
+
+
+def of_points(summary: Summary, question: Question, points: Points) -> Columns:
+    """The columns of points that begin with the origin."""
+    thresholds = _thresholds(summary.scale, points.keys)
+    thresholds[0] = summary.scale.origin
+    return question.answer(points, thresholds, summary.total)
+
+
+def in_pieces(summary: Summary, question: Question) -> Iterator[Columns]:
+    origin = of_points(summary, question, Points.origin(summary))
+    pieces = summary.map(functools.partial(_of_span, question))
+    first = next(pieces, None)
+    yield origin if first is None else list(map(np.append, origin, first))
+    yield from pieces
+
+
+def whole(summary: Summary, question: Question, max_points: int | None = None) -> Columns:
+    budget, most = summary.budget, summary.store.entries + 1
+    if max_points is not None:
+        require_count("max_points", max_points, 2)
+        if max_points < most:
+            budget.require(
+                max_points * THINNING_BYTES, "the curve", " or lower ", Option("max_points")
+            )
+            return of_points(summary, question, thinned_points(summary, max_points))
+    size = 8 * len(question.names) + (OBJECT_BYTES if summary.scale.large else 8)
+    columns: Columns = []
+    filled = 0
+    for piece in in_pieces(summary, question):
+        start, filled = filled, filled + len(piece[0])
+        budget.require(
+            filled * size,
+            "the whole curve",
+            ", thin it with ",
+            Option("max_points"),
+            ", take it in pieces with iter_curve or iter_measures, or save the summary",
+        )
+        # Pages that ties leave unused are never touched, and cost nothing.
+        columns = columns or [np.empty(min(most, budget.room // size), c.dtype) for c in piece]
+        for column, values in zip(columns, piece, strict=True):
+            column[start:filled] = values
+    for column in columns:
+        column.resize(filled, refcheck=False)
+    return columns
+
+
+def at_thresholds(
+    summary: Summary, question: Question, thresholds: Sequence[Any], strict: bool
+) -> Columns:
+    given = list(map(plain_threshold, thresholds))
+    exact = all(isinstance(t, int) for t in given) and summary.scale.large
+    shown = np.array(given, object if exact else np.float64)
+    return question.answer(points_at(summary, given, strict), shown, summary.total)

@@ -1,0 +1,47 @@
+"""The smooth curve `probit(tpr) = a + b * probit(fpr)`, fitted by least squares."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.core.errors import InputError
+from fastroc.figures.sums import Part, part_sum, whole_sum
+from fastroc.summary.block import Span
+from fastroc.summary.summary import Summary
+
+
+class Binormal(NamedTuple):
+    a: float
+    b: float
+    auc: float
+
+    def tpr(self, fpr: Any) -> Any:
+        """The smooth curve's height at one FPR, or at an array of them."""
+        from scipy.special import ndtr, ndtri
+
+        return ndtr(self.a + self.b * ndtri(fpr))
+
+
+def _regression_sums(span: Span) -> list[Part]:
+    from scipy.special import ndtri
+
+    x, y = ndtri(span.tp / span.total.pos), ndtri(span.fp / span.total.neg)
+    finite = np.isfinite(x) & np.isfinite(y)
+    x, y = x[finite], y[finite]
+    return [(len(x), 0.0), *map(part_sum, (x, y, x * x, x * y))]
+
+
+def binormal(summary: Summary) -> Binormal:
+    """Regress probit FPR on probit TPR over the points inside the unit square."""
+    summary.require_exact("a binormal fit")
+    summary.require_classes()
+    n, x, y, xx, xy = map(whole_sum, zip(*summary.map(_regression_sums), strict=True))
+    spread, shared = n * xx - x * x, n * xy - x * y
+    if min(spread, shared) <= 1e-12 * n * xx:
+        raise InputError("a binormal fit needs two curve points that differ in both inner rates")
+    b = spread / shared
+    a = (x - b * y) / n
+    return Binormal(a, b, math.erfc(-a / math.sqrt(2 + 2 * b * b)) / 2)

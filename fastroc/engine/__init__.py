@@ -1,0 +1,1 @@
+"""Figures for every model and slice, from rows on any executor."""

@@ -1,0 +1,64 @@
+"""The questions that the public functions put to rows on a cluster."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from fastroc.core.options import STREAM_MEMORY, Options
+from fastroc.engine import distributed_groups as groups
+from fastroc.engine.groups import Grouped
+from fastroc.execution.budget import Budget
+from fastroc.execution.partitions import Reader, header, total
+from fastroc.inputs.distributed.reading import Reading
+from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.rows import Rows
+from fastroc.inputs.source import Request, Source
+from fastroc.summary.distributed import summaries
+from fastroc.summary.summary import Summary
+
+T = TypeVar("T")
+
+
+class DistributedJob:
+    """`memory` bounds each task, and the driver."""
+
+    def __init__(self, reader: Reader, request: Request, options: Options) -> None:
+        self.options, self.budget = options, Budget.of(options.memory or STREAM_MEMORY)
+        self.labels = Labels(pos_label=plain_label(options.pos_label))
+        self._names = request.names
+        # The engine has its own display of progress, and already runs a task on every core.
+        in_tasks = dataclasses.replace(options, progress=False, threads=options.threads or 1)
+        self._reader, self._reading = reader, Reading(request.titles, in_tasks, self.budget)
+
+    def reduce(self, work: Callable[[Rows], T], combine: Callable[[T, T], T], start: T) -> T:
+        """As `Source.reduce`, for functions that can be pickled."""
+        reading = self._reading
+        partitions = self._reader(reading.task(functools.partial(_reduced, work, combine, start)))
+        found = total(partitions, functools.partial(_with_labels, reading, combine))
+        result, self.labels = found or (start, self.labels)
+        return result
+
+    def summarise(self, approximate: bool) -> list[Summary]:
+        made = summaries.summarise(self._reader, self._reading, approximate)
+        return [
+            Summary(
+                dataclasses.replace(metadata, name=name), store, self.options, self.budget, level
+            )
+            for name, (metadata, store, level) in zip(self._names, made, strict=True)
+        ]
+
+    def by_group(self, overall: bool) -> Grouped:
+        grouped = groups.by_group(self._reader, self._reading)
+        return grouped._replace(overall=self.summarise(False)) if overall else grouped
+
+
+def _reduced(work: Any, combine: Any, start: Any, source: Source) -> Iterator[bytes]:
+    result = source.reduce(work, combine, start)
+    yield header((result, source.labels))
+
+
+def _with_labels(reading: Reading, combine: Any, one: Any, other: Any) -> tuple[Any, Labels]:
+    return combine(one[0], other[0]), reading.labels(one[1], other[1])

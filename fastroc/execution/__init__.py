@@ -1,0 +1,1 @@
+"""Where work runs and data waits: threads, the memory budget, spill files, Dask and Spark."""

@@ -1,0 +1,43 @@
+"""How a memory limit is shared out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import MIB
+
+# What numba, its compiler and pyarrow add to a process when first used.
+LIBRARIES = 256 * MIB
+UNLIMITED = 1 << 60
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Bytes for each use. No share depends on the thread count, so no result does."""
+
+    limit: int
+    share: int  # each of: reading, the sort buffer, sorted runs, blocks being analysed
+
+    @classmethod
+    def of(cls, memory: int | None) -> Budget:
+        limit = memory or UNLIMITED
+        # A limit below the libraries' size can only be meant for a process that has them already.
+        return cls(limit, max(limit - LIBRARIES, min(limit // 4, 24 * MIB)) // 4)
+
+    def divided(self, ways: int) -> Budget:
+        return Budget(self.limit, self.share // ways)
+
+    @property
+    def room(self) -> int:
+        """For a result, beside the runs and blocks."""
+        return max(self.share, (self.limit - LIBRARIES) // 2, min(self.limit // 2, 48 * MIB))
+
+    def require(self, size: int, what: str, *remedy: str | Option) -> None:
+        """Refuse a result of `size` bytes that does not fit."""
+        if size > self.room:
+            raise InputError(
+                f"{what} does not fit in the memory limit of {self.limit // MIB} MiB: raise ",
+                Option("memory"),
+                *remedy,
+            )

@@ -1,0 +1,1 @@
+"""From a figure and its variance to intervals, tests and power."""

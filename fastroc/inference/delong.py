@@ -1,0 +1,122 @@
+"""The variance of one AUC (DeLong, DeLong and Clarke-Pearson 1988).
+
+A row's placement is the share of the other class above it. The variance of the AUC is the sum,
+over the two classes, of the variance of the mean placement.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.core.errors import InputError
+from fastroc.core.types import Array
+from fastroc.figures.area import doubled_ranks
+from fastroc.summary.block import Span
+from fastroc.summary.summary import Summary
+
+
+class Spread(NamedTuple):
+    """How much a figure varies, and how many independent rows that rests on."""
+
+    variance: float
+    rows: float  # in the smaller class
+
+    @property
+    def unknown(self) -> bool:
+        """A variance of nothing but rounding says that the sample has shown none yet."""
+        return self.variance < 1e-26
+
+
+def placement_moments(span: Span) -> list[Any]:
+    """For each class: exact sums or, with weights, moments by weight and by squared weight."""
+    if not span.weighted:
+        return [doubled_ranks(span, side, 2) for side in (0, 1)]
+    placements = (
+        (span.fp - span.neg / 2) / span.total.neg,
+        (span.tp - span.pos / 2) / span.total.pos,
+    )
+    moments = []
+    for side, total in enumerate(span.total):
+        squares: Any = span.block[3 + side]
+        with np.errstate(all="ignore"):  # squares may be out of range; `class_rows` says so
+            shares = (span.pos, span.neg)[side] / total, squares / total / total
+            moments.append([_moments(share, placements[side]) for share in shares])
+    return moments
+
+
+def _moments(weights: Array, values: Array) -> tuple[float, float, float]:
+    """The weight, the mean, and the weighted squares about that mean."""
+    weight = float(weights.sum())
+    if not weight:
+        return 0.0, 0.0, 0.0
+    origin = values[weights.argmax()]  # so that equal values give exactly 0
+    mean = float(origin + (weights * (values - origin)).sum() / weight)
+    return weight, mean, float((weights * (values - mean) ** 2).sum())
+
+
+def effective_rows(squared_shares: float) -> float:
+    """As many equal rows would give a mean of the same variance (Kish 1965)."""
+    if not 0 < squared_shares < math.inf:
+        raise InputError(
+            "the weights are too large or too small to square: multiply them all by a constant"
+        )
+    return 1 / squared_shares
+
+
+def require_two(sizes: tuple[float, float], unit: str) -> None:
+    for name, size in zip(("positive", "negative"), sizes, strict=True):
+        if size < 2 - 1e-9:
+            raise InputError(
+                f"uncertainty needs at least 2 {unit} of each class, and the {name} class has "
+                f"only {size:.3g}"
+            )
+
+
+def class_rows(summary: Summary, weight_kind: str | None) -> tuple[float, float]:
+    """The independent rows of each class. Refuses a summary that cannot show its uncertainty."""
+    summary.require_exact("an interval or a test")
+    summary.require_classes()
+    if weight_kind != "sampling":
+        require_two(summary.total, "rows")
+        return summary.total
+    parts = summary.parts(placement_moments)
+    pos, neg = (effective_rows(sum(part[side][1][0] for part in parts)) for side in (0, 1))
+    require_two((pos, neg), "effective rows (the squared sum of weights over the sum of squares)")
+    return pos, neg
+
+
+def class_variances(summary: Summary, weight_kind: str | None) -> tuple[float, float]:
+    """What the positives and the negatives add to the variance."""
+    class_rows(summary, weight_kind)
+    parts = summary.parts(placement_moments)
+    rows = summary.metadata.positive_rows, summary.metadata.negative_rows
+    variances = []
+    for side, size in enumerate(summary.total):
+        own = [part[side] for part in parts]
+        if not summary.metadata.weighted:
+            first, second = map(sum, zip(*own, strict=True))
+            divisor = size**2 * (size - 1) * (2 * summary.total[1 - side]) ** 2
+            variances.append((size * second - first**2) / divisor)
+            continue
+        by_weight, by_square = zip(*own, strict=True)
+        origin = max(by_weight)[1]
+        mean = origin + math.fsum(weight * (m - origin) for weight, m, _ in by_weight)
+        used = by_weight if weight_kind == "counts" else by_square
+        squares = math.fsum(inner + weight * (m - mean) ** 2 for weight, m, inner in used)
+        variances.append(squares * correction(weight_kind, size, rows[side]))
+    return variances[0], variances[1]
+
+
+def correction(weight_kind: str | None, mass: float, rows: int) -> float:
+    """Turns squared deviations into the variance of their mean.
+
+    They are summed by each row's share of the mass or, for sampling weights, by its square.
+    """
+    return rows / (rows - 1) if weight_kind == "sampling" else 1 / (mass - 1)
+
+
+def spread_of(summary: Summary, weight_kind: str | None) -> Spread:
+    return Spread(sum(class_variances(summary, weight_kind)), min(class_rows(summary, weight_kind)))

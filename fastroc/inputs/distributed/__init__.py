@@ -1,0 +1,1 @@
+"""Columns of Dask and Spark frames, as partitions of rows."""

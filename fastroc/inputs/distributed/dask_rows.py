@@ -1,0 +1,145 @@
+"""Dask columns as delayed partitions in which the rows pair up.
+
+A shuffle gives its rows in another order each time it runs, and Dask runs it once for each column
+unless it can see that they share it. Such columns look aligned, so they are found by their graphs.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dask.array as da
+import dask.dataframe as dd
+import pandas as pd
+
+from fastroc.core.errors import InputError, Option
+from fastroc.execution.on_dask import DaskPartitions, delayed_each
+from fastroc.execution.partitions import Reader, Task
+from fastroc.inputs import frames
+
+# In the names of a DataFrame's steps and tasks. An array's own shuffles keep their order.
+_SHUFFLE = re.compile(
+    "(disk|task|simple|p2p)shuffle|zpartd|shuffle-transfer|hash-?join|broadcastjoin", re.IGNORECASE
+)
+
+
+def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
+    parts = parts_of(columns, titles, data)
+    return lambda task: DaskPartitions(delayed_each(functools.partial(_read, task), parts))
+
+
+def _read(task: Task, number: int, part: Any) -> list[bytes]:
+    columns = part if isinstance(part, list) else [part[name] for name in part.columns]
+    return list(task(number, [columns]))
+
+
+def parts_of(columns: Sequence[Any], titles: Sequence[str], data: Any) -> list[Any]:
+    """Each part is a frame of these columns, or a list of them."""
+    if isinstance(data, dd.DataFrame):
+        # The empty frame that Dask keeps tells which column a name means.
+        found = zip(columns, frames.select(data._meta, columns), strict=True)
+        columns = [data[each.name] if frames.is_name(c) else c for c, each in found]
+    elif isinstance(data, Mapping):
+        columns = frames.select(data, columns)
+    elif data is not None:
+        raise InputError("with Dask, ", Option("data"), " must be a Dask DataFrame or left out")
+    columns = list(map(_one_column, columns, titles))
+    if all(isinstance(column, dd.Series) for column in columns):
+        return _frame_parts(columns, titles)
+    if any(isinstance(column, dd.Series) or frames.is_name(column) for column in columns):
+        raise InputError("with Dask, pass only columns of Dask DataFrames, or only arrays")
+    return _array_parts(list(map(da.asanyarray, columns)), titles)
+
+
+def _one_column(column: Any, title: str) -> Any:
+    if not isinstance(column, dd.DataFrame):
+        return column
+    if len(column.columns) != 1:
+        raise InputError(f"{title} is a frame of {len(column.columns)} columns: pass one of them")
+    return column[column.columns[0]]
+
+
+def _frame_parts(columns: Sequence[Any], titles: Sequence[str]) -> list[Any]:
+    for column, title in zip(columns, titles, strict=True):
+        if column.npartitions != columns[0].npartitions:
+            raise _unpaired(titles[0], title, "have different partitions")
+    join = functools.partial(_side_by_side, titles)
+    meta = join(*(column._meta for column in columns))
+    frame = dd.map_partitions(
+        join, *columns, meta=meta, enforce_metadata=False, align_dataframes=False
+    )
+    # The optimiser may split a shuffle, as it drops the columns that each branch does not use.
+    shuffles = list(map(_shuffles, frame.optimize(fuse=False).expr.dependencies()))
+    for own, title in zip(shuffles, titles, strict=True):
+        if own != shuffles[0]:
+            raise _shuffled_apart(f"{titles[0]} and {title}")
+    # The plan that runs is fused, which hides the branches, and need not repeat the one above.
+    fused = frame.optimize()
+    if len(_shuffles(fused.expr)) > len(shuffles[0]):
+        raise _shuffled_apart("the columns")
+    return list(fused.to_delayed(optimize_graph=False))
+
+
+def _shuffled_apart(columns: str) -> InputError:
+    return InputError(
+        f"Dask would shuffle {columns} separately, so their rows would not pair up: "
+        "call persist() on the merged, sorted or shuffled DataFrame, and take them from the result"
+    )
+
+
+def _shuffles(column: Any) -> set[str]:
+    """The names of the shuffles that decide the order of this expression's rows."""
+    steps, pending = {}, [column]
+    while pending:
+        step = pending.pop()
+        if step._name not in steps and not _is_scalar(step):
+            steps[step._name] = step
+            pending += step.dependencies()
+    return {name for name, step in steps.items() if _SHUFFLE.search(type(step).__name__)}
+
+
+def _is_scalar(step: Any) -> bool:
+    return bool(pd.api.types.is_number(step._meta))
+
+
+def _side_by_side(titles: Sequence[str], *columns: Any) -> Any:
+    for column, title in zip(columns, titles, strict=True):
+        if not column.index.equals(columns[0].index):
+            raise _unpaired(titles[0], title, "have different indexes")
+    return pd.DataFrame({i: column.array for i, column in enumerate(columns)}, copy=False)
+
+
+def _unpaired(one: str, other: str, cause: str) -> InputError:
+    return InputError(
+        f"{one} and {other} {cause}, so their rows do not pair up: "
+        "take both from one Dask DataFrame, after any filter, sort or merge"
+    )
+
+
+def _array_parts(arrays: list[Any], titles: Sequence[str]) -> list[Any]:
+    for array, title in zip(arrays, titles, strict=True):
+        if array.ndim != 1 and array.shape[1:] != (1,):
+            raise InputError(f"{title} has shape {array.shape}, but must be one column")
+        tasks = {key[0] if isinstance(key, tuple) else key for key in array.__dask_graph__()}
+        if any(_SHUFFLE.search(str(task)) for task in tasks):
+            raise InputError(
+                f"{title} is a Dask array from a merged, sorted or shuffled DataFrame, so its rows "
+                "come in no fixed order: pass that frame as ",
+                Option("data"),
+                ", or call persist() on the frame before you take arrays from it",
+            )
+    lengths = {array.shape[0] for array in arrays}
+    if any(length != length for length in lengths):  # unknown, as after a filter
+        if len({array.npartitions for array in arrays}) > 1:
+            raise InputError("the Dask arrays' chunks are unknown: call compute_chunk_sizes()")
+    elif len(lengths) > 1:
+        raise InputError(f"the lengths differ: {min(lengths):,} and {max(lengths):,} rows")
+    else:
+        chunks = max((array.chunks[0] for array in arrays), key=len)
+        arrays = [array.rechunk({0: chunks}) for array in arrays]
+    # Unoptimised, so that work which the arrays share stays shared.
+    blocks = (array.to_delayed(optimize_graph=False).ravel() for array in arrays)
+    return list(map(list, zip(*blocks, strict=True)))

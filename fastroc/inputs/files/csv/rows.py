@@ -1,0 +1,187 @@
+"""CSV: one task parses a chunk.
+
+pyarrow converts straight to the types that the first rows suggest. A chunk that does not
+fit them is read as text instead, which takes more spellings and can name a bad cell.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from fastroc.core import arrays
+from fastroc.core.errors import InputError, Option
+from fastroc.inputs.files import cells
+from fastroc.inputs.files.budget import TEXT_GROWTH, Plan, Task
+from fastroc.inputs.files.csv.decimal_mark import decimal_mark
+from fastroc.inputs.files.csv.layout import find_layout
+from fastroc.inputs.files.csv.options import CsvOptions
+from fastroc.inputs.files.csv.syntax import Row
+from fastroc.inputs.files.selection import Selection
+from fastroc.inputs.files.text import Chunk, Text
+from fastroc.inputs.parts import Part, TextCells, Wanted
+
+Columns = dict[int, Any]
+
+# pyarrow trims the space in "1, 0.5" but not in "1, NA", which would take the slow way.
+_NULLS = [pad + cell for cell in cells.NO_NUMBER for pad in ("", " ")]
+
+
+def plan(text: Text, wanted: Wanted, options: CsvOptions) -> Plan:
+    reader = _Reader(text, wanted, options)
+    return Plan(reader.tasks, TEXT_GROWTH * text.chunk_bytes, reader.selection.by_position)
+
+
+class _Reader:
+    def __init__(self, text: Text, wanted: Wanted, options: CsvOptions) -> None:
+        self.text, self.file = text, text.file
+        self.syntax, self.names, self.skip_lines, sample = find_layout(
+            self.file, text.head, wanted, options
+        )
+        self.selection = Selection(self.file, self.names, wanted)
+        sample = [row for row in sample if len(row.cells) == len(self.names)]
+        self.mark = options.decimal or self._mark_in(sample)
+        self.guesses = self._guesses(sample)
+
+    def _mark_in(self, sample: list[Row]) -> str | None:
+        def locate(cell: str) -> str:
+            line = next(row.line for row in sample if cell in row.cells)
+            return f"{self.file.name}, line {line + 1}"
+
+        own = (row.cells[i] for row in sample for i in self.selection.numbers)
+        others = (cell for row in sample for cell in row.cells)
+        mark = decimal_mark(own, others, self.syntax.delimiter, locate)
+        return mark or ("." if self.syntax.delimiter == "," else None)
+
+    def _guesses(self, sample: list[Row]) -> list[Columns]:
+        """The column types to try, in order."""
+        if set(self.selection.numbers) & set(self.selection.categories):
+            return []
+        first = dict.fromkeys(self.selection.categories, arrays.CODED_TEXT)
+        for i in self.selection.categories:
+            if all(row.cells[i] in ("0", "1") for row in sample):
+                first[i] = pa.string()  # a fifth faster in all than hashing each cell
+        floats = first | dict.fromkeys(self.selection.numbers, pa.float64())
+        for i in self.selection.numbers:
+            values = (cells.number(row.cells[i], self.mark or ".") for row in sample)
+            kind = cells.number_type([value for value in values if value is not None])
+            if kind is np.bool_:
+                return []
+            first[i] = pa.from_numpy_dtype(kind)
+        return [first, floats] if first != floats else [first]
+
+    def tasks(self, allowance: int) -> Iterator[Task]:
+        for chunk in self.text.chunks(self.skip_lines, self.syntax.rows_end):
+            if self.mark or not (b"." in chunk.data or b"," in chunk.data):
+                yield functools.partial(self.parse, chunk, self.guesses)
+            else:
+                # The first fraction settles the decimal mark, so until then chunks go in turn.
+                whole = [types for types in self.guesses if pa.float64() not in types.values()]
+                yield functools.partial(list, self.parse(chunk, whole))
+
+    def parse(self, chunk: Chunk, guesses: list[Columns]) -> list[Part]:
+        data = self.syntax.squeezed(chunk.data)
+        columns = self._as_guessed(data, guesses)
+        if columns is None or all(column.null_count for column in columns.values()):
+            tidy = self.syntax.without_blanks(data)
+            if len(tidy) < len(data):
+                data, columns = tidy, self._as_guessed(tidy, guesses)
+
+        def locate(row: int) -> str:
+            line, _ = next(itertools.islice(self.syntax.spans(data), row, None))
+            return f"{self.file.name}, line {first_line + line}"
+
+        first_line = chunk.first_line
+        if columns is not None:
+            numbers = categories = columns
+        elif data.strip(b"\r\n"):
+            numbers, categories = self._as_text(data, first_line, locate)
+        else:
+            return []
+        rows = len(next(iter((numbers | categories).values())))
+        spelled = {i: TextCells(categories[i]) for i in self.selection.categories}
+        return [self.selection.part(rows, numbers, spelled, locate, chunk.progress)]
+
+    def _read(self, data: bytes, types: Columns) -> Columns | None:
+        table = csv.read_csv(
+            pa.BufferReader(data),
+            csv.ReadOptions(
+                use_threads=False,
+                block_size=len(data) + 1,
+                column_names=list(map(str, range(len(self.names)))),
+            ),
+            csv.ParseOptions(delimiter=self.syntax.delimiter, newlines_in_values=b'"' in data),
+            csv.ConvertOptions(
+                column_types={str(i): kind for i, kind in types.items()},
+                include_columns=list(map(str, types)),
+                null_values=_NULLS,
+                decimal_point=self.mark or ".",
+            ),
+        )
+        if not table.num_rows:
+            return None
+        return dict(zip(types, map(arrays.whole, table.columns), strict=True))
+
+    def _as_guessed(self, data: bytes, guesses: list[Columns]) -> Columns | None:
+        for types in guesses:
+            try:
+                columns = self._read(data, types)
+            except pa.ArrowInvalid:
+                continue
+            if columns is None or any(cells.may_be_rounded(c, data) for c in columns.values()):
+                return None
+            return columns | {i: cells.categories(columns[i]) for i in self.selection.categories}
+        return None
+
+    def _as_text(
+        self, data: bytes, first_line: int, locate: Callable[[int], str]
+    ) -> tuple[Columns, Columns]:
+        try:
+            texts = self._read(data, dict.fromkeys(self.selection.columns, arrays.CODED_TEXT)) or {}
+        except pa.ArrowInvalid as error:
+            raise self._fault(data, first_line, error) from error
+        numbers = {
+            i: cells.numbers(
+                texts[i], self._mark_for(texts[i], locate), self.names[i], locate, csv=True
+            )
+            for i in self.selection.numbers
+        }
+        return numbers, {i: cells.categories(texts[i]) for i in self.selection.categories}
+
+    def _mark_for(self, column: Any, locate: Callable[[int], str]) -> str:
+        if not self.mark and (
+            mark := decimal_mark(
+                arrays.each(column.dictionary),
+                (),
+                self.syntax.delimiter,
+                lambda cell: locate(column.to_pylist().index(cell)),
+            )
+        ):
+            self.mark = mark
+        return self.mark or "."
+
+    def _fault(self, data: bytes, first_line: int, error: Exception) -> InputError:
+        """Find the row that pyarrow refused; its own message counts from the chunk's start."""
+        for line, row in self.syntax.spans(data):
+            where, found = f"{self.file.name}, line {first_line + line}", self.syntax.cells(row)
+            if len(found) != len(self.names):
+                return InputError(
+                    f"{where}: expected {len(self.names)} cells split by "
+                    f"{self.syntax.delimiter!r} but found {len(found)}: repair or remove the "
+                    "line, or set the CSV option ",
+                    Option("delimiter"),
+                )
+            for i in self.selection.columns:
+                if "\N{REPLACEMENT CHARACTER}" in found[i]:
+                    return InputError(
+                        f"{where}: column {self.names[i]!r} is not UTF-8: name the encoding "
+                        "with the CSV option, as in ",
+                        Option("encoding", "cp1252"),
+                    )
+        return self.file.damaged(str(error)[:200])

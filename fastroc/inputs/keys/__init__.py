@@ -1,0 +1,1 @@
+"""Keys of slices and clusters: their types, their numbering and their names."""

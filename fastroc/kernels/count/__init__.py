@@ -1,0 +1,1 @@
+"""Kernels that check rows and count their pairs."""

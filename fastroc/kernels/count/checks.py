@@ -1,0 +1,52 @@
+"""One-pass looks at raw columns."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.runtime.jit import Array, Out, kernel
+
+
+@kernel
+def has_nan(values: Array) -> bool:
+    found = False
+    for i in range(len(values)):
+        found |= values[i] != values[i]
+    return found
+
+
+@kernel
+def are_weights(values: Array) -> bool:
+    """Whether all values are finite and not negative."""
+    good = True
+    for i in range(len(values)):
+        good &= (values[i] >= 0) & (values[i] < np.inf)
+    return good
+
+
+@kernel
+def are_shares(values: Array) -> bool:
+    good = True
+    for i in range(len(values)):
+        good &= (values[i] >= 0) & (values[i] <= 1)
+    return good
+
+
+@kernel
+def mark_first_label(labels: Array, marks: Out) -> Any:
+    """Mark the rows that hold the first row's label.
+
+    Returns the first row with another label (0 if none), or -1 if there is a third or a NaN.
+    """
+    first, other = labels[0], 0
+    for i in range(len(labels)):
+        if labels[i] != first:
+            other = i
+            break
+    second, stray = labels[other], False
+    for i in range(len(labels)):
+        marks[i] = labels[i] == first
+        stray |= (labels[i] != first) & (labels[i] != second)
+    return -1 if stray else other

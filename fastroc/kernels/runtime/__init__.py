@@ -1,0 +1,1 @@
+"""Compiling kernels, and the operations that numba lacks."""

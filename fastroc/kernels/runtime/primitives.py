@@ -1,0 +1,46 @@
+"""Operations that numba lacks. Each is defined here in Python, and in LLVM in `lowering`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.core.types import Array
+
+
+def ordered_bits(score: Any) -> Any:
+    """A signed integer of the score's width that sorts as the score does; -0.0 gives 0."""
+    if score.dtype.kind == "f":
+        magnitude = abs(score).view(f"i{score.itemsize}")
+        return -magnitude if score < 0 else magnitude
+    return np.int64(int(score) - 2**63) if score.dtype.kind == "u" else score
+
+
+def sort_key(score: Any) -> Any:
+    """As `ordered_bits`, but always 64 bits, so that equal scores of any width agree."""
+    return np.int64(ordered_bits(np.float64(score) if score.dtype.kind == "f" else score))
+
+
+def count_below(keys: Array, start: Any, key: Any, width: int) -> int:
+    """How many of `keys[start:start + width]` are below `key`: one vector comparison."""
+    return int((keys[start : start + width] < key).sum())
+
+
+def count_above(keys: Array, start: Any, key: Any, width: int) -> int:
+    """How many of `keys[start:start + width]` are above `key`."""
+    return int((keys[start : start + width] > key).sum())
+
+
+def bit_length(value: Any) -> int:
+    """The number of bits that an unsigned 64-bit value needs."""
+    return int(value).bit_length()
+
+
+def prefetch(array: Array, index: Any) -> None:
+    """Hint that `array[index]` is wanted soon. The index may lie past the end."""
+
+
+def float_of_bits(bits: Any) -> Any:
+    """The float64 that has these 64 bits."""
+    return np.int64(bits).view(np.float64)

@@ -1,0 +1,126 @@
+"""Tell group keys apart: hash them, deal their rows into buckets, and number them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
+from fastroc.kernels.runtime.primitives import bit_length
+
+U = np.uint64
+_MINUS, _ZERO = ord("-"), ord("0")
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+@helper
+def mixed(value: Any) -> Any:
+    """The finaliser of SplitMix64 (Steele, Lea and Flood 2014): every bit moves every other."""
+    value = (value ^ (value >> U(30))) * U(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> U(27))) * U(0x94D049BB133111EB)
+    return value ^ (value >> U(31))
+
+
+@helper
+def _digits(text: Array, start: int, stop: int) -> Any:
+    """How many digits follow the sign (0 unless there are only digits), and their value."""
+    first = start + (start < stop and text[start] == _MINUS)
+    value = U(0)
+    for i in range(first, stop):
+        digit = U(text[i]) - U(_ZERO)
+        if digit > U(9):
+            return 0, value
+        value = value * U(10) + digit
+    return stop - first, value if first == start else U(0) - value
+
+
+@kernel
+def read_integers(offsets: Array, text: Array, integers: Out) -> bool:
+    """Whether every string is an int64 as Python prints it, so that nothing is lost by reading."""
+    for row in range(len(integers)):
+        start, stop = offsets[row], offsets[row + 1]
+        digits, value = _digits(text, start, stop)
+        if not 0 < digits < 20 or (text[stop - digits] == _ZERO and stop - start > 1):
+            return False
+        integers[row] = np.int64(value)
+        if (integers[row] < 0) != (text[start] == _MINUS):
+            return False
+    return True
+
+
+@kernel
+def hash_integers(integers: Array, hashes: Out) -> None:
+    for row in range(len(hashes)):
+        hashes[row] = mixed(hashes[row] + U(integers[row]))
+
+
+@kernel
+def hash_strings(offsets: Array, text: Array, salt: int, hashes: Out) -> None:
+    """Digits give their integer, since one file may spell a key that another stores."""
+    for row in range(len(hashes)):
+        start, stop = offsets[row], offsets[row + 1]
+        digits, value = _digits(text, start, stop)
+        if not 0 < digits <= 20:
+            value = mixed(U(salt) * GOLDEN + U(stop - start))
+            for i in range(start, stop):
+                value = (value ^ U(text[U(i)])) * GOLDEN
+        hashes[row] = np.int64(value)
+
+
+@kernel
+def buckets_of_hashes(hashes: Array, count: int, buckets: Out) -> None:
+    for row in range(len(hashes)):
+        buckets[row] = (hashes[row] >> U(32)) * U(count) >> U(32)
+
+
+@kernel
+def order_by_bucket(buckets: Array, starts: Out, order: Out) -> None:
+    """A stable counting sort. `starts` holds zeros: one for each bucket, and one for the end."""
+    for row in range(len(buckets)):
+        starts[U(buckets[row]) + U(1)] += 1
+    for end in range(1, len(starts)):
+        starts[end] += starts[end - 1]
+    free = starts.copy()
+    for row in range(len(buckets)):
+        bucket = U(buckets[row])
+        order[U(free[bucket])] = row
+        free[bucket] += 1
+
+
+@helper
+def _slot(key: Any, slots: Array, distinct: Array) -> Any:
+    """Where the key is in the table, or where it belongs."""
+    mask = U(len(slots) - 1)
+    at: Any = (U(key) ^ U(key) >> U(32)) * GOLDEN >> U(65 - bit_length(len(slots)))
+    while slots[at] >= 0 and distinct[U(slots[at])] != key:
+        at = (at + U(1)) & mask
+    return at
+
+
+@kernel
+def number_integers(keys: Array, numbers: Out, distinct: Out) -> int:
+    """Number the keys in order of first appearance, and return how many there are."""
+    count, row, size = 0, 0, 1 << 10
+    while row < len(keys):
+        slots = np.full(size, -1, np.int32)
+        for number in range(count):
+            slots[_slot(distinct[number], slots, distinct)] = number
+        # A sparse table keeps the branches predictable, but only pays while it is in the cache.
+        room = size // 8 if size < 1 << 17 else size // 2
+        while row < len(keys) and count < room:
+            at = _slot(keys[U(row)], slots, distinct)
+            if slots[at] < 0:
+                slots[at], distinct[count] = count, keys[row]
+                count += 1
+            numbers[U(row)] = slots[at]
+            row += 1
+        size *= 4
+    return count
+
+
+@kernel
+def note_rows(numbers: Array, rows: Out) -> None:
+    """For each number, store a row that has it."""
+    for row in range(len(numbers)):
+        rows[U(numbers[row])] = row

@@ -1,0 +1,133 @@
+"""Scatter rows into score ranges that fit in the cache, and count the pairs within each.
+
+A bucket is one class of one range: a chain of pages from a shared pool, so that nothing has to
+be counted in advance. Each thread has its own buckets and its own stretch of the pool.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fastroc.kernels.count.pairs import WINDOW, twice_ordered_pairs
+from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
+from fastroc.kernels.runtime.primitives import ordered_bits, prefetch
+
+STRIP = 256  # rows that go through each step together
+
+U = np.uint64
+
+
+@kernel
+def native_keys(scores: Array, keys: Out) -> None:
+    for i in range(len(scores)):
+        keys[i] = ordered_bits(scores[i])
+
+
+@kernel
+def scatter(
+    scores: Array,
+    positive: Array,
+    weights: Array | None,
+    grid: Array,
+    table: Array,
+    cuts: Array,
+    pool: Out,
+    weight_pool: Out,
+    page_bits: int,
+    cursors: Out,
+    earlier: Out,
+    free_page: int,
+) -> int:
+    """Append each row's key to its bucket, and return the next free page.
+
+    `table` gives the first range of each cell of `grid` (least, most, shift, steps). Where cells
+    hold several ranges, that many steps of binary search in `cuts` follow. `earlier` links each
+    page to the one before it.
+    """
+    keys, where = np.empty(STRIP, pool.dtype), np.empty(STRIP, np.uint32)
+    least, most, shift, steps = grid[0], grid[1], U(grid[2]), grid[3]
+    within_page = (U(1) << U(page_bits)) - U(1)
+    for start in range(0, len(scores), STRIP):
+        strip, classes = scores[start : start + STRIP], positive[start : start + STRIP]
+        # A loop for each lookup: stores are slow to go when their addresses hang on many loads.
+        for i in range(len(strip)):
+            keys[i] = ordered_bits(strip[i])
+            where[i] = (U(np.int64(min(max(keys[i], least), most))) - U(np.int64(least))) >> shift
+        for i in range(len(strip)):
+            where[i] = table[where[i]]
+        for step in range(steps - 1, -1, -1):
+            ahead = cuts[(1 << step) - 1 :]
+            for i in range(len(strip)):
+                where[i] += np.uint32(keys[i] > ahead[where[i]]) << step
+        for i in range(len(strip)):
+            where[i] = 2 * where[i] + classes[i]
+        for i in range(len(strip)):
+            bucket = where[i]
+            at = cursors[bucket]
+            pool[at] = keys[i]
+            prefetch(pool, at + U(16))
+            if weights is not None:
+                weight_pool[at] = weights[U(start + i)]
+                prefetch(weight_pool, at + U(16))
+            at += U(1)
+            if at & within_page == 0:
+                earlier[U(free_page)] = (at - U(1)) >> U(page_bits)
+                at = U(free_page) << U(page_bits)
+                free_page += 1
+            cursors[bucket] = at
+    return free_page
+
+
+@kernel
+def bucket_sizes(cursors: Array, earlier: Array, page_bits: int, sizes: Out) -> None:
+    """Add up each bucket's rows over the threads."""
+    for thread in range(cursors.shape[0]):
+        for bucket in range(cursors.shape[1]):
+            end = np.int64(cursors[thread, bucket])
+            page = end >> page_bits
+            sizes[bucket] += end - (page << page_bits)
+            while earlier[page] >= 0:
+                page = earlier[page]
+                sizes[bucket] += 1 << page_bits
+
+
+@helper
+def _gather(pool: Array, page_bits: int, ends: Array, earlier: Array, out: Out) -> None:
+    """Copy a bucket to `out` in the order of its rows, which is the same for any thread count."""
+    unfilled = len(out)
+    for cursor in ends[::-1]:
+        end = np.int64(cursor)
+        page = end >> page_bits
+        while page >= 0:
+            source = pool[page << page_bits : end]
+            unfilled -= len(source)
+            page, target = earlier[page], out[unfilled:]
+            for line in range(0, len(source), 8):
+                prefetch(pool, (page << page_bits) + line)
+            for i in range(len(source)):
+                target[i] = source[i]
+            end = (page + 1) << page_bits
+
+
+@kernel
+def gather(pool: Array, page_bits: int, ends: Array, earlier: Array, out: Out) -> None:
+    _gather(pool, page_bits, ends, earlier, out)
+
+
+@kernel
+def pairs_within(
+    ranges: Array, sizes: Array, pool: Array, page_bits: int, cursors: Array, earlier: Array
+) -> int:
+    """Twice the correctly ordered pairs inside each of these ranges, ties counting half."""
+    room = 0
+    for r in ranges:
+        room = max(room, sizes[2 * r] + sizes[2 * r + 1])
+    keys, spare = np.empty(room, pool.dtype), np.empty(room + WINDOW, pool.dtype)
+    starts = np.empty(room + 2, np.uint32)
+    total = 0
+    for r in ranges:
+        negatives, rows = sizes[2 * r], sizes[2 * r] + sizes[2 * r + 1]
+        _gather(pool, page_bits, cursors[:, 2 * r], earlier, keys[:negatives])
+        _gather(pool, page_bits, cursors[:, 2 * r + 1], earlier, keys[negatives:rows])
+        total += twice_ordered_pairs(keys[:rows], negatives, spare, starts)
+    return total

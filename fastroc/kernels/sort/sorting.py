@@ -1,0 +1,67 @@
+"""Sort int64 keys with numpy's SIMD sort, so that other columns can follow."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.kernels.runtime.jit import Array, Out, kernel
+from fastroc.kernels.runtime.primitives import bit_length, prefetch
+
+SHORT = 48  # the longest stretch that an insertion sort repairs
+
+U = np.uint64
+
+
+def sorted_with_order(keys: Array) -> tuple[Array, Array]:
+    """The sorted keys, and the stable order that sorts them: several times quicker than argsort.
+
+    Each key's leading bits are packed with its row number and sorted as one value. The few
+    keys whose leading bits agree are put in order afterwards.
+    """
+    order, ascending = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
+    if len(keys):
+        row_bits = _pack(keys, order)
+        order.sort()
+        stretches = np.empty((len(keys) // SHORT + 1, 2), np.int64)
+        for start, stop in stretches[: _unpack(keys, row_bits, order, ascending, stretches)]:
+            ascending[start:stop], inner = sorted_with_order(ascending[start:stop])
+            order[start:stop] = order[start:stop][inner]
+    return ascending, order
+
+
+@kernel
+def _pack(keys: Array, packed: Out) -> int:
+    least = most = keys[0]
+    for i in range(len(keys)):
+        least, most = min(least, keys[i]), max(most, keys[i])
+    row_bits = bit_length(len(keys))
+    shift = U(max(0, bit_length(U(most) - U(least)) + row_bits - 63))
+    for i in range(len(keys)):
+        packed[i] = (U(keys[i]) - U(least)) >> shift << U(row_bits) | U(i)
+    return row_bits
+
+
+@kernel
+def _unpack(keys: Array, row_bits: int, order: Out, ascending: Out, stretches: Out) -> Any:
+    """Turn packed values into row numbers; list the long stretches that are still unsorted."""
+    mask, rows = (1 << row_bits) - 1, len(keys)
+    found, start, lead = 0, 0, -1
+    for i in range(rows):
+        prefetch(keys, order[min(i + 32, rows - 1)] & mask)
+        if order[i] >> row_bits != lead:
+            start, lead = i, order[i] >> row_bits
+        row, at = order[i] & mask, i
+        key = keys[U(row)]
+        if i - start < SHORT:
+            while at > start and ascending[at - 1] > key:
+                ascending[at], order[at] = ascending[at - 1], order[at - 1]
+                at -= 1
+        elif found and stretches[found - 1, 0] == start:
+            stretches[found - 1, 1] = i + 1
+        elif ascending[i - 1] > key:
+            stretches[found, 0], stretches[found, 1] = start, i + 1
+            found += 1
+        ascending[U(at)], order[U(at)] = key, row
+    return found

@@ -1,0 +1,1 @@
+"""Kernels for sums, variances and resamples."""

@@ -1,0 +1,83 @@
+"""Keep sorted runs within a budget, by merging them or moving them to disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+
+from fastroc.execution.budget import Budget
+from fastroc.core.options import Options
+from fastroc.core.types import Array
+from fastroc.summary import runs
+from fastroc.summary.block import Block
+from fastroc.summary.runs import Run, runs_of
+from fastroc.execution.spill import SpillFile
+from fastroc.summary.store import BLOCK_BYTES, Layer, RunStore
+
+MOST_LAYERS = 256
+
+
+class SortedRuns:
+    """`layers` is replaced, never changed, so that a failed step leaves it whole."""
+
+    def __init__(self, options: Options, budget: Budget) -> None:
+        self.layers: tuple[Layer, ...] = ()
+        self.threads, self.folder, self.budget = options.threads, options.temp_dir, budget
+        # A block may take a fence's worth of rows too many from each layer.
+        self.most_layers = min(MOST_LAYERS, max(4, budget.share // (runs.FENCE * BLOCK_BYTES)))
+        self._file: SpillFile | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_file": None}
+
+    def store(self, weighted: bool) -> RunStore:
+        return RunStore(self.layers, weighted, self.budget, self.threads)
+
+    def with_layer(self, layer: Layer, weighted: bool) -> tuple[Layer, ...]:
+        layers = [*self.layers, layer] if layer else list(self.layers)
+        if len(layers) > self.most_layers:
+            layers.sort(key=lambda each: sum(run.length for run in each))
+            half = len(layers) // 2 + 1
+            layers[:half] = [self._merged(layers[:half], weighted)]
+        if sum(map(_held, layers)) > self.budget.share:
+            tied = [each for each in layers if _is_tied(each, weighted)]
+            if len(tied) > 1:  # they probably hold the same scores
+                layers = [each for each in layers if not _is_tied(each, weighted)]
+                layers.append(self._merged(tied, weighted))
+        while sum(map(_held, layers)) > self.budget.share:
+            largest = max(range(len(layers)), key=lambda i: _held(layers[i]))
+            layers[largest] = tuple(map(self._spilled, layers[largest]))
+        return tuple(layers)
+
+    def layer_of(self, blocks: Iterable[Block]) -> Layer:
+        """Consecutive blocks as runs, of which at most half a share stays in memory."""
+        layer: list[Run] = []
+        held = 0
+        for block in blocks:
+            for run in runs_of(block):
+                held += run.held
+                layer.append(run if held <= self.budget.share // 2 else self._spilled(run))
+        return tuple(layer)
+
+    def _merged(self, layers: list[Layer], weighted: bool) -> Layer:
+        return self.layer_of(RunStore(layers, weighted, self.budget, self.threads).blocks())
+
+    def _spilled(self, run: Run) -> Run:
+        # After a fork, parent and child would append to the same place.
+        if self._file is None or self._file.owner != os.getpid():
+            self._file = SpillFile(self.folder)
+        return run.spilled(self._file)
+
+
+def rekeyed(layer: Layer, convert: Callable[[Array], Array]) -> Layer:
+    return tuple(run.rekeyed(convert) for run in layer)
+
+
+def _held(layer: Layer) -> int:
+    return sum(run.held for run in layer)
+
+
+def _is_tied(layer: Layer, weighted: bool) -> bool:
+    """Whether the layer is in memory, and mostly made of collapsed ties."""
+    counted = sum(run.held for run in layer if len(run.columns) == 2 + weighted)
+    return all(run.held for run in layer) and 2 * counted > _held(layer)

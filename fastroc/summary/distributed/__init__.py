@@ -1,0 +1,1 @@
+"""Summaries of rows on Dask or Spark."""

@@ -1,0 +1,70 @@
+"""What a summary records beside its masses, and when two summaries may merge."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Options
+from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.scale import Scale
+
+MOST_ROWS = 2**62
+
+
+@dataclass(frozen=True)
+class Metadata:
+    scale: Scale
+    labels: Labels
+    approximate: bool = False  # built as a sketch, though it may still be exact
+    weighted: bool = False
+    weight_kind: str | None = None
+    rows: int = 0
+    dropped: int = 0
+    positive_rows: int = 0  # these two leave out rows that weigh nothing
+    negative_rows: int = 0
+    name: str | None = None  # of the score column
+
+    @classmethod
+    def blank(cls, options: Options, approximate: bool = False) -> Metadata:
+        return cls(
+            Scale("float64", options.direction),
+            Labels(pos_label=plain_label(options.pos_label)),
+            approximate,
+            weight_kind=options.weight_kind,
+        )
+
+    def merged(self, other: Metadata) -> Metadata:
+        if self.scale.direction != other.scale.direction:
+            raise _different("direction", Option("direction"))
+        if self.approximate != other.approximate:
+            raise _different("kind (one is approximate, one exact)", Option("approximate"))
+        if len({self.weight_kind, other.weight_kind} - {None}) > 1:
+            raise _different("kind of weights", Option("weight_kind"))
+        if self.rows and other.rows and self.weighted != other.weighted:
+            raise mixed_weights()
+        if self.rows + other.rows >= MOST_ROWS:
+            raise InputError(
+                "the summaries together hold 2**62 rows or more, which is past the limit"
+            )
+        used = [metadata for metadata in (self, other) if metadata.rows] or [self]
+        return Metadata(
+            used[0].scale.widened(used[-1].scale),
+            self.labels.merged(other.labels),
+            self.approximate,
+            used[0].weighted,
+            self.weight_kind or other.weight_kind,
+            self.rows + other.rows,
+            self.dropped + other.dropped,
+            self.positive_rows + other.positive_rows,
+            self.negative_rows + other.negative_rows,
+            used[0].name if used[0].name == used[-1].name else None,
+        )
+
+
+def mixed_weights() -> InputError:
+    return InputError("some rows have weights and some do not: give weights for all or for none")
+
+
+def _different(what: str, option: Option) -> InputError:
+    return InputError(f"the summaries differ in {what}: build them with the same ", option)

@@ -1,0 +1,73 @@
+"""The keywords that all plots share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from fastroc.core.errors import InputError, Option
+from fastroc.curves.confusion import Confusion
+
+if TYPE_CHECKING:
+    from fastroc.results.roc import Roc
+
+
+class PlotKeywords(TypedDict, total=False):
+    band: bool | float
+    weight_kind: str | None
+    threshold: Any
+    strict: bool
+    against: str | None
+    log: bool
+    bins: int | None
+    scale: float
+    color: Any
+    beta: float
+    cost_fp: float
+    cost_fn: float
+
+
+@dataclass(frozen=True)
+class PlotOptions:
+    colorize: bool = False
+    band: bool | float = False
+    weight_kind: str | None = None
+    threshold: Any = None
+    strict: bool = False
+    against: str | None = None
+    log: bool = False
+    bins: int | None = None
+    scale: float = 1
+    color: Any = None
+    beta: float = 1
+    cost_fp: float = 1
+    cost_fn: float = 1
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], kind: Any, usable: str) -> PlotOptions:
+        """Refuse keywords that this kind of plot would silently ignore."""
+        options = cls(**keywords)
+        for field in fields(cls):
+            value = getattr(options, field.name)
+            if field.name not in usable.split() and value not in (None, field.default):
+                raise InputError(Option(field.name), f" does not apply to a {kind!r} plot")
+        if options.strict and options.threshold is None:
+            raise InputError(Option("strict", True), " needs ", Option("threshold"))
+        return options
+
+    def table(self, roc: Roc) -> Confusion | None:
+        """The table at the chosen threshold, which may be given as a `Confusion`."""
+        if isinstance(self.threshold, Confusion):
+            return roc.confusion(self.threshold.threshold, self.threshold.strict)
+        return None if self.threshold is None else roc.confusion(self.threshold, self.strict)
+
+
+def short_rule(table: Confusion) -> str:
+    """As "score ≥ 0.5". A threshold that had to be shortened ends in dots."""
+    _, sign, number = table.rule.split()
+    if isinstance(table.threshold, float) and len(number) > 8 and "e" not in number:
+        whole, decimals = number.split(".")
+        kept = len(decimals) - len(decimals.lstrip("0")) + 4
+        number = f"{whole}.{decimals[:kept]}{'…' * (len(decimals) > kept)}"
+    return f"score {sign.replace('>=', '≥').replace('<=', '≤')} {number}"
