@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.core.errors import InputError
-from fastroc.figures.sums import Part, part_sum, whole_sum
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
+from fastroc.summary.sums import Part, part_sum, whole_sum
 
 
 class Binormal(NamedTuple):

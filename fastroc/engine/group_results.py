@@ -13,9 +13,9 @@ from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine.buckets import restored, stored
 from fastroc.execution.spill import SpillFile
-from fastroc.figures.sums import part_sum
 from fastroc.inputs.keys.values import Kind
 from fastroc.summary.summary import require_finite
+from fastroc.summary.sums import part_sum
 
 T = TypeVar("T")
 MEANS = ("rows", "pairs", "equal")

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.figures.sums import whole_sum
 from fastroc.inputs.source import Source
 from fastroc.kernels.stats.sums import rank_moments, unit_of, weighted_ranks
 from fastroc.summary.block import Mass, Span, running
@@ -16,6 +15,7 @@ from fastroc.summary.build.tallied import has_few_scores
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary, require_classes, require_finite
+from fastroc.summary.sums import whole_sum
 
 WEIGHTED_SLACK = 1e-12
 

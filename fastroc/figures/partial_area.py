@@ -10,10 +10,10 @@ import numpy as np
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_share
 from fastroc.figures.area import auc
-from fastroc.figures.sums import Part, part_sum, whole_sum
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
+from fastroc.summary.sums import Part, part_sum, whole_sum
 
 
 def checked_range(fpr: Any, tpr: Any) -> tuple[str, float, float]:

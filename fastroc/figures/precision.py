@@ -6,10 +6,10 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.figures.sums import Part, part_sum, whole_sum
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
+from fastroc.summary.sums import Part, part_sum, whole_sum
 
 
 def precision_steps(span: Span) -> Part:

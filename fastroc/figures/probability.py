@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.figures.sums import Part, part_sum, whole_sum
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
+from fastroc.summary.sums import Part, part_sum, whole_sum
 
 
 def require_probabilities(summary: Summary, figure: str, scale: float = 1) -> None:

@@ -15,6 +15,7 @@ class Wanted(NamedTuple):
 
     numbers: tuple[Name, ...]  # scores and weights
     categories: tuple[Name, ...]  # labels and group keys
+    labelled: bool = True  # whether the first category is the label
 
 
 class TextCells(NamedTuple):

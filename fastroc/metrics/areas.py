@@ -15,12 +15,12 @@ from fastroc.core.types import Array
 from fastroc.engine import multiclass
 from fastroc.engine.columnwise import Columns, auc_of, classes_present, summary_of
 from fastroc.figures import precision
-from fastroc.figures.sums import part_sum, whole_sum
 from fastroc.inputs.rows import widened
 from fastroc.metrics import arguments
 from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, require_shape
 from fastroc.metrics.curves import warn_of_no_recall
 from fastroc.metrics.targets import Target, require_label, target_of
+from fastroc.summary.sums import part_sum, whole_sum
 
 _DEFAULTS = Options()
 

@@ -18,12 +18,12 @@ import numpy as np
 from fastroc.core.errors import InputError, Option
 from fastroc.execution.budget import Budget
 from fastroc.execution.partitions import Messages, Partitions, bodies, changed_rows, in_waves
-from fastroc.figures.sums import part_sum
 from fastroc.inputs.distributed.reading import Reading
 from fastroc.summary.block import Block, BlockPosition
 from fastroc.summary.distributed import ranges
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.store import BLOCK_BYTES
+from fastroc.summary.sums import part_sum
 
 T = TypeVar("T")
 
