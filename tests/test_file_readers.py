@@ -465,3 +465,13 @@ def test_a_footer_beyond_the_memory_is_refused(save):
     path = save(parquet_bytes(table, row_group_size=1))
     with pytest.raises(InputError, match="larger row groups"):
         rows(path)
+
+
+def test_only_an_empty_key_is_missing(save):
+    path = save("y,s,c\nNA,?,NA\n1,1, \n0,2,null\n1,3,\n")
+    for labelled, first in (True, None), (False, "NA"):
+        reading = read_files(path, Wanted(("s",), ("y", "c"), labelled), ReadLimits(MIB, 1))
+        (part,) = (part for task in reading.tasks for part in task())
+        assert labels(part.categories[0]) == [first, "1", "0", "1"]
+        assert labels(part.categories[1]) == ["NA", None, "null", None]
+        assert part.numbers[0].to_pylist() == [None, 1, 2, 3]

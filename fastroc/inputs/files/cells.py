@@ -18,7 +18,8 @@ from fastroc.inputs.files.names import shown
 NO_CATEGORY = frozenset(
     ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", r"\N"]
 )
-NO_NUMBER = NO_CATEGORY | {"None", "none", "na", "Null"}
+NO_KEY = frozenset([""])  # "NA" is Namibia
+NO_NUMBER = NO_CATEGORY | {"None", "none", "na", "Null", "?"}
 
 _TRUTHS = {"true": True, "false": False}
 _INTEGER = re.compile(r"[+-]?[0-9]{1,20}")
@@ -96,14 +97,14 @@ def numbers(cells: Any, mark: str, name: str, locate: Callable[[int], str], csv:
     return arrays.from_numpy(table[codes], present[codes] & valid)
 
 
-def categories(cells: Any) -> Any:
+def categories(cells: Any, missing: frozenset[str]) -> Any:
     """Strings, dictionary-encoded, with the cells that spell "missing" made null."""
     if cells.type == pa.string():
         if (flags := _zeros_and_ones(cells)) is not None:
             return flags
         cells = cells.dictionary_encode()
     texts = arrays.each(cells.dictionary)
-    present = np.fromiter((text.strip() not in NO_CATEGORY for text in texts), bool)
+    present = np.fromiter((text.strip() not in missing for text in texts), bool)
     if present.all():
         return cells
     codes = arrays.values_of(cells, np.int32)

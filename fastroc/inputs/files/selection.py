@@ -22,6 +22,7 @@ class Selection:
         self._categories = [self._source(asked) for asked in wanted.categories]
         self.numbers = sorted({i for i in self._numbers if isinstance(i, int)})
         self.categories = sorted({i for i in self._categories if isinstance(i, int)})
+        self.label = self._categories[0] if wanted.labelled and self._categories else None
         if not self.numbers and not self.categories:
             self.categories = [0]  # something must tell how many rows there are
         self.columns = sorted({*self.numbers, *self.categories})

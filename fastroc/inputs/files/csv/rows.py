@@ -136,7 +136,7 @@ class _Reader:
                 continue
             if columns is None or any(cells.may_be_rounded(c, data) for c in columns.values()):
                 return None
-            return columns | {i: cells.categories(columns[i]) for i in self.selection.categories}
+            return columns | self._categories(columns)
         return None
 
     def _as_text(
@@ -152,7 +152,14 @@ class _Reader:
             )
             for i in self.selection.numbers
         }
-        return numbers, {i: cells.categories(texts[i]) for i in self.selection.categories}
+        return numbers, self._categories(texts)
+
+    def _categories(self, texts: Columns) -> Columns:
+        label = self.selection.label
+        return {
+            i: cells.categories(texts[i], cells.NO_CATEGORY if i == label else cells.NO_KEY)
+            for i in self.selection.categories
+        }
 
     def _mark_for(self, column: Any, locate: Callable[[int], str]) -> str:
         if not self.mark and (
