@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import threading
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any, Unpack
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from pathlib import PurePath
+from typing import Any
 
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import STREAM_MEMORY, Keywords, Options
+from fastroc.core.options import STREAM_MEMORY, Options, Progress
 from fastroc.execution.budget import Budget
-from fastroc.inputs.files import is_summary, list_files
+from fastroc.inputs.files import File, is_summary, list_files
 from fastroc.inputs.labels import Labels, plain_label
 from fastroc.inputs.memory import are_plain, cut_columns
 from fastroc.inputs.rows import ColumnTitles, check
@@ -20,9 +22,11 @@ from fastroc.summary import storage
 from fastroc.summary.build import building
 from fastroc.summary.build.collector import Collector
 from fastroc.summary.metadata import Metadata
+from fastroc.summary.origins import Ledger, Origins
 from fastroc.summary.summary import Summary
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+UNNAMED = "score"  # what a summary with no name is called when it stands alone
 
 _PLAIN = ColumnTitles(("y_score",), None, "y_true"), ("y_score", "y_true")
 _WEIGHTED = (
@@ -32,17 +36,90 @@ _WEIGHTED = (
 
 
 class Accumulator:
-    """Collects rows batch by batch, within `memory` (1 GiB unless given). Safe from threads."""
+    """Collect rows batch by batch, and give their `Roc` at any time. Safe from threads.
 
-    def __init__(self, *, approximate: bool = False, **keywords: Unpack[Keywords]) -> None:
-        options = self._options = Options.of(keywords)
+    Parameters
+    ----------
+    approximate : bool, default False
+        Keep a sketch of at most 4 MiB in place of the exact summary.
+    pos_label : optional
+        The positive class. Not needed for true/false, 0/1 or -1/1.
+    missing : {"raise", "drop"}, default "raise"
+        Whether a missing value is an error, or its row is left out and counted.
+    direction : {"higher", "lower"}, default "higher"
+        Which scores mean positive.
+    weight_kind : {"counts", "sampling"}, optional
+        What the weights mean. Intervals need it.
+    threads : int, optional
+        The most threads to use. The default is all usable cores.
+    memory : int or str, optional
+        The most memory to add, as in "512MiB". The default is 1 GiB; the rest goes to disk.
+    temp_dir : path, optional
+        Where to put what does not fit in `memory`.
+    progress : bool or callable, default False
+        Whether long work on the result shows a bar.
+    csv : dict, optional
+        No effect here. It is accepted so that one set of keywords serves every call.
+
+    Raises
+    ------
+    InputError
+        If a keyword has a value that it does not allow.
+
+    Examples
+    --------
+    >>> accumulator = fastroc.Accumulator()
+    >>> accumulator.update([0, 1], [0.1, 0.35])
+    >>> accumulator.update([0, 1], [0.4, 0.8])
+    >>> accumulator.result().auc()
+    0.75
+    """
+
+    def __init__(
+        self,
+        *,
+        approximate: bool = False,
+        pos_label: Any = None,
+        missing: str = "raise",
+        direction: str = "higher",
+        weight_kind: str | None = None,
+        threads: int | None = None,
+        memory: int | str | None = None,
+        temp_dir: str | os.PathLike[str] | None = None,
+        progress: bool | Progress = False,
+        csv: Mapping[str, Any] | None = None,
+    ) -> None:
+        options = self._options = Options.of(_shared_keywords(locals()))
         metadata = Metadata.blank(options, bool(approximate))
         self._collector = Collector(metadata, options, Budget.of(options.memory or STREAM_MEMORY))
         self._labels = metadata.labels
+        self._origins = Origins()
         self._lock = threading.Lock()
 
     def update(self, y_true: Any, y_score: Any, sample_weight: Any = None) -> None:
-        """Add rows, which are copied. If this raises, nothing was added."""
+        """Add rows, which are copied.
+
+        Parameters
+        ----------
+        y_true : array-like
+            The true classes. A batch may hold only one of them.
+        y_score : array-like
+            The scores.
+        sample_weight : array-like, optional
+            The rows' weights, in every batch or in none.
+
+        Raises
+        ------
+        InputError
+            If the batch is bad, or does not fit the earlier ones. Then nothing was added.
+
+        Examples
+        --------
+        >>> accumulator = fastroc.Accumulator()
+        >>> accumulator.update([0, 1], [0.1, 0.35], sample_weight=[2, 1])
+        >>> accumulator.result().negatives
+        2.0
+        """
         weighted = sample_weight is not None
         if not weighted and are_plain(y_true, y_score):
             with self._lock:
@@ -66,9 +143,23 @@ class Accumulator:
                 raise
 
     def result(self) -> Roc:
-        """The summary of all rows so far. Updating may go on, and does not change it."""
+        """Return the summary of all rows so far. Updating may go on, and does not change it.
+
+        A later result holds the rows of an earlier one, so `merge` refuses the two together.
+
+        Examples
+        --------
+        >>> accumulator = fastroc.Accumulator()
+        >>> accumulator.update([0, 1], [0.1, 0.35])
+        >>> accumulator.result().rows
+        2
+        """
         with self._lock:
-            return Roc(self._collector.summary(self._labels))
+            summary = self._collector.summary(self._labels)
+            # Not before it has rows: copies of an empty accumulator collect separate shards.
+            if summary.metadata.rows:
+                self._origins = self._origins.completed()
+            return Roc(storage.set_origins(summary, Origins(self._origins.ids)))
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
@@ -79,28 +170,216 @@ class Accumulator:
         vars(self).update(state, _lock=threading.Lock())
 
 
-def merge(rocs: Iterable[Roc], **keywords: Unpack[Keywords]) -> Roc:
-    """The `Roc` of all these summaries' rows together."""
-    return _agreeing(building.merged(summaries_of(rocs), Options.of(keywords)), keywords)
+def merge(
+    rocs: Iterable[Roc],
+    *,
+    pos_label: Any = None,
+    direction: str | None = None,
+    weight_kind: str | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    temp_dir: str | os.PathLike[str] | None = None,
+    progress: bool | Progress = False,
+    missing: str = "raise",
+    csv: Mapping[str, Any] | None = None,
+) -> Roc:
+    """Return the `Roc` of all these summaries' rows together.
+
+    Parameters
+    ----------
+    rocs : iterable of Roc
+        Summaries of separate rows. Listing the very same object again repeats its rows.
+    pos_label, direction : optional
+        Checked against the summaries, which cannot be changed afterwards.
+    weight_kind : {"counts", "sampling"}, optional
+        What the weights mean, for summaries that do not say.
+    threads : int, optional
+        The most threads to use. The default is all usable cores.
+    memory : int or str, optional
+        The most memory to add, as in "512MiB". The default is 1 GiB; the rest goes to disk.
+    temp_dir : path, optional
+        Where to put what does not fit in `memory`.
+    progress : bool or callable, default False
+        Whether long work shows a bar.
+    missing, csv : optional
+        No effect here. They are accepted so that one set of keywords serves every call.
+
+    Returns
+    -------
+    Roc
+        What one call on all the rows would give.
+
+    Raises
+    ------
+    InputError
+        If two of them hold the same saved summary, or if they differ in labels, direction,
+        weights or being approximate.
+
+    Examples
+    --------
+    >>> monday, tuesday = fastroc.roc([0, 1], [0.1, 0.35]), fastroc.roc([0, 1], [0.4, 0.8])
+    >>> fastroc.merge([monday, tuesday]).auc()
+    0.75
+    """
+    keywords, ledger = _shared_keywords(locals()), Ledger()
+
+    def entered(number: int, summary: Summary) -> Summary:
+        ledger.enter(f"rocs[{number}]", summary.metadata.origins)
+        return summary
+
+    summaries = (entered(*each) for each in enumerate(summaries_of(rocs)))
+    merged = building.merged(summaries, Options.of(keywords))
+    return _agreeing(storage.set_origins(merged, ledger.origins), keywords)
 
 
-def load(path: Paths, **keywords: Unpack[Keywords]) -> Roc:
-    """Read what `Roc.save` wrote. Several files (a list, folder or glob) are merged."""
-    return _agreeing(storage.load(list_files(path), Options.of(keywords)), keywords)
+def load(
+    path: Paths,
+    *,
+    pos_label: Any = None,
+    direction: str | None = None,
+    weight_kind: str | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    temp_dir: str | os.PathLike[str] | None = None,
+    progress: bool | Progress = False,
+    missing: str = "raise",
+    csv: Mapping[str, Any] | None = None,
+) -> Roc:
+    """Read what `Roc.save` wrote. Several files are merged.
+
+    Parameters
+    ----------
+    path : path or list of paths
+        Files, folders, globs or URIs.
+    pos_label, direction : optional
+        Checked against the summaries, which cannot be changed afterwards.
+    weight_kind : {"counts", "sampling"}, optional
+        What the weights mean, for summaries that do not say.
+    threads : int, optional
+        The most threads to use. The default is all usable cores.
+    memory : int or str, optional
+        The most memory to add, as in "512MiB". The default is 1 GiB; the rest goes to disk.
+    temp_dir : path, optional
+        Where to put what does not fit in `memory`.
+    progress : bool or callable, default False
+        Whether long work shows a bar.
+    missing, csv : optional
+        No effect here. They are accepted so that one set of keywords serves every call.
+
+    Returns
+    -------
+    Roc
+        The summary of all the files' rows.
+
+    Raises
+    ------
+    InputError
+        If a file is missing or damaged, if one is a copy or a part of another, or if they
+        cannot be merged.
+
+    Examples
+    --------
+    >>> fastroc.roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).save("monday.roc")
+    >>> fastroc.load("monday.roc").auc()
+    0.75
+    """
+    keywords = _shared_keywords(locals())
+    return load_groups({UNNAMED: list_files(path)}, keywords)[UNNAMED]
 
 
-def load_each(path: Paths, **keywords: Unpack[Keywords]) -> dict[str, Roc]:
-    """As `load`, but merge only the summaries of the same score column."""
-    options, by_name = Options.of(keywords), defaultdict(list)
-    for file in list_files(path):
-        by_name[storage.score_name(file) or "score"].append(file)
+def load_each(
+    path: Paths,
+    *,
+    pos_label: Any = None,
+    direction: str | None = None,
+    weight_kind: str | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    temp_dir: str | os.PathLike[str] | None = None,
+    progress: bool | Progress = False,
+    missing: str = "raise",
+    csv: Mapping[str, Any] | None = None,
+) -> dict[str, Roc]:
+    """Read saved summaries of several models, and merge only those of the same score column.
+
+    Parameters
+    ----------
+    path : path or list of paths
+        Files, folders, globs or URIs.
+    pos_label, direction : optional
+        Checked against the summaries, which cannot be changed afterwards.
+    weight_kind : {"counts", "sampling"}, optional
+        What the weights mean, for summaries that do not say.
+    threads : int, optional
+        The most threads to use. The default is all usable cores.
+    memory : int or str, optional
+        The most memory to add, as in "512MiB". The default is 1 GiB; the rest goes to disk.
+    temp_dir : path, optional
+        Where to put what does not fit in `memory`.
+    progress : bool or callable, default False
+        Whether long work shows a bar.
+    missing, csv : optional
+        No effect here. They are accepted so that one set of keywords serves every call.
+
+    Returns
+    -------
+    dict of str to Roc
+        A summary for each score column. Those that were built from arrays have no column
+        name: they stay apart, named by their files. One that stands alone is "score".
+
+    Raises
+    ------
+    InputError
+        As `load` does.
+
+    Examples
+    --------
+    >>> fastroc.roc([0, 1], [0.1, 0.4]).save("champion.roc")
+    >>> fastroc.roc([0, 1], [0.3, 0.2]).save("challenger.roc")
+    >>> rocs = fastroc.load_each(["champion.roc", "challenger.roc"])
+    >>> {name: roc.auc() for name, roc in rocs.items()}
+    {'champion': 1.0, 'challenger': 0.0}
+    """
+    keywords = _shared_keywords(locals())
+    return load_groups(files_by_score(list_files(path)), keywords)
+
+
+def files_by_score(files: Sequence[File], join_unnamed: bool = False) -> dict[str, list[File]]:
+    """The saved summaries of each model."""
+    names = [storage.score_name(file) for file in files]
+    stems = [PurePath(file.name).stem for file in files]
+    uses = Counter(name or stem for name, stem in zip(names, stems, strict=True))
+    groups = defaultdict(list)
+    for file, name, stem in zip(files, names, stems, strict=True):
+        if name:
+            groups[name].append(file)
+        elif join_unnamed or len(files) == 1:
+            groups[UNNAMED].append(file)
+        else:
+            groups[stem if uses[stem] == 1 else file.name].append(file)
+    return dict(groups)
+
+
+def load_groups(groups: Mapping[str, list[File]], keywords: Mapping[str, Any]) -> dict[str, Roc]:
+    """Merge each group of saved summaries. The groups share the memory limit."""
+    options = Options.of(keywords)
     return {
-        name: _agreeing(storage.load(files, options, len(by_name)), keywords)
-        for name, files in by_name.items()
+        name: _agreeing(storage.load(files, options, len(groups)), keywords)
+        for name, files in groups.items()
     }
 
 
-def _agreeing(summary: Summary, keywords: Keywords) -> Roc:
+def save_repeatably(roc: Roc, path: str | os.PathLike[str], recipe: str | None) -> None:
+    """As `Roc.save`, but a rerun of the same `recipe` writes a copy, and not a new shard."""
+    storage.save(roc._summary, path, recipe)
+
+
+def _shared_keywords(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    names = (field.name for field in fields(Options))
+    return {name: arguments[name] for name in names if arguments.get(name) is not None}
+
+
+def _agreeing(summary: Summary, keywords: Mapping[str, Any]) -> Roc:
     """Keywords that shape a summary cannot change it afterwards, and must not seem to."""
     metadata, pos_label = summary.metadata, keywords.get("pos_label")
     if keywords.get("direction", metadata.scale.direction) != metadata.scale.direction:

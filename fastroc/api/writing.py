@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fastroc.core.atomic import atomic
 from fastroc.core.errors import InputError
 
@@ -24,6 +26,8 @@ _FORMATS = {
 }
 # What a spreadsheet would run as a formula. A plain signed number is harmless.
 _FORMULA = r"^([=@\t\r]|[+-].*[^0-9.])"
+
+_FORM = "write_tables takes {name: list of Arrow tables}"
 
 Destination = str | os.PathLike[str] | None
 
@@ -39,11 +43,33 @@ def table_format(path: Destination) -> str:
 
 
 def write_tables(pieces: Mapping[str, Iterable[Any]], path: Destination = None) -> None:
-    """Write each score's Arrow tables as one file, or as CSV to standard output.
+    """Write tables that come in pieces as one file, which may be larger than memory.
 
-    With several scores, a first column names them. The file appears whole or not at all.
+    The file appears whole or not at all. In CSV, text that a spreadsheet would run as a formula
+    gets a leading apostrophe.
+
+    Parameters
+    ----------
+    pieces : dict of str to iterable of pyarrow.Table
+        Each model's tables, as from `Roc.iter_measures` or `Evaluation.iter_tables`. With
+        several entries, a first column `score` holds their names.
+    path : path, optional
+        A .csv, .tsv or .parquet file. The default is CSV on standard output.
+
+    Raises
+    ------
+    InputError
+        If there is no table, if the tables' columns differ, or if the file cannot be written.
+
+    Examples
+    --------
+    >>> roc = fastroc.roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> fastroc.write_tables({"model": roc.iter_measures("fpr", "tpr")}, "curve.csv")
+    >>> from pathlib import Path
+    >>> Path("curve.csv").read_text().splitlines()[:3]
+    ['"threshold","fpr","tpr"', 'inf,0,0', '0.8,0,0.5']
     """
-    kind, tables = table_format(path), _named(pieces)
+    kind, tables = table_format(path), _alike(_named(pieces))
     with contextlib.ExitStack() as stack:
         if path is None or os.fspath(path) == "-":
             sink: Any = sys.stdout.buffer
@@ -58,10 +84,31 @@ def write_tables(pieces: Mapping[str, Iterable[Any]], path: Destination = None) 
 def _named(pieces: Mapping[str, Iterable[Any]]) -> Iterator[Any]:
     import pyarrow as pa
 
+    if not isinstance(pieces, Mapping):
+        raise InputError(_FORM)
     for name, tables in pieces.items():
-        for table in tables:
+        for table in (
+            [tables] if isinstance(tables, pa.Table) or not np.iterable(tables) else tables
+        ):
+            if not isinstance(table, pa.Table):
+                raise InputError(f"{_FORM}, and {name!r} holds a {type(table).__name__}")
             several = len(pieces) > 1
-            yield table.add_column(0, "score", pa.repeat(name, len(table))) if several else table
+            yield (
+                table.add_column(0, "score", pa.repeat(str(name), len(table))) if several else table
+            )
+
+
+def _alike(tables: Iterator[Any]) -> Iterator[Any]:
+    first = next(tables, None)
+    if first is None:
+        raise InputError("there is no table to write: give at least one, even if it has no rows")
+    for table in itertools.chain([first], tables):
+        if table.column_names != first.column_names:
+            raise InputError(
+                f"the tables' columns differ ({first.column_names} and {table.column_names}): "
+                "write them to separate files"
+            )
+        yield table
 
 
 def _write_parquet(tables: Iterator[Any], sink: Any) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import fastroc
+from fastroc.api.writing import table_format
 from fastroc.cli.inputs import Approximate, Inputs, parse_threshold, with_inputs
 from fastroc.cli.terminal import note
 from fastroc.core.errors import InputError
@@ -79,7 +80,7 @@ def curve(
     if not drawn:
         if kind or looks:
             raise InputError(f"--{next(iter(looks), 'kind')} is for plots, as in --output roc.png")
-        fastroc.table_format(output)
+        table_format(output)
     rocs = inputs.rocs(approximate=approximate)
     if not all(roc.exact for roc in rocs.values()):
         note("This curve is approximate: its points are exact, but those between are left out.")

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import fastroc
+from fastroc.api.writing import table_format
 from fastroc.cli import findings
 from fastroc.cli.findings_text import show
 from fastroc.cli.inputs import (
@@ -67,7 +68,7 @@ def evaluate(
         raise InputError("groups are always exact: leave out --approximate")
     inputs.check_output(output, save)
     if output:
-        fastroc.table_format(output)
+        table_format(output)
     grouped = fastroc.aucs_by_group(**inputs.rows(), groups=by, overall=True) if by else {}
     rocs: dict[str, Any] = {name: groups.overall for name, groups in grouped.items()}
     rocs = rocs or inputs.rocs(approximate=approximate)

@@ -13,7 +13,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 import fastroc
+from fastroc.api.summaries import files_in, is_saved
 from fastroc.core.errors import InputError, Option
+from fastroc.core.options import parse_memory
 
 MIB = 1 << 20
 # --memory bounds the whole process, and Python and numpy take this much before any work.
@@ -109,13 +111,13 @@ class Inputs:
     def keywords(self) -> dict[str, Any]:
         """The library's shared keywords."""
         keywords = self._given("weight_kind pos_label direction missing temp_dir threads progress")
-        if size := fastroc.parse_memory(self.memory, LEAST_MEMORY):
+        if size := parse_memory(self.memory, LEAST_MEMORY):
             keywords["memory"] = size - MEMORY_AT_START
         return {**keywords, "csv": self._given("delimiter decimal skip_rows header encoding")}
 
     @functools.cached_property
     def saved(self) -> bool:
-        return fastroc.is_saved(self.files)
+        return is_saved(self.files)
 
     def rows(self, *more_scores: str) -> dict[str, Any]:
         """The arguments of a library function that takes rows and several scores."""
@@ -147,8 +149,7 @@ class Inputs:
                 fault = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
                 raise InputError(f"cannot write {path}: {fault}")
             if path.is_file() and any(
-                os.path.exists(name) and path.samefile(name)
-                for name in fastroc.files_in(self.files)
+                os.path.exists(name) and path.samefile(name) for name in files_in(self.files)
             ):
                 raise InputError(f"{path} is an input, and would be lost: write to another file")
 

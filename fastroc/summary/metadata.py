@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.inputs.labels import Labels, plain_label
 from fastroc.inputs.scale import Scale
+from fastroc.summary.origins import Origins
 
 MOST_ROWS = 2**62
 
@@ -24,6 +25,9 @@ class Metadata:
     positive_rows: int = 0  # these two leave out rows that weigh nothing
     negative_rows: int = 0
     name: str | None = None  # of the score column
+    filtered: int = 0  # rows that `where` left out
+    # `merged` leaves these to a Ledger, whose time is linear in the number of summaries.
+    origins: Origins = field(default=Origins(), compare=False, repr=False)
 
     @classmethod
     def blank(cls, options: Options, approximate: bool = False) -> Metadata:
@@ -59,6 +63,7 @@ class Metadata:
             self.positive_rows + other.positive_rows,
             self.negative_rows + other.negative_rows,
             used[0].name if used[0].name == used[-1].name else None,
+            self.filtered + other.filtered,
         )
 
 

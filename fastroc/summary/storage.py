@@ -7,7 +7,7 @@ import dataclasses
 import json
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,16 +16,22 @@ from fastroc.core.atomic import atomic
 from fastroc.core.errors import InputError
 from fastroc.core.options import Options
 from fastroc.core.types import Array
+from fastroc.inputs.files import File
 from fastroc.inputs.labels import Labels
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.values import numbers_of
 from fastroc.summary.block import Block
 from fastroc.summary.build.building import collector_like
 from fastroc.summary.metadata import Metadata
+from fastroc.summary.origins import Ledger, Origins, id_from
 from fastroc.summary.summary import Summary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FOOTER_KEY = b"fastroc"
+# A summary is recognised by the word near its end, and a long footer would push that too far back.
+END_KEY = b"fastroc.end"
+# Separate shards with this many distinct scores are never equal by chance, so equal means a copy.
+TELLING_SCORES = 32
 GROUP_ROWS = 1 << 16
 COLUMNS = ("score", "positives", "negatives", "positive_squares", "negative_squares", "first_score")
 
@@ -52,7 +58,8 @@ class _Checksum:
         return zlib.crc32(json.dumps([footer, self.columns], sort_keys=True).encode())
 
 
-def save(summary: Summary, path: str | os.PathLike[str]) -> None:
+def save(summary: Summary, path: str | os.PathLike[str], recipe: str | None = None) -> None:
+    """Write the file. Equal contents from an equal `recipe` are known as the same rows."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -65,6 +72,7 @@ def save(summary: Summary, path: str | os.PathLike[str]) -> None:
     )
     footer = {"version": FORMAT_VERSION, "level": summary.level, **dataclasses.asdict(metadata)}
     footer["labels"]["seen"] = sorted(metadata.labels.seen, key=repr)
+    del footer["origins"]
     settings = {"use_dictionary": ["positives", "negatives"], "write_page_checksum": True}
     with atomic(path) as draft, pq.ParquetWriter(draft, schema, **settings) as writer:
         for block in summary.blocks():
@@ -76,29 +84,49 @@ def save(summary: Summary, path: str | os.PathLike[str]) -> None:
             checksum.add(columns)
             arrays = list(map(from_numpy, columns.values()))
             writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=schema), GROUP_ROWS)
+        origins = metadata.origins.completed(recipe and id_from(recipe, footer, checksum.columns))
+        # The summary remembers its id, so saving it again makes a copy and not a new shard.
+        set_origins(summary, origins)
+        footer["holds"] = sorted(origins.ids)
         footer["checksum"] = checksum.with_footer(footer)
-        writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer)})
+        writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer), END_KEY: ""})
 
 
-def load(files: list[Any], options: Options, ways: int = 1) -> Summary:
+def set_origins(summary: Summary, origins: Origins) -> Summary:
+    summary.metadata = dataclasses.replace(summary.metadata, origins=origins)
+    return summary
+
+
+def load(files: Sequence[File], options: Options, ways: int = 1) -> Summary:
     """Read, check and merge saved summaries, in one of `ways` equal parts of the memory."""
-    collector = None
+    collector, ledger = None, Ledger()
     for file in files:
         with _opened(file) as (parquet, footer):
             metadata = _metadata(footer)
+            ledger.enter(file.name, _origins(file, parquet, footer))
             collector = collector or collector_like(metadata, options, ways)
             collector.add_blocks(metadata, _blocks(parquet, metadata, footer), footer["level"])
     assert collector is not None
-    return collector.summary()
+    return set_origins(collector.summary(), ledger.origins)
 
 
-def score_name(file: Any) -> str | None:
+def score_name(file: File) -> str | None:
     with _opened(file) as (_, footer):
         return _metadata(footer).name
 
 
+def _origins(file: File, parquet: Any, footer: dict[str, Any]) -> Origins:
+    if footer["version"] > 1:
+        return Origins(frozenset(footer["holds"]), complete=True)
+    # Version 1 has no ids. Its footer stands for its contents, since the checksum covers them.
+    if parquet.metadata.num_rows >= TELLING_SCORES:
+        return Origins().completed(id_from(footer))
+    place = os.path.realpath(file.path) if file.filesystem is None else file.name
+    return Origins().completed(id_from(footer, place))
+
+
 @contextlib.contextmanager
-def _opened(file: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
+def _opened(file: File) -> Iterator[tuple[Any, dict[str, Any]]]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -130,17 +158,21 @@ def _footer(parquet: Any, name: str) -> dict[str, Any]:
     if text is None:
         raise ValueError("its footer has no fastroc entry")
     footer: dict[str, Any] = json.loads(text)
-    if footer["version"] != FORMAT_VERSION:
+    if footer["version"] not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"{name} has format version {footer['version']!r}, and this release reads only "
-            f"version {FORMAT_VERSION}: upgrade fastroc"
+            f"versions up to {FORMAT_VERSION}: upgrade fastroc"
         )
     return footer
 
 
 def _metadata(footer: dict[str, Any]) -> Metadata:
-    fields = {field.name: footer[field.name] for field in dataclasses.fields(Metadata)}
-    fields["scale"] = Scale(**footer["scale"])
+    # What an earlier version did not record keeps its default.
+    fields = {f.name: footer[f.name] for f in dataclasses.fields(Metadata) if f.name in footer}
+    scale: dict[str, Any] = {
+        name: tuple(x) if isinstance(x, list) else x for name, x in footer["scale"].items()
+    }
+    fields["scale"] = Scale(**scale)
     fields["labels"] = Labels(frozenset(footer["labels"]["seen"]), footer["labels"]["pos_label"])
     return Metadata(**fields)
 
