@@ -1,8 +1,11 @@
 import os
 from pathlib import Path
 
+import both_ways
 import pytest
 from hypothesis import HealthCheck, settings
+
+from fastroc.kernels.runtime import uncompiled
 
 ROOT = Path(__file__).parent.parent
 
@@ -41,3 +44,17 @@ def shared_reference(unavailable):
 @pytest.fixture(scope="session")
 def cancer_csv():
     return ROOT / "examples" / "breast_cancer.csv"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernels():
+    """Tests run the compiled kernels. Subprocesses start uncompiled, as users' programs do."""
+    uncompiled.allowance.end()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def same_bits_uncompiled():
+    """Each test file's first small calls of each kernel are also run uncompiled, and compared."""
+    with both_ways.compared() as differences:
+        yield
+    assert not differences, "\n".join(differences)

@@ -56,33 +56,6 @@ def test_calls_after_a_fork():
         assert pool.map_async(figures, range(2)).get(120) == expected
 
 
-COUNT = (
-    "import fastroc, numpy; print(fastroc.confusion([0, 1, 1], numpy.array([1, 2, 3], '{}'), 2).tp)"
-)
-
-
-def test_cold_processes_share_a_cache_and_survive_its_damage(tmp_path):
-    def run_all(*kinds):
-        started = [python(COUNT.format(kind), NUMBA_CACHE_DIR=str(tmp_path)) for kind in kinds]
-        return [process.communicate()[0] for process in started]
-
-    assert run_all("f8", "i8", "f4") == ["2\n"] * 3
-    cached = list(tmp_path.rglob("*.nb?"))
-    assert cached
-    for file in cached:
-        file.write_bytes(file.read_bytes()[:50])
-    assert run_all("i8") == ["2\n"]
-
-
-def test_nowhere_to_write_a_cache():
-    # Only the cache under the home folder is allowed, and not even root can create that.
-    nowhere = {"HOME": "/dev/null/home", "XDG_CACHE_HOME": "/dev/null/cache"}
-    process = python(
-        COUNT.format("f8"), NUMBA_CACHE_LOCATOR_CLASSES="UserWideCacheLocator", **nowhere
-    )
-    assert process.communicate()[0] == "2\n"
-
-
 def test_importing_loads_nothing_heavy_and_small_inputs_start_no_threads():
     code = """
 import sys, threading, fastroc

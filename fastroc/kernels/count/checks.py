@@ -17,6 +17,11 @@ def has_nan(values: Array) -> bool:
     return found
 
 
+@has_nan.twin
+def _has_nan(values: Array) -> bool:
+    return bool((values != values).any())
+
+
 @kernel
 def are_weights(values: Array) -> bool:
     """Whether all values are finite and not negative."""
@@ -26,12 +31,22 @@ def are_weights(values: Array) -> bool:
     return good
 
 
+@are_weights.twin
+def _are_weights(values: Array) -> bool:
+    return bool(((values >= 0) & (values < np.inf)).all())
+
+
 @kernel
 def are_shares(values: Array) -> bool:
     good = True
     for i in range(len(values)):
         good &= (values[i] >= 0) & (values[i] <= 1)
     return good
+
+
+@are_shares.twin
+def _are_shares(values: Array) -> bool:
+    return bool(((values >= 0) & (values <= 1)).all())
 
 
 @kernel
@@ -50,3 +65,9 @@ def mark_first_label(labels: Array, marks: Out) -> Any:
         marks[i] = labels[i] == first
         stray |= (labels[i] != first) & (labels[i] != second)
     return -1 if stray else other
+
+
+@mark_first_label.twin
+def _mark_first_label(labels: Array, marks: Out) -> Any:
+    other = np.equal(labels, labels[0], out=marks).argmin()
+    return other if (marks | (labels == labels[other])).all() else -1

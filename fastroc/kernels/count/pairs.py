@@ -13,6 +13,7 @@ import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.runtime.primitives import bit_length, count_above, count_below, sort_key
+from fastroc.kernels.runtime.uncompiled import LOOP_STEPS
 
 WINDOW = 8
 CROWD = 48
@@ -204,3 +205,17 @@ def plain_auc(labels: Array, scores: Array) -> float:
 def small_auc(labels: Array, scores: Array) -> float:
     """`plain_auc`, for Python callers whose rows fit in the cache."""
     return plain_auc(labels, scores)
+
+
+@small_auc.twin
+def _small_auc(labels: Array, scores: Array) -> float:
+    ones = labels == 1
+    plain = (ones | (labels == 0)).all() or (ones | (labels == -1)).all()
+    if len(labels) != len(scores) or not plain or (scores != scores).any():
+        return np.nan
+    lows, highs = np.sort(scores[~ones]), np.sort(scores[ones])
+    twice = int(lows.searchsorted(highs).sum()) + int(lows.searchsorted(highs, "right").sum())
+    return twice / (2 * len(lows) * len(highs)) if len(lows) and len(highs) else np.nan
+
+
+small_auc.call_steps = LOOP_STEPS

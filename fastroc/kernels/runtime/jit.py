@@ -1,24 +1,21 @@
-"""Compile kernels on first use, one cached copy per signature.
+"""The `kernel` and `helper` decorators. Importing this module does not import numba.
 
-Importing this module does not import numba. A kernel's arrays are read-only unless the
-parameter is annotated `Out`.
+Loading the compiler takes longer than a small input does in Python. So a process runs its kernels
+uncompiled until that has cost about as much as a load, and compiled from then on.
+
+A kernel's arrays are read-only unless the parameter is annotated `Out`.
 """
 
 from __future__ import annotations
 
-import functools
-import hashlib
-import os
-import re
-import threading
-import types
 from collections.abc import Callable
-from importlib import resources
-from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
+from typing import Generic, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.kernels.runtime import compiling, uncompiled
+from fastroc.kernels.runtime.compiling import register_helpers
 
 __all__ = ["Array", "Out", "helper", "kernel", "register_helpers"]
 
@@ -27,107 +24,50 @@ Out: TypeAlias = Array
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_unregistered: list[Callable[..., Any]] = []
-_compiling = threading.RLock()
-if hasattr(os, "register_at_fork"):
-    # A child forked in mid-compilation would inherit numba's locks with nobody to release them.
-    os.register_at_fork(
-        before=_compiling.acquire,
-        after_in_parent=_compiling.release,
-        after_in_child=_compiling.release,
-    )
-
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:
-    """Let compiled code call this function."""
-    _unregistered.append(function)
+    """Let kernels call this function."""
+    compiling.helpers[function] = False
     return function
 
 
-def register_helpers() -> None:
-    """Make the helpers and the primitives known to numba."""
-    with _compiling:
-        from numba.extending import register_jitable
-
-        from fastroc.kernels.runtime import lowering  # noqa: F401
-
-        while _unregistered:
-            register_jitable(error_model="numpy", forceinline=True)(_unregistered.pop())
-
-
 class kernel(Generic[P, R]):
-    """A function that runs compiled, without the GIL. Arguments are positional."""
+    """A function that runs compiled, without the GIL. Arguments are positional.
+
+    It must give the same bits as Python on numpy's scalars, which the tests check. So use `math`
+    for logarithms, widen a narrow number before doing sums with it, and do not add two bools.
+    """
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
-        self._compiled: dict[tuple[Any, ...], Callable[..., R]] = {}
+        self.numpy_twin: Callable[P, R] | None = None
+        self.call_steps = uncompiled.CALL_STEPS  # the least that an uncompiled call is charged
+        names = function.__code__.co_varnames[: function.__code__.co_argcount]
+        self.written = [str(function.__annotations__.get(n)).startswith("Out") for n in names]
+        self._compiled: dict[tuple[object, ...], Callable[..., R]] = {}
+
+    def twin(self, function: Callable[P, R]) -> Callable[P, R]:
+        """Name a numpy version, which lets far larger inputs go without the compiler."""
+        self.numpy_twin = function
+        return function
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         kinds = tuple([a.dtype if type(a) is np.ndarray else type(a) for a in args])
         compiled = self._compiled.get(kinds)
         if compiled is None:
+            try:
+                return self.run_uncompiled(uncompiled.allowance, *args)
+            except uncompiled.NeedsCompiler:
+                uncompiled.allowance.end()
             compiled = self._compiled[kinds] = self.compiled_for(*args)
         return compiled(*args)
 
-    def compiled_for(self, *args: Any) -> Callable[..., R]:
+    def run_uncompiled(self, allowance: uncompiled.Allowance, *args: object) -> R:
+        allowance.spend(self.call_steps)
+        if self.numpy_twin is not None:
+            return uncompiled.as_twin(self.numpy_twin, args, allowance)
+        return uncompiled.as_python(self.function, args, self.written, allowance)
+
+    def compiled_for(self, *args: object) -> Callable[..., R]:
         """The compiled function for arguments of these types."""
-        with _compiling:
-            register_helpers()
-            hints = self.function.__annotations__.values()
-            signature = tuple(_numba_type(a, hint) for a, hint in zip(args, hints, strict=False))
-            return _compile(self.function, signature)
-
-
-def _numba_type(value: Any, hint: str) -> Any:
-    import numba
-
-    if not isinstance(value, np.ndarray):
-        return numba.typeof(value)
-    element = numba.from_dtype(value.dtype)
-    return numba.types.Array(element, value.ndim, "C", readonly=not hint.startswith("Out"))
-
-
-@functools.cache
-def _compile(function: Callable[..., R], signature: tuple[Any, ...]) -> Callable[..., R]:
-    import numba
-
-    # numba's disk cache has no lock, so processes that compile different things under one
-    # name can load each other's code. A name of its own for each variant rules that out.
-    clone = types.FunctionType(function.__code__, function.__globals__, function.__name__)
-    sources = _sources(function.__module__), _sources("fastroc.kernels.runtime.lowering")
-    variant = hashlib.sha256(f"{signature}{sources}{_environment()}".encode()).hexdigest()[:16]
-    clone.__qualname__ = f"{function.__name__}_{variant}"
-    jit = functools.partial(numba.njit, nogil=True, error_model="numpy")
-    try:
-        compiled = jit(cache=True)(clone)
-        try:
-            compiled.compile(signature)
-        except Exception:
-            compiled.recompile()  # discards a damaged cache entry
-            compiled.compile(signature)
-    except Exception:  # nowhere to write
-        compiled = jit()(clone)
-        compiled.compile(signature)
-    compiled.disable_compile()
-    return compiled  # type: ignore[no-any-return]
-
-
-@functools.cache
-def _sources(module: str) -> str:
-    """A hash of a kernel module and those it imports: numba's cache watches only one file."""
-    package, _, name = module.rpartition(".")
-    text = resources.files(package).joinpath(f"{name}.py").read_text(encoding="utf-8")
-    imported = re.findall(r"^from (fastroc\.kernels\.\w+\.\w+) import", text, re.MULTILINE)
-    return hashlib.sha256("".join([text, *map(_sources, imported)]).encode()).hexdigest()
-
-
-@functools.cache
-def _environment() -> str:
-    """The processor and settings, which processes that share a cache may differ in."""
-    import numba
-    from llvmlite import binding
-    from numba.core import codegen, config
-
-    processor = (binding.get_host_cpu_name(), codegen.get_host_cpu_features())
-    settings = (config.CPU_NAME, config.CPU_FEATURES, config.BOUNDSCHECK)
-    return f"{numba.__version__}{processor}{settings}"
+        return compiling.compiled(self.function, args, self.written)

@@ -1,4 +1,7 @@
-"""Operations that numba lacks. Each is defined here in Python, and in LLVM in `lowering`."""
+"""Operations that numba lacks. Each is defined here in Python, and in LLVM in `lowering`.
+
+The Python versions run when kernels do so uncompiled. Those of the keys also take whole arrays.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +14,12 @@ from fastroc.core.types import Array
 
 def ordered_bits(score: Any) -> Any:
     """A signed integer of the score's width that sorts as the score does; -0.0 gives 0."""
-    if score.dtype.kind == "f":
-        magnitude = abs(score).view(f"i{score.itemsize}")
-        return -magnitude if score < 0 else magnitude
-    return np.int64(int(score) - 2**63) if score.dtype.kind == "u" else score
+    kind, signed = score.dtype.kind, f"i{score.itemsize}"
+    if kind == "f":
+        bits = score.view(signed)
+        sign = bits >> (8 * score.itemsize - 1)
+        return (abs(score).view(signed) ^ sign) - sign
+    return score.view(signed) ^ np.iinfo(signed).min if kind == "u" else score
 
 
 def sort_key(score: Any) -> Any:
@@ -34,7 +39,7 @@ def count_above(keys: Array, start: Any, key: Any, width: int) -> int:
 
 def bit_length(value: Any) -> int:
     """The number of bits that an unsigned 64-bit value needs."""
-    return int(value).bit_length()
+    return (int(value) % 2**64).bit_length()
 
 
 def prefetch(array: Array, index: Any) -> None:

@@ -19,6 +19,11 @@ def make_keys(scores: Array, flip: int, keys: Out) -> None:
         keys[i] = sort_key(scores[i]) ^ flip
 
 
+@make_keys.twin
+def _make_keys(scores: Array, flip: int, keys: Out) -> None:
+    keys[: len(scores)] = sort_key(scores) ^ flip
+
+
 @kernel
 def append_by_class(
     scores: Array,
@@ -52,6 +57,11 @@ def count_distinct(keys: Array) -> int:
     for i in range(len(later)):
         changes += keys[i] != later[i]
     return changes + (len(keys) > 0)
+
+
+@count_distinct.twin
+def _count_distinct(keys: Array) -> int:
+    return int(np.count_nonzero(keys[1:] != keys[:-1])) + (len(keys) > 0)
 
 
 @kernel
