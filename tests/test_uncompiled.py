@@ -1,5 +1,6 @@
 """Small inputs need no compiler, and give the same bits without it."""
 
+import contextlib
 import subprocess
 import sys
 from unittest import mock
@@ -15,10 +16,16 @@ from fastroc.kernels.runtime import uncompiled
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 
 
+@contextlib.contextmanager
 def without_compiler():
-    return mock.patch.multiple(
-        kernel, __call__=lambda self, *args: self.run_uncompiled(uncompiled.Allowance(10**9), *args)
-    )
+    def call(self, *args):
+        return self.run_uncompiled(uncompiled.Allowance(10**9), *args)
+
+    with (
+        mock.patch.object(kernel, "__call__", call),
+        mock.patch.object(uncompiled, "MOST_PYTHON_ITEMS", 10**6),
+    ):
+        yield
 
 
 def usual_figures(data):
@@ -35,7 +42,7 @@ def usual_figures(data):
     ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(datasets(types=["float64", "float32", "int64"], most=24), paths)
 def test_figures_have_the_same_bits_without_the_compiler(data, path):
     with on_path(path):

@@ -11,12 +11,9 @@ import sys
 import threading
 import types
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TypeVar, cast
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from numba.core.dispatcher import Dispatcher
 
 R = TypeVar("R")
 
@@ -81,7 +78,7 @@ def _numba_type(value: object, written: bool) -> object:
 
 
 @functools.cache
-def _dispatcher(function: types.FunctionType, signature: tuple[object, ...]) -> Dispatcher:
+def _dispatcher(function: types.FunctionType, signature: tuple[object, ...]) -> object:
     import numba
     from numba.core import compiler, compiler_lock, config, runtime, serialize
 

@@ -114,6 +114,5 @@ def _bits(array: Array) -> Array:
 def _as_returned(value: object) -> object:
     """Compiled code returns Python's numbers."""
     if isinstance(value, tuple):
-        items = map(_as_returned, value)
-        return tuple(items) if type(value) is tuple else type(value)(*items)
+        return getattr(value, "_make", tuple)(map(_as_returned, value))
     return value.item() if isinstance(value, np.generic) else value

@@ -6,15 +6,15 @@ import dataclasses
 from collections.abc import Iterable
 
 from fastroc.core.errors import InputError
-from fastroc.execution.budget import Budget
 from fastroc.core.options import STREAM_MEMORY, Options
-from fastroc.inputs.source import Source
 from fastroc.core.types import Array
+from fastroc.execution.budget import Budget
+from fastroc.inputs.source import Source
 from fastroc.summary.build.collector import Collector
-from fastroc.summary.metadata import Metadata
 from fastroc.summary.build.sample import sample_scores
-from fastroc.summary.summary import Summary
 from fastroc.summary.build.tallied import tallied
+from fastroc.summary.metadata import Metadata
+from fastroc.summary.summary import Summary
 
 SAMPLE_FROM = 1 << 17  # rows, below which a sample costs more than it can save
 SAMPLE_SIZE = 1 << 13

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.rows import Rows
+from fastroc.core.options import Options
+from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
 from fastroc.inputs.labels import Labels
-from fastroc.core.options import Options
+from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
-from fastroc.core.types import Array
 from fastroc.kernels.sort.runs import append_by_class, append_if_plain
 from fastroc.summary import sketch
 from fastroc.summary.block import Block
 from fastroc.summary.build.buffer import Buffer
-from fastroc.summary.metadata import Metadata, mixed_weights
 from fastroc.summary.build.sorted_runs import SortedRuns, rekeyed
+from fastroc.summary.metadata import Metadata, mixed_weights
 from fastroc.summary.sketch import Sketch
 from fastroc.summary.store import RunStore
 from fastroc.summary.summary import OneBlock, Store, Summary
@@ -113,12 +113,19 @@ class Collector:
             positive_rows=self.metadata.positive_rows + buffer.front,
             negative_rows=self.metadata.negative_rows + buffer.filled - buffer.front,
         )
-        self.buffer, self.sorted_runs.layers, self.sketch, self.metadata = Buffer(), layers, sketched, metadata
+        self.buffer, self.sorted_runs.layers, self.sketch, self.metadata = (
+            Buffer(),
+            layers,
+            sketched,
+            metadata,
+        )
 
     def _widen(self, scale: Scale) -> None:
         if convert := _conversion(self.scale, scale):
             self.sketch = self.sketch and self.sketch.rekeyed(convert)
-            self.sorted_runs.layers = tuple(rekeyed(layer, convert) for layer in self.sorted_runs.layers)
+            self.sorted_runs.layers = tuple(
+                rekeyed(layer, convert) for layer in self.sorted_runs.layers
+            )
             self.buffer = self.buffer.copied(len(self.buffer.keys), self.weighted, convert)
         self.scale = scale
 

@@ -12,17 +12,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastroc.inputs.source import Source
 from fastroc.core.types import Array
+from fastroc.execution.threads import in_order, in_shares
+from fastroc.inputs.source import Source
 from fastroc.kernels.count.pairs import MOST_ROWS
+from fastroc.kernels.count.weighted_pairs import weigh_pairs
 from fastroc.kernels.sort.ranges import pairs_within
 from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.kernels.stats.sums import unit_of
-from fastroc.execution.threads import in_order, in_shares
-from fastroc.kernels.count.weighted_pairs import weigh_pairs
 from fastroc.summary.block import Mass, running
-from fastroc.summary.metadata import Metadata
 from fastroc.summary.build.scattered import Scattered
+from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import require_classes
 
 WEIGHTED_ROW_BYTES = 64  # if most rows fall in one range

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastroc.inputs.rows import widened
-from fastroc.inputs.parts import Part
-from fastroc.inputs.values import numbers_of
 from fastroc.core.types import Array
+from fastroc.inputs.parts import Part
+from fastroc.inputs.rows import widened
+from fastroc.inputs.values import numbers_of
 
 
 def sample_scores(parts: Sequence[Part], column: int, title: str, size: int) -> Array | None:

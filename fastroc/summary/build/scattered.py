@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fastroc.inputs.rows import Rows
+from fastroc.core.types import Array
 from fastroc.inputs.parts import Part
+from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Source
 from fastroc.kernels.sort import ranges as kernels
-from fastroc.core.types import Array
-from fastroc.summary.metadata import Metadata
 from fastroc.summary.build.range_plan import plan_of
+from fastroc.summary.metadata import Metadata
 
 RANGE_ROWS = 40_000
 MOST_RANGES = 1024  # more would scatter to more places than the cache holds

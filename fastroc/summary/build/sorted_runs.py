@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 
-from fastroc.execution.budget import Budget
 from fastroc.core.options import Options
 from fastroc.core.types import Array
+from fastroc.execution.budget import Budget
+from fastroc.execution.spill import SpillFile
 from fastroc.summary import runs
 from fastroc.summary.block import Block
 from fastroc.summary.runs import Run, runs_of
-from fastroc.execution.spill import SpillFile
 from fastroc.summary.store import BLOCK_BYTES, Layer, RunStore
 
 MOST_LAYERS = 256

@@ -10,16 +10,16 @@ import functools
 
 import numpy as np
 
+from fastroc.core.types import Array
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.source import Source
 from fastroc.kernels.count import tally as kernels
-from fastroc.core.types import Array
 from fastroc.kernels.count.pairs import MOST_ROWS
 from fastroc.summary import sketch
 from fastroc.summary.block import Block
-from fastroc.summary.metadata import Metadata
 from fastroc.summary.build.sample import estimated_distinct
+from fastroc.summary.metadata import Metadata
 from fastroc.summary.sketch import Sketch
 from fastroc.summary.summary import OneBlock, Summary
 
@@ -97,7 +97,9 @@ def tallied(source: Source, metadata: Metadata, sample: Array) -> Summary | None
         return None
     if not threads or rows > MOST_ROWS:
         return None
-    start = functools.partial(_Tally, level, 1 << (slots - 1).bit_length(), metadata.scale.direction)
+    start = functools.partial(
+        _Tally, level, 1 << (slots - 1).bit_length(), metadata.scale.direction
+    )
     try:
         tallies = source.fold(lambda parts: start(), _Tally.add, threads)
     except _Full:

@@ -1,0 +1,58 @@
+"""Compile ahead of time, as when building an image."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from fastroc.api.comparing import clustered_auc_interval, compare
+from fastroc.api.functions import confusion, roc, roc_auc
+from fastroc.api.groups import auc_by_group
+from fastroc.api.summaries import Accumulator
+from fastroc.core.errors import InputError
+from fastroc.core.types import Array
+from fastroc.kernels.runtime import cache, uncompiled
+
+FEW_ROWS, MANY_ROWS = 1000, 400_000  # enough to take the ways of large inputs, and to spill
+
+
+def warm_up() -> Path:
+    """Compile the kernels of the usual calls now, and return the folder that keeps them.
+
+    That covers float64 and float32 scores, with and without weights, and takes about a minute
+    the first time. Later processes load from the folder, even if it is then read-only.
+    """
+    if (folder := cache.writable_folder()) is None:
+        raise InputError("there is no folder to keep kernels in: name one in NUMBA_CACHE_DIR")
+    uncompiled.allowance.end()
+    random = np.random.default_rng(0)
+    for rows in (FEW_ROWS, MANY_ROWS):
+        positive, uniform = random.random(rows) < 0.3, random.random(rows)
+        for scores in (uniform, uniform.astype(np.float32), uniform.round(2)):
+            for label_type in ("bool", "int8", "int32", "int64", "float32", "float64"):
+                roc_auc(positive.astype(label_type), scores)
+            for weights in (None, uniform):
+                _usual_calls(positive, scores, weights)
+    return folder
+
+
+def _usual_calls(labels: Array, scores: Array, weights: Array | None) -> None:
+    kind = None if weights is None else "sampling"
+    keys = np.arange(len(labels)) % 50
+    for memory in (None, "8MiB"):
+        roc_auc(labels, scores, sample_weight=weights, memory=memory)
+        summary = roc(labels, scores, sample_weight=weights, weight_kind=kind, memory=memory)
+        summary.overview(), summary.curve(100), summary.best_threshold(), summary.gains()
+        summary.log_loss(), summary.brier(), summary.auc(0.1), summary.convex_hull()
+    roc(labels, scores, sample_weight=weights).curve()
+    roc(labels, scores, sample_weight=weights, approximate=True).auc()
+    roc_auc(labels, scores, sample_weight=weights, max_fpr=0.1)
+    confusion(labels, scores, 0.5, sample_weight=weights)
+    auc_by_group(labels, scores, keys, sample_weight=weights)
+    compare(labels, scores, 1 - scores, sample_weight=weights, weight_kind=kind)
+    clustered_auc_interval(labels, scores, keys, sample_weight=weights, weight_kind=kind)
+    accumulator = Accumulator()
+    for batch in (slice(100), slice(100, 110), slice(110, 120)):
+        weight = None if weights is None else weights[batch]
+        accumulator.update(labels[batch], scores[batch], sample_weight=weight)
