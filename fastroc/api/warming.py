@@ -50,7 +50,7 @@ def _usual_calls(labels: Array, scores: Array, weights: Array | None) -> None:
     roc_auc(labels, scores, sample_weight=weights, max_fpr=0.1)
     confusion(labels, scores, 0.5, sample_weight=weights)
     auc_by_group(labels, scores, keys, sample_weight=weights)
-    compare(labels, scores, 1 - scores, sample_weight=weights, weight_kind=kind)
+    compare(labels, {"a": scores, "b": 1 - scores}, sample_weight=weights, weight_kind=kind)
     clustered_auc_interval(labels, scores, keys, sample_weight=weights, weight_kind=kind)
     accumulator = Accumulator()
     for batch in (slice(100), slice(100, 110), slice(110, 120)):
