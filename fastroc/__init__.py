@@ -1,5 +1,8 @@
 """Exact ROC curves, AUC and confusion tables, on columns and files of any size."""
 
+import importlib as _importlib
+import typing as _typing
+
 from fastroc.api.averaging import average_curves
 from fastroc.api.comparing import (
     Comparison,
@@ -13,42 +16,76 @@ from fastroc.api.groups import GroupAucs, auc_by_group, aucs_by_group
 from fastroc.api.multiclass import multiclass_auc
 from fastroc.api.power import power, sample_size
 from fastroc.api.screening import roc_aucs
-from fastroc.api.summaries import Accumulator, files_in, is_saved, load, load_each, merge
-from fastroc.api.writing import table_format, write_tables
+from fastroc.api.summaries import Accumulator, load, load_each, merge
+from fastroc.api.writing import write_tables
 from fastroc.core.errors import InputError
-from fastroc.core.options import parse_memory
+from fastroc.core.records import (
+    Band,
+    CostCurve,
+    Crossing,
+    DetCurve,
+    MeanCurve,
+    PrecisionRecallCurve,
+    SampleSize,
+)
 from fastroc.curves.along import Curve
+from fastroc.curves.binormal import Binormal
 from fastroc.curves.confusion import Confusion
 from fastroc.inference.estimate import Estimate
 from fastroc.results.roc import Roc
 from fastroc.views.plots.pictures import plot, plot_folds, report, save_plot
 
+if _typing.TYPE_CHECKING:
+    from fastroc import boosting, metrics, scoring
+    from fastroc.core.result_table import ResultTable
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import on first use what would slow `import fastroc` down."""
+        if name in ("boosting", "metrics", "scoring"):
+            return _importlib.import_module(f"fastroc.{name}")
+        if name == "ResultTable":
+            return _importlib.import_module("fastroc.core.result_table").ResultTable
+        raise AttributeError(f"module 'fastroc' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
+
+
 __version__ = "0.1.0"
 
 __all__ = [
     "Accumulator",
+    "Band",
+    "Binormal",
     "Comparison",
     "Confusion",
+    "CostCurve",
+    "Crossing",
     "Curve",
+    "DetCurve",
     "Estimate",
     "GroupAucs",
     "InputError",
+    "MeanCurve",
+    "PrecisionRecallCurve",
+    "ResultTable",
     "Roc",
+    "SampleSize",
     "auc_by_group",
     "aucs_by_group",
     "average_curves",
+    "boosting",
     "clustered_auc_interval",
     "compare",
     "compare_unpaired",
     "confusion",
-    "files_in",
-    "is_saved",
     "load",
     "load_each",
     "merge",
+    "metrics",
     "multiclass_auc",
     "paired",
-    "parse_memory",
     "plot",
     "plot_folds",
     "power",
@@ -59,6 +96,6 @@ __all__ = [
     "rocs",
     "sample_size",
     "save_plot",
-    "table_format",
+    "scoring",
     "write_tables",
 ]

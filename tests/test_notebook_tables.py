@@ -42,4 +42,4 @@ def test_an_estimate_shows_its_interval(roc):
     caption, (_, row) = shown(found)
     assert "90%" in caption
     figures = [found.value, found.low, found.high, found.std_error]
-    assert list(map(float, row[1:])) == pytest.approx(figures, rel=1e-3)
+    assert list(map(float, row[1:])) == pytest.approx(figures, abs=1e-4)

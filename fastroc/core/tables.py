@@ -2,23 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from fastroc.core.lazy import pa
 from fastroc.core.types import Array
 
 
-def arrow_table(columns: Mapping[str, Array]) -> Any:
-    import pyarrow as pa
+def readable(table: pa.Table, title: str = "", hidden: Sequence[str] = ()) -> pa.Table:
+    """The same table, as one that prints well: under a title, and without the `hidden` columns.
 
-    return pa.Table.from_arrays(list(map(_arrow, columns.values())), list(columns))
+    Call this last, since each of pyarrow's methods gives a plain table again.
+    """
+    from fastroc.core.result_table import as_result_table
+
+    return as_result_table(table, title, tuple(hidden))
+
+
+def arrow_table(columns: Mapping[str, Array], title: str = "") -> pa.Table:
+    """Arrays as a table that prints well."""
+    return readable(pa.Table.from_arrays(list(map(_arrow, columns.values())), list(columns)), title)
+
+
+def records_table(records: Sequence[Mapping[str, Any]], title: str = "") -> pa.Table:
+    """At least one row of plain values, as a table that prints well."""
+    columns = {name: _plain_column([record[name] for record in records]) for name in records[0]}
+    return readable(pa.table(columns), title)
+
+
+def _plain_column(values: list[Any]) -> pa.Array:
+    try:
+        return pa.array(values)
+    except OverflowError:  # a threshold among unsigned 64-bit scores
+        return pa.array(values, pa.decimal128(20, 0))
 
 
 def _arrow(column: Array) -> Any:
-    import pyarrow as pa
-
     from fastroc.core.arrays import from_numpy
 
     if column.dtype != object:

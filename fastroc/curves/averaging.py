@@ -4,21 +4,15 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.options import require_choice
+from fastroc.core.records import MeanCurve
 from fastroc.core.types import Array
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
-
-
-class MeanCurve(NamedTuple):
-    fpr: Array
-    tpr: Array
-    std: Array  # of the curves' TPR, with n - 1
 
 
 def _runs(fpr: Array, bottoms: Array, tops: Array, sums: Array, counts: Array) -> Array:

@@ -2,15 +2,60 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import dataclasses
+import operator
+from collections.abc import Callable
+from typing import Any
 
-from fastroc.core.display import html_table
+from fastroc.core import display
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import WEIGHT_KINDS, require_choice
+from fastroc.core.result import Printout, Record, cell_text
 
 
-@dataclass(frozen=True)
-class Estimate:
+def _number(operand: Any) -> Any:
+    return operand.value if isinstance(operand, Estimate) else operand
+
+
+def _on_value(
+    operation: Callable[[Any, Any], Any], reflected: bool = False
+) -> Callable[[Estimate, Any], Any]:
+    def method(self: Estimate, other: Any) -> Any:
+        operands = self.value, _number(other)
+        return operation(*(operands[::-1] if reflected else operands))
+
+    return method
+
+
+@dataclasses.dataclass(frozen=True, repr=False, eq=False)
+class Estimate(Record):
+    """A figure with its confidence interval.
+
+    It works as the number `value`: in `float`, `round`, a format such as `.3f`, comparisons and
+    arithmetic. Arithmetic gives a plain number, with no interval.
+
+    Attributes
+    ----------
+    value
+        The figure on these rows.
+    low, high
+        The ends of its interval. They are printed rounded outward.
+    std_error
+        Its standard error.
+    level
+        The interval's confidence level, such as 0.95.
+    method
+        How the interval was made.
+
+    Examples
+    --------
+    >>> auc = fastroc.roc(labels, scores).auc_interval()
+    >>> print(auc)
+    0.8414 (95% interval 0.8102 to 0.8681)
+    >>> f"{auc:.2f}", auc > 0.8, auc.low > 0.8
+    ('0.84', True, True)
+    """
+
     value: float
     low: float
     high: float
@@ -18,15 +63,51 @@ class Estimate:
     level: float
     method: str
 
-    def __str__(self) -> str:
-        return (
-            f"{self.value:.4f} ({self.level * 100:g}% interval {self.low:.4f} to {self.high:.4f})"
-        )
+    def to_dict(self) -> dict[str, Any]:
+        """Return the fields as `{name: value}`."""
+        return dataclasses.asdict(self)
 
-    def _repr_html_(self) -> str:
-        figures = [f"{x:.4g}" for x in (self.value, self.low, self.high, self.std_error)]
+    def _printout(self) -> Printout:
+        names = ("value", "low", "high", "std_error")
+        figures = [cell_text(name, getattr(self, name)) for name in names]
         rows = [["", "value", "low", "high", "std. error"], [self.method, *figures]]
-        return html_table(f"Estimate with {self.level * 100:g}% interval", rows)
+        return Printout(f"Estimate with {self.level * 100:g}% interval", rows)
+
+    def __str__(self) -> str:
+        bounds = display.interval(self.low, self.high) or "undefined"
+        return f"{display.figure(self.value)} ({self.level * 100:g}% interval {bounds})"
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else str(self)
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self.value, digits)
+
+    def __neg__(self) -> float:
+        return -self.value
+
+    def __abs__(self) -> float:
+        return abs(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        """Two estimates are equal only if their intervals are too."""
+        if isinstance(other, Estimate):
+            return dataclasses.astuple(self) == dataclasses.astuple(other)
+        return self.value == other
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    __lt__, __le__ = _on_value(operator.lt), _on_value(operator.le)
+    __gt__, __ge__ = _on_value(operator.gt), _on_value(operator.ge)
+    __add__, __radd__ = _on_value(operator.add), _on_value(operator.add, True)
+    __sub__, __rsub__ = _on_value(operator.sub), _on_value(operator.sub, True)
+    __mul__, __rmul__ = _on_value(operator.mul), _on_value(operator.mul, True)
+    __truediv__, __rtruediv__ = _on_value(operator.truediv), _on_value(operator.truediv, True)
+    __pow__, __rpow__ = _on_value(operator.pow), _on_value(operator.pow, True)
 
 
 def known_weight_kind(weighted: bool, recorded: str | None, asked: str | None) -> str | None:
