@@ -374,7 +374,7 @@ def test_folders_globs_and_uris(save, tmp_path, pattern):
     save(parquet_bytes(narrow), "y=__HIVE_DEFAULT_PARTITION__/w=2/part-0.parquet")
     save("s\n7\n", "y=a%2Fb/w=0.5/part-0.csv")
     save("", "y=a%2Fb/w=0.5/part-1.csv")
-    for name in ["_SUCCESS", "README.md", "y=c/.p.crc", "y=c/_temporary/p.csv", "_tmp/p.csv"]:
+    for name in ["_SUCCESS", "README.md", "y=c/.p.crc", "y=c/_temporary/p.csv", "._p.csv"]:
         save("junk", name)
     data = pattern.format(tmp_path)
     assert rows(data) == [(None, 0.5), ("a/b", 7)]

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from fastroc.inputs.parts import Part
+
+if TYPE_CHECKING:
+    from fastroc.inputs.files.selection import Selection
 
 KIB, MIB = 1 << 10, 1 << 20
 LONGEST_LINE = 16 * MIB
@@ -23,7 +26,7 @@ class Plan(NamedTuple):
 
     tasks: Callable[[int], Iterator[Task]]  # takes the bytes that one task may hold
     task_bytes: int  # what a task needs to run at full speed
-    by_position: dict[int, str]  # the names of the columns that were asked for by position
+    selection: Selection
     rows: int | None = None
 
 
@@ -41,6 +44,18 @@ def part_rows(memory: int, row_bytes: int) -> int:
     """A power of two, so that parts divide the usual row groups evenly."""
     fitting = max(16, min(1 << 17, memory // (16 * row_bytes)))
     return 1 << (fitting.bit_length() - 1)
+
+
+def value_bytes(kind: Any) -> int:
+    """About what one value of an Arrow type takes. Text and lists are taken to be short."""
+    kind = getattr(kind, "storage_type", kind)
+    if kind.num_fields:
+        inner = sum(value_bytes(kind.field(i).type) for i in range(kind.num_fields))
+        return inner * int(getattr(kind, "list_size", 4 if hasattr(kind, "value_type") else 1)) + 4
+    try:
+        return max(1, int(kind.bit_width) // 8)
+    except ValueError:
+        return 24
 
 
 def chunk_bytes(memory: int) -> int:

@@ -33,7 +33,8 @@ _SPELLINGS = {
 
 def number(cell: str, mark: str) -> float | None:
     """The bool, int or float that a cell spells with this decimal mark, if any."""
-    text = cell.strip().translate(_SPELLINGS[mark])
+    # Weka stars the probability of the class that it predicts.
+    text = cell.strip().removeprefix("*").translate(_SPELLINGS[mark])
     if _INTEGER.fullmatch(text):
         return int(text)
     return float(text) if _REAL.fullmatch(text) else _TRUTHS.get(text.lower())
@@ -56,7 +57,14 @@ def number_type(values: list[Any]) -> Any:
     return np.float64
 
 
-def numbers(cells: Any, mark: str, name: str, locate: Callable[[int], str], csv: bool) -> Any:
+def numbers(
+    cells: Any,
+    mark: str,
+    name: str,
+    locate: Callable[[int], str],
+    csv: bool,
+    missing: frozenset[str] = NO_NUMBER,
+) -> Any:
     """Dictionary-encoded strings as numbers. It is slow, but takes every spelling."""
     codes, valid = arrays.values_of(cells, np.int32), arrays.valid_of(cells)
 
@@ -78,7 +86,7 @@ def numbers(cells: Any, mark: str, name: str, locate: Callable[[int], str], csv:
     present = np.zeros(len(cells.dictionary), bool)
     values = []
     for code, cell in enumerate(arrays.each(cells.dictionary)):
-        if cell.strip() not in NO_NUMBER:
+        if cell.strip() not in missing:
             value = number(cell, mark)
             if value is None:
                 raise refuse(code)
@@ -97,12 +105,19 @@ def numbers(cells: Any, mark: str, name: str, locate: Callable[[int], str], csv:
     return arrays.from_numpy(table[codes], present[codes] & valid)
 
 
+def without(column: Any, stand_ins: list[float]) -> Any:
+    """Numbers with these made null, so that -999 stands for -999.0 too."""
+    if not stand_ins or pa.types.is_boolean(column.type):
+        return column
+    values = arrays.values_of(column, np.dtype(str(column.type)).type)
+    return arrays.from_numpy(values, arrays.valid_of(column) & ~np.isin(values, stand_ins))
+
+
 def categories(cells: Any, missing: frozenset[str]) -> Any:
     """Strings, dictionary-encoded, with the cells that spell "missing" made null."""
     if cells.type == pa.string():
-        if (flags := _zeros_and_ones(cells)) is not None:
-            return flags
-        cells = cells.dictionary_encode()
+        flags = _zeros_and_ones(cells)
+        cells = cells.dictionary_encode() if flags is None else flags
     texts = arrays.each(cells.dictionary)
     present = np.fromiter((text.strip() not in missing for text in texts), bool)
     if present.all():

@@ -10,6 +10,14 @@ from fastroc.inputs.parts import Name
 _MOST_LISTED = 40
 
 
+class Whole(str):
+    """The name of a column that may hold lists or structs, since only its shape is looked at."""
+
+
+class NoSuchColumn(InputError):
+    """Lets a reader try another sheet."""
+
+
 def match_column(asked: Name, names: list[str], where: str) -> int:
     """The position of the column asked for. `where` names the source in messages."""
     found = named(asked, names)
@@ -53,7 +61,7 @@ def no_such_column(asked: Name, names: Sequence[str], where: str) -> InputError:
     if names and all(name[:1].isdecimal() for name in names):
         listed += ". If it has no header, give positions, counted from 0"
     counting = "" if position(asked) is None else " (positions count from 0)"
-    return InputError(f"{where} has no column {asked!r}{counting}: its columns are {listed}")
+    return NoSuchColumn(f"{where} has no column {asked!r}{counting}: its columns are {listed}")
 
 
 def shown(text: str) -> str:

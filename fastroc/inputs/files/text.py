@@ -15,7 +15,8 @@ import numpy as np
 from fastroc.core.errors import InputError, Option
 from fastroc.inputs.files import budget
 from fastroc.inputs.files.file import File
-from fastroc.inputs.files.stream import Stream
+from fastroc.inputs.files.json import records
+from fastroc.inputs.files.opening.stream import Stream
 
 _HEAD_BYTES = 64 * budget.KIB
 _HEAD_LINES = 8
@@ -34,9 +35,17 @@ class Text:
         self.file, self._stream = file, stream
         self.chunk_bytes = budget.chunk_bytes(memory)
         self._longest = budget.longest_line(memory)
+        self.unit = "line"  # what a line stands for in messages
         self._blocks = self._utf8(encoding or self._encoding())
         self._start, self._ended = self._read_start()
-        if b"\r" in self._start and b"\n" not in self._start:  # Excel's "CSV (Macintosh)"
+        starts_as_json = records.STARTS_AS_JSON.match(self._start) is not None
+        self.is_json = starts_as_json or file.path.endswith((".jsonl", ".ndjson"))
+        if starts_as_json and (opening := records.NEEDS_LINES.match(self._start)):
+            blocks = itertools.chain(self._start_again(), self._blocks)
+            self._blocks = records.as_lines(file, blocks, in_array=opening[1] == b"[")
+            self.unit = "record"
+            self._start, self._ended = self._read_start()
+        elif b"\r" in self._start and b"\n" not in self._start:  # Excel's "CSV (Macintosh)"
             self._start = self._start.replace(b"\r", b"\n")
             self._blocks = (block.replace(b"\r", b"\n") for block in self._blocks)
         self.head = self._head()  # the first lines, from which the layout is worked out
@@ -98,21 +107,22 @@ class Text:
                 break
             blocks.append(block)
             size += len(block)
-            ends = block.count(b"\n") or block.count(b"\r")
+            ends = block.count(b"\n") or (self.unit == "line" and block.count(b"\r"))
             lines, last_line = lines + ends, 0 if ends else last_line + len(block)
             if size > 3 * self._longest:
                 break
         return b"".join(blocks).removeprefix(codecs.BOM_UTF8), ended
 
+    def _start_again(self) -> Iterator[bytes]:
+        start, self._start, size = self._start, b"", self.chunk_bytes
+        return _drained([start[i : i + size] for i in range(0, len(start), size)])
+
     def chunks(self, skip_lines: int, rows_end: Callable[[bytes], int]) -> Iterator[Chunk]:
         """`rows_end` tells where the last whole row ends in bytes that start with a row."""
-        start, size = self._start, self.chunk_bytes
-        self._start = self.head = b""
-        first = [start[i : i + size] for i in range(0, len(start), size)]
-        del start
+        first, self.head = self._start_again(), b""
         line, rest = 1, b""
         # The added newline ends a last line that has none.
-        for block in itertools.chain(_drained(first), self._blocks, [b"\n"]):
+        for block in itertools.chain(first, self._blocks, [b"\n"]):
             data, begin = rest + block, 0
             while line <= skip_lines and (after := data.find(b"\n", begin) + 1):
                 line, begin = line + 1, after
@@ -137,9 +147,9 @@ class Text:
     def _check_length(self, length: int, line: int, quoted: bool = False) -> None:
         if length <= self._longest:
             return
-        what = "a quote is not closed within" if quoted else "the line is longer than"
+        what = "a quote is not closed within" if quoted else f"the {self.unit} is longer than"
         problem = (
-            f"{self.file.name}, line {line}: {what} the limit of {self._longest:,} bytes: "
+            f"{self.file.name}, {self.unit} {line}: {what} the limit of {self._longest:,} bytes: "
             "check that this is a table with one row per line"
         )
         if self._longest == budget.LONGEST_LINE:

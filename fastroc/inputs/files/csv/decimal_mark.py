@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from fastroc.core.errors import InputError, Option
 
-_FRACTION = re.compile(r"[+\-−]?[0-9]*+([.,])[0-9]++([eE][+-]?[0-9]+)?")
+_FRACTION = re.compile(r"[+\-−*]?[0-9]*+([.,])[0-9]++([eE][+-]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 

@@ -7,22 +7,26 @@ Without names, the shape of the rows decides.
 from __future__ import annotations
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from fastroc.core.errors import InputError, Option
 from fastroc.inputs.files.cells import NO_CATEGORY, NO_NUMBER, is_number
+from fastroc.inputs.files.csv.comments import SPACED_HASH
 from fastroc.inputs.files.csv.options import CsvOptions
 from fastroc.inputs.files.csv.syntax import Row, Syntax
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.names import folded, named, position
+from fastroc.inputs.files.selection import given_columns
 from fastroc.inputs.parts import Name, Wanted
 
 # Commas and spaces come last: they also occur inside the cells of the other kinds.
 _DELIMITERS = "\t;|, "
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
+_RULE = re.compile(r"[-+|:= ]*--[-+|:= ]*")  # under the header, from psql or in Markdown
 
 
 class Layout(NamedTuple):
@@ -34,8 +38,9 @@ class Layout(NamedTuple):
 
 def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) -> Layout:
     skipped = options.skip_rows or 0
-    lines = head.split(b"\n")[:-1]
-    if not b"".join(lines[skipped:]).strip():
+    written = head.split(b"\n")[:-1]
+    lines = _without_comments(written, options.comment)
+    if not b"".join(written[skipped:]).strip():
         raise InputError(f"{file.name} has no header or rows within its first {len(lines):,} lines")
     syntaxes = []
     for delimiter in options.delimiter or _DELIMITERS:
@@ -43,11 +48,13 @@ def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) ->
             syntaxes.append(Syntax(" ", aligned=True))
         padded = delimiter != " " and f'{delimiter} "'.encode() in head
         syntaxes.append(Syntax(delimiter, padded=padded))
-    asked = [a for a in wanted.numbers + wanted.categories if not named(a, list(file.folders))]
+    given = list(given_columns(file))
+    asked = [a for a in wanted.numbers + wanted.categories if not named(a, given)]
     names = [a for a in asked if isinstance(a, str) and position(a) is None]
     if names and options.header is not False:
         last = len(lines) if options.skip_rows is None else _first_filled(lines, skipped) + 1
-        found = list(itertools.islice(_by_names(lines, range(skipped, last), syntaxes, names), 20))
+        headers = _by_names(written, lines, range(skipped, last), syntaxes, names, options.comment)
+        found = list(itertools.islice(headers, 20))
         if found:
             # A title may mention the names too, but the rows below do not fit it.
             header, layout = max(found, key=lambda pair: _fit(pair[1]))
@@ -55,14 +62,22 @@ def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) ->
                 _refuse_rows_above(file, lines[:header], layout, names)
             return layout
     samples = [(syntax, _sample(syntax, lines, skipped)) for syntax in syntaxes]
-    syntax, rows = max(samples, key=lambda pair: _evenness(pair[1]))
+    syntax, rows = max(samples, key=lambda pair: (_evenness(pair[1]), _tidiness(pair[1])))
     if not rows:
         raise InputError(f"{file.name} has no header or rows: is a quote left open?")
     return _by_shape(file, syntax, rows, [] if names else asked, options)
 
 
+def _without_comments(lines: list[bytes], mark: str | None) -> list[bytes]:
+    """Blank the lines that are no guide to the layout. `Comments` decides which are rows."""
+    if mark is not None:
+        return [b"" if mark and line.lstrip().startswith(mark.encode()) else line for line in lines]
+    blanked = [b"" if SPACED_HASH.match(line) else line for line in lines]
+    return blanked if b"".join(blanked).strip() else lines
+
+
 def _first_filled(lines: list[bytes], start: int) -> int:
-    return next(i for i in range(start, len(lines)) if lines[i].strip())
+    return next((i for i in range(start, len(lines)) if lines[i].strip()), start)
 
 
 def _sample(syntax: Syntax, lines: list[bytes], start: int, most: int = _SAMPLE_ROWS) -> list[Row]:
@@ -89,6 +104,12 @@ def _evenness(rows: list[Row]) -> float:
     return count / len(rows) if width > 1 else 0
 
 
+def _tidiness(rows: list[Row]) -> bool:
+    """Settles "1 0,5": split at the comma, it has a cell of two numbers."""
+    words = (cell.split() for row in rows for cell in row.cells)
+    return not any(len(pair) > 1 and all(map(is_number, pair)) for pair in words)
+
+
 def _fit(layout: Layout) -> float:
     """The share of the rows that are as wide as the header."""
     fitting = [len(row.cells) == len(layout.names) for row in layout.sample]
@@ -96,23 +117,33 @@ def _fit(layout: Layout) -> float:
 
 
 def _by_names(
-    lines: list[bytes], among: range, syntaxes: list[Syntax], names: list[str]
+    written: list[bytes],
+    lines: list[bytes],
+    among: range,
+    syntaxes: list[Syntax],
+    names: list[str],
+    comment: str | None,
 ) -> Iterator[tuple[int, Layout]]:
     """Each line that gives all the names, with its layout, up to the first data."""
+    mark = (comment or "#").encode()
     for start in among:
-        text = folded(lines[start].decode(errors="replace").replace('""', '"'))
+        line = written[start]
+        text = folded(line.decode(errors="replace").replace('""', '"'))
         if not all(folded(name) in text for name in names):
             continue
+        # numpy's savetxt writes its header as a comment.
+        spellings = [line, line.lstrip(mark + b" ")] if line.lstrip().startswith(mark) else [line]
         settled = False
-        for syntax in syntaxes:
-            rows = _sample(syntax, lines, start, 1)
+        for header, syntax in itertools.product(spellings, syntaxes):
+            tried = [*lines[:start], header, *lines[start + 1 :]]
+            rows = _sample(syntax, tried, start, 1)
             if rows and all(named(name, rows[0].cells) for name in names):
-                rows = _sample(syntax, lines, start)
+                rows = _sample(syntax, tried, start)
                 layout = _under(syntax, rows[0], rows[1:])
                 repeats = rows[1:] and all(named(name, rows[1].cells) for name in names)
                 if not repeats:
                     yield start, layout
-                    below = [r for r in rows[1:2] if len(r.cells) == len(layout.names)]
+                    below = [r for r in layout.sample[:1] if len(r.cells) == len(layout.names)]
                     settled |= any(is_number(cell) for row in below for cell in row.cells)
         # Looking further could pass over rows, to a header repeated below them.
         if settled:
@@ -139,7 +170,9 @@ def _refuse_rows_above(file: File, above: list[bytes], layout: Layout, names: li
 
 def _under(syntax: Syntax, header: Row, rows: list[Row]) -> Layout:
     """The layout with this header, which may be a cell narrower or wider than its rows."""
-    names = header.cells
+    names, start = header.cells, header.next_line
+    if rows and _RULE.fullmatch("".join(rows[0].cells)):
+        start, rows = rows[0].next_line, rows[1:]
     width = _usual_width(rows) if rows else len(names)
     usual = [row for row in rows if len(row.cells) == width]
     if width < len(names) and not "".join(names[width:]).strip():
@@ -148,7 +181,7 @@ def _under(syntax: Syntax, header: Row, rows: list[Row]) -> Layout:
         names = names + [""] * (width - len(names))
     elif width == len(names) + 1 and _have_row_names(syntax, usual):
         names = ["", *names]
-    return Layout(syntax, names, header.next_line, rows)
+    return Layout(syntax, names, start, rows)
 
 
 def _have_row_names(syntax: Syntax, rows: list[Row]) -> bool:
@@ -191,7 +224,7 @@ def _by_shape(
             return _under(syntax, above, rows[first:])
     if options.header or (options.header is None and not is_data(rows[first])):
         return _under(syntax, rows[first], rows[first + 1 :])
-    if options.header is None and _may_be_numbered_header(rows[first]):
+    if options.header is None and _may_be_numbered_header(rows[first:]):
         raise InputError(
             f"{file.name}, line {rows[first].line + 1}: this could be a header or a row of data: "
             "say which with the CSV option ",
@@ -203,7 +236,10 @@ def _by_shape(
     return Layout(syntax, list(map(str, range(width))), rows[first].line, rows[first:])
 
 
-def _may_be_numbered_header(row: Row) -> bool:
-    """pandas writes 0,1,2 above columns that have no names."""
-    numbers = [cell for cell in row.cells if is_number(cell)]
+def _may_be_numbered_header(rows: list[Row]) -> bool:
+    """pandas writes 0,1,2 above columns that have no names, and 0 above a single one."""
+    first = rows[0].cells
+    if first in (["0"], ["", "0"]):
+        return len(rows) > 1 and not any(row.cells[-1].strip().isdecimal() for row in rows[1:])
+    numbers = [cell for cell in first if is_number(cell)]
     return len(numbers) > 1 and numbers == list(map(str, range(len(numbers))))

@@ -19,6 +19,7 @@ from fastroc.core import arrays
 from fastroc.core.errors import InputError, Option
 from fastroc.inputs.files import cells
 from fastroc.inputs.files.budget import TEXT_GROWTH, Plan, Task
+from fastroc.inputs.files.csv.comments import Comments
 from fastroc.inputs.files.csv.decimal_mark import decimal_mark
 from fastroc.inputs.files.csv.layout import find_layout
 from fastroc.inputs.files.csv.options import CsvOptions
@@ -29,13 +30,10 @@ from fastroc.inputs.parts import Part, TextCells, Wanted
 
 Columns = dict[int, Any]
 
-# pyarrow trims the space in "1, 0.5" but not in "1, NA", which would take the slow way.
-_NULLS = [pad + cell for cell in cells.NO_NUMBER for pad in ("", " ")]
-
 
 def plan(text: Text, wanted: Wanted, options: CsvOptions) -> Plan:
     reader = _Reader(text, wanted, options)
-    return Plan(reader.tasks, TEXT_GROWTH * text.chunk_bytes, reader.selection.by_position)
+    return Plan(reader.tasks, TEXT_GROWTH * text.chunk_bytes, reader.selection)
 
 
 class _Reader:
@@ -44,10 +42,25 @@ class _Reader:
         self.syntax, self.names, self.skip_lines, sample = find_layout(
             self.file, text.head, wanted, options
         )
-        self.selection = Selection(self.file, self.names, wanted)
-        sample = [row for row in sample if len(row.cells) == len(self.names)]
+        width = len(self.names)
+        sample = [row for row in sample if len(row.cells) == width]
+        self.also_missing = frozenset(options.missing)
+        self.no_number = cells.NO_NUMBER | self.also_missing
+        # pyarrow trims the space in "1, 0.5" but not in "1, NA", which would take the slow way.
+        self.nulls = [pad + cell for cell in self.no_number for pad in ("", " ")]
+        numeric = [] if self.file.positive is None else self._numeric(sample)
+        selection = self.selection = Selection(self.file, self.names, wanted, numeric, nests=False)
+        labels = [i for i in selection.categories if i in selection.labels]
+        self.comments = Comments(
+            self.syntax, options.comment, width, sample, selection.numbers, labels
+        )
         self.mark = options.decimal or self._mark_in(sample)
         self.guesses = self._guesses(sample)
+
+    def _numeric(self, sample: list[Row]) -> list[int]:
+        """One bad cell must not make another column the only one of numbers."""
+        columns = range(len(self.names))
+        return [i for i in columns if any(cells.is_number(row.cells[i]) for row in sample)]
 
     def _mark_in(self, sample: list[Row]) -> str | None:
         def locate(cell: str) -> str:
@@ -86,7 +99,7 @@ class _Reader:
                 yield functools.partial(list, self.parse(chunk, whole))
 
     def parse(self, chunk: Chunk, guesses: list[Columns]) -> list[Part]:
-        data = self.syntax.squeezed(chunk.data)
+        data = self.syntax.squeezed(self.comments.removed_from(chunk.data))
         columns = self._as_guessed(data, guesses)
         if columns is None or all(column.null_count for column in columns.values()):
             tidy = self.syntax.without_blanks(data)
@@ -104,6 +117,10 @@ class _Reader:
             numbers, categories = self._as_text(data, first_line, locate)
         else:
             return []
+        if self.also_missing:
+            spelled_as = (cells.number(text, self.mark or ".") for text in self.also_missing)
+            stand_ins = [value for value in spelled_as if value is not None]
+            numbers = {i: cells.without(numbers[i], stand_ins) for i in self.selection.numbers}
         rows = len(next(iter((numbers | categories).values())))
         spelled = {i: TextCells(categories[i]) for i in self.selection.categories}
         return [self.selection.part(rows, numbers, spelled, locate, chunk.progress)]
@@ -120,7 +137,7 @@ class _Reader:
             csv.ConvertOptions(
                 column_types={str(i): kind for i, kind in types.items()},
                 include_columns=list(map(str, types)),
-                null_values=_NULLS,
+                null_values=self.nulls,
                 decimal_point=self.mark or ".",
             ),
         )
@@ -148,18 +165,23 @@ class _Reader:
             raise self._fault(data, first_line, error) from error
         numbers = {
             i: cells.numbers(
-                texts[i], self._mark_for(texts[i], locate), self.names[i], locate, csv=True
+                texts[i],
+                self._mark_for(texts[i], locate),
+                self.names[i],
+                locate,
+                True,
+                self.no_number,
             )
             for i in self.selection.numbers
         }
         return numbers, self._categories(texts)
 
     def _categories(self, texts: Columns) -> Columns:
-        label = self.selection.label
-        return {
-            i: cells.categories(texts[i], cells.NO_CATEGORY if i == label else cells.NO_KEY)
-            for i in self.selection.categories
-        }
+        columns = {}
+        for i in self.selection.categories:
+            usual = cells.NO_CATEGORY if i in self.selection.labels else cells.NO_KEY
+            columns[i] = cells.categories(texts[i], usual | self.also_missing)
+        return columns
 
     def _mark_for(self, column: Any, locate: Callable[[int], str]) -> str:
         if not self.mark and (

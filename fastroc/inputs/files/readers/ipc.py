@@ -15,22 +15,22 @@ from typing import Any
 import pyarrow as pa
 
 from fastroc.core.errors import InputError, Option
-from fastroc.inputs.files.budget import MIB, Plan, Task, part_rows
+from fastroc.inputs.files.budget import MIB, Plan, Task, part_rows, value_bytes
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import IPC_FILE, IPC_STREAM
+from fastroc.inputs.files.opening.stream import Stream
 from fastroc.inputs.files.readers.ipc_headers import largest_compressed_batch
 from fastroc.inputs.files.selection import Selection
-from fastroc.inputs.files.stream import Stream
-from fastroc.inputs.parts import ReadLimits, Wanted
+from fastroc.inputs.parts import Wanted
 
 _END_OF_STREAM = IPC_STREAM + bytes(4)
 # The usual batch of 64k rows is let through under any limit.
 _SMALL_BATCH = 4 * MIB
 
 
-def plan(file: File, stream: Stream, wanted: Wanted, limits: ReadLimits) -> Plan:
-    reader = _Reader(file, stream, wanted, limits.memory)
-    return Plan(reader.tasks, 2 * reader.part_rows * reader.row_bytes, reader.selection.by_position)
+def plan(file: File, stream: Stream, wanted: Wanted, memory: int) -> Plan:
+    reader = _Reader(file, stream, wanted, memory)
+    return Plan(reader.tasks, 2 * reader.part_rows * reader.row_bytes, reader.selection)
 
 
 class _Reader:
@@ -41,19 +41,18 @@ class _Reader:
         if self.has_footer and stream.compressed:
             raise InputError(f"{file.name} is an Arrow file inside an archive: unpack it first")
         self.map = None
-        local = file.filesystem is None or file.filesystem.type_name == "local"
-        if local and file.size and not stream.compressed:
+        if file.is_local and file.size and not stream.compressed:
             with open(file.path, "rb") as handle:
                 self.map = mmap.mmap(handle.fileno(), 0, access=mmap.ACCESS_READ)
             self.source = pa.BufferReader(self.map)
         else:
             self.source = file.open() if self.has_footer else pa.PythonFile(stream, mode="r")
         self.whole = self.open(self.source, options=pa.ipc.IpcReadOptions(use_threads=False))
-        self.selection = Selection(file, self.whole.schema.names, wanted)
+        self.selection = Selection.of_schema(file, self.whole.schema, wanted)
         self.row_bytes = sum(
-            _width(self.whole.schema.field(i).type) for i in self.selection.columns
+            value_bytes(self.whole.schema.field(i).type) for i in self.selection.stored
         )
-        self.part_rows = part_rows(memory, self.row_bytes + 4 * len(file.folders))
+        self.part_rows = part_rows(memory, self.row_bytes + self.selection.given_bytes)
 
     def tasks(self, allowance: int) -> Iterator[Task]:
         row, left = 0, self.file.size or 0
@@ -75,7 +74,9 @@ class _Reader:
                 piece = [column.slice(start, self.part_rows) for column in columns]
                 for column in piece:
                     column.validate(full=True)  # nothing else checks a damaged offset or code
-                pieces.append([pa.concat_arrays([column]) for column in piece])
+                pieces.append(
+                    [pa.concat_arrays([column]) for column in self.selection.picked(piece)]
+                )
                 rows += len(piece[0])
                 held += sum(column.nbytes for column in pieces[-1])
                 self._unmap_pages()
@@ -87,7 +88,7 @@ class _Reader:
             yield _joined(pieces)
 
     def _batches(self) -> Iterator[list[Any]]:
-        reader, picked = self.whole, self.selection.columns
+        reader, picked = self.whole, self.selection.stored
         packed_rows = self._largest_compressed_batch()
         self._check_fits(packed_rows * self.row_bytes)
         # Leaving columns out makes pyarrow copy the rest, which plain mapped batches don't need.
@@ -132,10 +133,3 @@ class _Reader:
 
 def _joined(pieces: list[list[Any]]) -> list[Any]:
     return pieces[0] if len(pieces) == 1 else list(map(pa.concat_arrays, zip(*pieces, strict=True)))
-
-
-def _width(kind: Any) -> int:
-    try:
-        return max(1, int(kind.bit_width) // 8)
-    except ValueError:  # strings
-        return 24

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -10,15 +11,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fastroc.core.errors import InputError, Option
-from fastroc.inputs.files.budget import KIB, MIB, Plan, Task, part_rows
+from fastroc.inputs.files.budget import KIB, MIB, Plan, Task, part_rows, value_bytes
 from fastroc.inputs.files.file import File
-from fastroc.inputs.files.formats import SUMMARY_KEY
-from fastroc.inputs.files.selection import Selection
-from fastroc.inputs.parts import Part, ReadLimits, Wanted
+from fastroc.inputs.files.formats import PARQUET, SUMMARY_KEY
+from fastroc.inputs.files.selection import SPARK_VECTOR_FIELDS, Selection
+from fastroc.inputs.parts import Part, Wanted
 
 # A column being decoded holds its dictionary and one page, both packed and unpacked.
 _PAGE_BYTES = 3 * MIB
 _FOOTER_GROWTH = 9  # when it is parsed
+_PICKED_BYTES = 16
 
 
 class _Run(NamedTuple):
@@ -27,17 +29,17 @@ class _Run(NamedTuple):
     rows: int
 
 
-def plan(file: File, wanted: Wanted, limits: ReadLimits) -> Plan:
-    reader = _Reader(file, wanted, limits.memory)
+def plan(file: File, wanted: Wanted, memory: int) -> Plan:
+    reader = _Reader(file, wanted, memory)
     task_bytes = max(map(reader.bytes_for, reader.runs), default=1)
-    return Plan(reader.tasks, task_bytes, reader.selection.by_position, reader.metadata.num_rows)
+    return Plan(reader.tasks, task_bytes, reader.selection, reader.metadata.num_rows)
 
 
 class _Reader:
     def __init__(self, file: File, wanted: Wanted, memory: int) -> None:
         with file.open() as source:
             _require_small_footer(file, source, memory)
-            opened = pq.ParquetFile(source)
+            opened = _opened(source)
             self.metadata, schema = opened.metadata, opened.schema_arrow
         if SUMMARY_KEY in (self.metadata.metadata or {}):
             raise InputError(
@@ -45,36 +47,52 @@ class _Reader:
                 "data files, and open it with fastroc.load or on its own with fastroc eval"
             )
         self.file = file
-        self.selection = Selection(file, schema.names, wanted)
+        selection = self.selection = Selection.of_schema(file, schema, wanted)
         # Parquet numbers the leaves of nested columns, where Arrow numbers the columns.
-        counts = [_leaf_count(kind) for kind in schema.types]
+        firsts = [0, *itertools.accumulate(map(_leaf_count, schema.types))]
         self.leaves: list[int] = []
         self.coded: list[int] = []
-        self.row_bytes = self.page_bytes = 0
-        for i in self.selection.columns:
-            self._add_column(schema.field(i), sum(counts[:i]), i not in self.selection.numbers)
-        self.part_rows = part_rows(memory, self.row_bytes + 4 * len(file.folders))
+        self.row_bytes = self.page_bytes = nested_bytes = 0
+        for i in selection.stored:
+            kind = schema.field(i).type
+            if not _storage(kind).num_fields:
+                self._add_column(kind, firsts[i], i not in selection.numbers)
+                continue
+            steps = None if selection.may_be_nested else selection.steps_into(i, selection.columns)
+            nested_bytes += sum(self._add_leaf(firsts[i] + n) for n in _leaves_on(kind, steps))
+        self.row_bytes += _PICKED_BYTES * len(selection.paths)
+        self.part_rows = part_rows(memory, self.row_bytes + nested_bytes + selection.given_bytes)
+        # Lists are decoded a part at a time, and only the picked items are kept.
+        self.page_bytes += self.part_rows * nested_bytes
         self.buffer_size = max(4 * KIB, min(256 * KIB, memory // (64 * len(self.leaves))))
         self.runs = list(self._runs())
 
-    def _add_column(self, field: Any, leaf: int, category: bool) -> None:
-        if _storage(field.type).num_fields:
-            raise InputError(
-                f"{self.file.name}: column {field.name!r} holds {field.type}, not one value per row"
-            )
+    def _chunks(self, leaf: int) -> list[Any]:
+        """Note that this leaf is read. Returns its stretch in each row group."""
         groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
-        sizes = [group.column(leaf).total_uncompressed_size for group in groups]
-        stored_width = sum(sizes) // max(1, self.metadata.num_rows)
+        chunks = [group.column(leaf) for group in groups]
+        largest = max((chunk.total_uncompressed_size for chunk in chunks), default=0)
         self.leaves.append(leaf)
-        self.page_bytes += min(_PAGE_BYTES, 2 * max(sizes, default=0))
+        self.page_bytes += min(_PAGE_BYTES, 2 * largest)
+        return chunks
+
+    def _add_column(self, kind: Any, leaf: int, category: bool) -> None:
+        chunks, rows = self._chunks(leaf), max(1, self.metadata.num_rows)
+        stored_width = sum(chunk.total_uncompressed_size for chunk in chunks) // rows
         column = self.metadata.schema.column(leaf)
-        if column.physical_type != "BYTE_ARRAY" or pa.types.is_decimal(field.type):
-            self.row_bytes += max(1, field.type.bit_width // 8) if field.type != pa.null() else 1
-        elif category and stored_width < 4:  # so short that it must be stored as codes
-            self.coded.append(leaf)
+        if column.physical_type != "BYTE_ARRAY" or pa.types.is_decimal(kind):
+            self.row_bytes += value_bytes(kind) if kind != pa.null() else 1
+        elif category and stored_width < 4 and not any(map(_has_deltas, chunks)):
+            self.coded.append(leaf)  # so short that it is stored as codes
             self.row_bytes += 4
         else:
             self.row_bytes += 2 * stored_width + 16
+
+    def _add_leaf(self, leaf: int) -> int:
+        """A leaf of a nested column. Returns the bytes that a row of it takes while decoded."""
+        chunks = self._chunks(leaf)
+        size = sum(c.total_uncompressed_size + _PICKED_BYTES * c.num_values for c in chunks)
+        return int(size // max(1, self.metadata.num_rows)) + 1
 
     def _runs(self) -> Iterator[_Run]:
         groups: list[int] = []
@@ -122,10 +140,29 @@ class _Reader:
                     column.validate(full=pa.types.is_dictionary(column.type))
                 end = row + batch.num_rows
                 progress = size * end // total - size * row // total
-                yield self.selection.stored_part(batch.columns, row, progress)
+                yield self.selection.stored_part(
+                    self.selection.picked(batch.columns), row, progress
+                )
                 row = end
         if row != run.first_row + run.rows:
             raise self.file.damaged("a row group does not hold the rows that it declares")
+
+
+def _opened(source: Any) -> Any:
+    try:
+        return pq.ParquetFile(source)
+    except pa.ArrowNotImplementedError:
+        # The writer noted an Arrow type that pyarrow lacks, such as Polars' Int128.
+        # With that note hidden, Parquet's own types apply, and the other columns can be read.
+        size = int.from_bytes(source.read_at(4, source.size() - 8), "little") + 8
+        footer = source.read_at(size, source.size() - size)
+        hidden = footer.replace(b"\x0cARROW:schema", b"\x0cARROW:hidden")
+        return pq.ParquetFile(source, metadata=pq.read_metadata(pa.BufferReader(PARQUET + hidden)))
+
+
+def _has_deltas(chunk: Any) -> bool:
+    """Text in these encodings is small too, but pyarrow cannot read it as codes."""
+    return any(encoding.startswith("DELTA") for encoding in chunk.encodings)
 
 
 def _require_small_footer(file: File, source: Any, memory: int) -> None:
@@ -146,3 +183,19 @@ def _storage(kind: Any) -> Any:
 def _leaf_count(kind: Any) -> int:
     kind = _storage(kind)
     return sum(_leaf_count(kind.field(i).type) for i in range(kind.num_fields)) or 1
+
+
+def _leaves_on(kind: Any, steps: str | None) -> list[int]:
+    """The leaves of a nested type that these steps may lead to; all of them for None."""
+    kind = _storage(kind)
+    fields = [kind.field(i) for i in range(kind.num_fields)]
+    is_struct = pa.types.is_struct(kind)
+    if steps is None or pa.types.is_map(kind) or not fields:
+        return list(range(_leaf_count(kind)))
+    choosing = is_struct and not {field.name for field in fields} <= SPARK_VECTOR_FIELDS
+    leaves, first = [], 0
+    for field in fields:
+        if not choosing or field.name in steps:
+            leaves += [first + n for n in _leaves_on(field.type, steps)]
+        first += _leaf_count(field.type)
+    return leaves

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fastroc.inputs.files.file import File
+from fastroc.inputs.files.opening.pipes import open_pipe
 
 _CODECS = {
     rb"\x1f\x8b": "gzip",
@@ -21,8 +22,9 @@ _CODECS = {
 class Stream:
     closed = False  # pyarrow asks
 
-    def __init__(self, source: Any, stored: Stream | None = None) -> None:
-        self._source = source
+    def __init__(self, source: Any, stored: Stream | None = None, packed_share: float = 1) -> None:
+        """`packed_share` is the bytes on disk for each byte of the source."""
+        self._source, self._packed_share = source, packed_share
         self._stored = stored or self
         self._ahead = b""
         self._unreported = 0
@@ -53,27 +55,39 @@ class Stream:
     def progress(self) -> int:
         """The stored bytes read since the last call."""
         count, self._stored._unreported = self._stored._unreported, 0
-        return count
+        return int(count * self._stored._packed_share)
 
     def close(self) -> None:
         """Nothing to do: `open_stream` closes the source."""
 
 
 @contextlib.contextmanager
-def open_stream(file: File) -> Iterator[Stream]:
+def open_stream(file: File, only_looking: bool = False) -> Iterator[Stream]:
+    """After `only_looking`, a pipe gives the same bytes again."""
+    opened: contextlib.AbstractContextManager[Any]
+    if file.size is None:
+        opened = open_pipe(file, only_looking)
+    elif file.filesystem is None and file.content is None:
+        opened = open(file.path, "rb")  # noqa: SIM115
+    else:
+        opened = contextlib.closing(file.open())
+    with opened as source, decompressed(Stream(source), file.path) as stream:
+        yield stream
+
+
+@contextlib.contextmanager
+def decompressed(stored: Stream, path: str) -> Iterator[Stream]:
     import pyarrow as pa
 
-    with file.open_once() as source:
-        stored = Stream(source)
-        codec = next((c for magic, c in _CODECS.items() if re.match(magic, stored.peek(10))), None)
-        if file.path.endswith(".br"):  # Brotli has no signature
-            codec = "brotli"
-        if codec is None:
-            yield stored
-        elif codec == "xz":
-            from fastroc.inputs.files.xz import Xz
+    codec = next((c for magic, c in _CODECS.items() if re.match(magic, stored.peek(10))), None)
+    if path.endswith(".br"):  # Brotli has no signature
+        codec = "brotli"
+    if codec is None:
+        yield stored
+    elif codec == "xz":
+        from fastroc.inputs.files.opening.xz import Xz
 
-            yield Stream(Xz(stored.read), stored)
-        else:
-            with pa.CompressedInputStream(pa.PythonFile(stored, mode="r"), codec) as plain:
-                yield Stream(plain, stored)
+        yield Stream(Xz(stored.read), stored)
+    else:
+        with pa.CompressedInputStream(pa.PythonFile(stored, mode="r"), codec) as plain:
+            yield Stream(plain, stored)

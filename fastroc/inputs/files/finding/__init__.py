@@ -1,0 +1,1 @@
+"""Which files a path, folder, glob or URI stands for."""

@@ -1,0 +1,105 @@
+"""Refuse files that hold the same rows, which would also narrow every interval."""
+
+from __future__ import annotations
+
+import filecmp
+import os
+import re
+from collections.abc import Hashable
+
+from fastroc.core.errors import InputError
+from fastroc.inputs.files.file import File
+from fastroc.inputs.files.finding.skipping import PACKED_SUFFIX, TABLE_SUFFIX
+
+# A backup, or a download or write that was not finished.
+_LEFTOVER = r"(?:~|\.~\d+~|\.(?:bak|backup|orig|old|save|swp|te?mp|part|partial|crdownload)\d*)"
+_LEFTOVER_NAME = re.compile(rf".+{_LEFTOVER}(?:{PACKED_SUFFIX})?", re.IGNORECASE)
+_SUFFIXES = re.compile(
+    rf"(?:{TABLE_SUFFIX}|{PACKED_SUFFIX}|\.(?:json|txt|snappy|zstd|gzip))+$", re.IGNORECASE
+)
+# How browsers, file managers and people name a copy.
+_COPY = re.compile(r"^copy of |(?: ?\(\d+\)|[ _.-]+(?:copy|backup|bak)(?: \(?\d+\)?)?)$", re.I)
+_NUMBERED_PART = re.compile(r".*\.part\d+(\.\w+)?", re.IGNORECASE)
+# Smaller shards can be equal by chance.
+_LEAST_COMPARED = 1024
+_MOST_COMPARED = 4
+_MOST_NAMED = 8
+
+
+def refuse_twins(files: list[File]) -> None:
+    if len(files) > 1:
+        _refuse_one_file_twice(files)
+        _refuse_by_name(files)
+        _refuse_equal_copies(files)
+
+
+def _refuse_one_file_twice(files: list[File]) -> None:
+    seen: dict[Hashable, File] = {}
+    for file in files:
+        first = seen.setdefault(_identity(file), file)
+        if first is not file:
+            also = "" if first.name == file.name else f" (also as {first.name})"
+            raise InputError(
+                f"{file.name} is named twice{also}, which would count its rows twice: name it once"
+            )
+
+
+def _identity(file: File) -> Hashable:
+    if not file.is_local or file.size is None:
+        return file.name
+    status = os.stat(file.path)  # hard links share their number; some filesystems give none
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(file.path)
+
+
+def _refuse_by_name(files: list[File]) -> None:
+    by_stem: dict[tuple[str, str, bool | None], list[File]] = {}
+    for file in files:
+        folder, name = os.path.split(os.path.abspath(file.path) if file.is_local else file.name)
+        by_stem.setdefault((folder, _SUFFIXES.sub("", name), file.positive), []).append(file)
+    doubtful: list[File] = []
+    for (folder, stem, positive), same in by_stem.items():
+        if len(same) > 1:
+            doubtful += same
+        elif _COPY.search(stem):
+            original = by_stem.get((folder, _COPY.sub("", stem), positive))
+            doubtful += [*original, *same] if original else []
+    leftovers = [file for file in files if _is_leftover(file.path)]
+    problems = []
+    if doubtful:
+        problems.append(f"{_listed(doubtful)} look like the same rows saved more than once")
+    if 0 < len(leftovers) < len(files):  # a glob for backups alone means them
+        looks = "looks like a backup or an unfinished file"
+        if len(leftovers) > 1:
+            looks = "look like backups or unfinished files"
+        problems.append(f"{_listed(leftovers)} {looks}")
+    if problems:
+        raise InputError(
+            f"{', and '.join(problems)}. Rows could count twice: name only the files that you "
+            "mean, as with a glob such as '*.csv', or rename those that hold rows of their own"
+        )
+
+
+def _is_leftover(path: str) -> bool:
+    return bool(_LEFTOVER_NAME.fullmatch(path)) and not _NUMBERED_PART.fullmatch(path)
+
+
+def _refuse_equal_copies(files: list[File]) -> None:
+    """As with a.csv and backup/a.csv. Under key=value folders, equal files are other rows."""
+    alike: dict[Hashable, list[File]] = {}
+    for file in files:
+        if file.is_local and not file.scan and (file.size or 0) >= _LEAST_COMPARED:
+            key = os.path.basename(file.path), file.size, *file.folders.items()
+            earlier = alike.setdefault(key, [])
+            for other in earlier[-_MOST_COMPARED:]:
+                if filecmp.cmp(other.path, file.path, shallow=False):
+                    raise InputError(
+                        f"{file.name} is a copy of {other.name}, which would count its rows "
+                        "twice: name only one of them"
+                    )
+            earlier.append(file)
+
+
+def _listed(files: list[File]) -> str:
+    names = list(dict.fromkeys(file.name for file in files))
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

@@ -1,0 +1,1 @@
+"""Folders with a log that says which of their files hold live rows."""
