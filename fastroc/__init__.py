@@ -17,18 +17,19 @@ from fastroc.api.multiclass import multiclass_auc
 from fastroc.api.power import power, sample_size
 from fastroc.api.screening import roc_aucs
 from fastroc.api.summaries import Accumulator, load, load_each, merge
+from fastroc.api.warming import warm_up
 from fastroc.api.writing import write_tables
 from fastroc.core.errors import InputError
 from fastroc.core.records import (
     Band,
     CostCurve,
     Crossing,
+    Curve,
     DetCurve,
     MeanCurve,
     PrecisionRecallCurve,
     SampleSize,
 )
-from fastroc.curves.along import Curve
 from fastroc.curves.binormal import Binormal
 from fastroc.curves.confusion import Confusion
 from fastroc.inference.estimate import Estimate
@@ -97,5 +98,6 @@ __all__ = [
     "sample_size",
     "save_plot",
     "scoring",
+    "warm_up",
     "write_tables",
 ]

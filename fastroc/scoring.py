@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from fastroc.api.functions import roc, roc_auc
-from fastroc.core.errors import InputError
+from fastroc.core.errors import InputError, Option
 from fastroc.core.options import checked_max_fpr, require_share
 from fastroc.engine.multiclass import distinct
 from fastroc.inputs.columns import as_numpy
@@ -16,12 +19,56 @@ __all__ = ["auc_scorer", "recall_scorer"]
 
 
 def auc_scorer(*, max_fpr: float | None = None, pos_label: Any = None) -> Any:
-    """The twin of `scoring="roc_auc"`; with `max_fpr`, the standardised partial AUC."""
+    """Return a scorer of the AUC, the twin of `scoring="roc_auc"`.
+
+    Parameters
+    ----------
+    max_fpr
+        Score the standardised partial AUC up to this false positive rate.
+    pos_label
+        The label of the positive class. By default, the greater of the two.
+
+    Raises
+    ------
+    InputError
+        If `max_fpr` is not above 0 and at most 1. The scorer raises it on a fold that has not
+        exactly two classes.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.model_selection import cross_val_score
+    >>> scorer = fastroc.scoring.auc_scorer()
+    >>> cross_val_score(LogisticRegression(), frame[["new"]], labels, scoring=scorer).round(2)
+    array([0.92, 0.81, 0.89, 0.83, 0.79])
+    """
     return _Scorer(_auc, None if max_fpr is None else checked_max_fpr(max_fpr), pos_label)
 
 
 def recall_scorer(max_fpr: float, *, pos_label: Any = None) -> Any:
-    """The most recall that any threshold reaches with at most this false positive rate."""
+    """Return a scorer of the most recall that a threshold reaches within a false positive rate.
+
+    Parameters
+    ----------
+    max_fpr
+        The highest false positive rate allowed.
+    pos_label
+        The label of the positive class. By default, the greater of the two.
+
+    Raises
+    ------
+    InputError
+        If `max_fpr` is not between 0 and 1. The scorer raises it on a fold that has not exactly
+        two classes.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.model_selection import cross_val_score
+    >>> scorer = fastroc.scoring.recall_scorer(max_fpr=0.1)
+    >>> cross_val_score(LogisticRegression(), frame[["new"]], labels, scoring=scorer).round(2)
+    array([0.73, 0.44, 0.67, 0.55, 0.43])
+    """
     return _Scorer(_recall, require_share("max_fpr", max_fpr), pos_label)
 
 
@@ -44,6 +91,8 @@ class _Scorer:
     def __call__(self, estimator: Any, X: Any, y_true: Any, **metadata: Any) -> Any:
         from sklearn.base import is_classifier
 
+        if type(estimator).__name__ == "_IdentityClassifier" and len(estimator.classes_) == 1:
+            estimator, y_true = _ridge_labels(estimator, sys._getframe(1).f_locals, self._pos_label)
         # scikit-learn turns only a classifier's scores toward `pos_label`, not an outlier
         # detector's. Those stay high for the greater label.
         turned = is_classifier(estimator) or self._pos_label is None
@@ -60,6 +109,20 @@ class _Scorer:
 
     def __repr__(self) -> str:
         return repr(self._inner)
+
+
+def _ridge_labels(stand_in: Any, caller: Mapping[str, Any], pos_label: Any) -> tuple[Any, Any]:
+    """Undo a fault in the leave-one-out scoring of `RidgeClassifierCV`.
+
+    With two classes it holds one column of -1 and 1, and passes a scorer that column's argmax,
+    which is 0 in every row. The labels are then only in its own variable `y`.
+    """
+    if "y" not in caller or pos_label is not None:
+        raise InputError(
+            "RidgeClassifierCV hides the labels from a scorer when it leaves one row out: give it ",
+            Option("cv", 5),
+        )
+    return type(stand_in)(np.array([False, True])), caller["y"].reshape(-1) > 0
 
 
 def _classes(y_true: Any) -> list[Any]:

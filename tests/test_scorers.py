@@ -7,6 +7,7 @@ import sklearn
 from sklearn.datasets import make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import IsolationForest
+from sklearn.linear_model import RidgeClassifierCV
 from sklearn.metrics import check_scoring, get_scorer, make_scorer, roc_auc_score, roc_curve
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
@@ -109,3 +110,18 @@ def test_more_classes_and_bad_limits_are_refused():
                 make(max_fpr=0.2)(model, X, truth)
         with pytest.raises(InputError, match="max_fpr"):
             make(max_fpr=5)
+
+
+@pytest.mark.parametrize("weights", [None, WEIGHTS], ids=["plain", "weighted"])
+def test_ridge_classifier_cv_is_scored_on_its_true_labels(weights):
+    labels = np.array(["well", "sick"])[Y]
+    model = RidgeClassifierCV([1e-2, 1e2, 1e4], scoring=auc_scorer(), store_cv_results=True)
+    model.fit(X, labels, sample_weight=weights)
+    aucs = [
+        roc_auc_score(labels, left_out, sample_weight=weights)
+        for left_out in model.cv_results_[:, 0].T
+    ]
+    assert model.best_score_ == pytest.approx(max(aucs))
+    assert model.alpha_ == model.alphas[np.argmax(aucs)]
+    with pytest.raises(InputError, match="cv=5"):
+        RidgeClassifierCV(scoring=auc_scorer(pos_label="sick")).fit(X, labels)

@@ -67,12 +67,25 @@ class Rows:
     dataset: Any = None
 
 
-@dataclass(frozen=True)
 class Metric:
-    """A figure for which higher is better, in the four forms that boosters call."""
+    """A figure for which higher is better, in the four forms that boosters call.
 
-    name: str
-    _figure: Callable[[Rows], float]
+    Attributes
+    ----------
+    name
+        What LightGBM's log calls it.
+
+    Examples
+    --------
+    >>> fastroc.boosting.recall_at_fpr(0.01)
+    <Metric recall_at_fpr_0.01>
+    """
+
+    def __init__(self, name: str, figure: Callable[[Rows], float]) -> None:
+        self.name, self._figure = name, figure
+
+    def __repr__(self) -> str:
+        return f"<Metric {self.name}>"
 
     def __call__(self, *args: Any, **keywords: Any) -> NoReturn:
         """Only to refuse: LightGBM silently drops a metric that cannot be called."""
@@ -86,7 +99,27 @@ class Metric:
 
     @_form("lightgbm")
     def lightgbm(self, predictions: Array, dataset: Any) -> tuple[str, float, bool]:
-        """For `feval=` of `lightgbm.train` and `lightgbm.cv`."""
+        """Return the name, the value and True. Pass this as `feval=` to `lightgbm.train` or `cv`.
+
+        Parameters
+        ----------
+        predictions, dataset
+            The scores and the `Dataset` of an evaluation set, which LightGBM gives.
+
+        Raises
+        ------
+        InputError
+            If another interface calls it, or the set has not exactly two classes.
+
+        Examples
+        --------
+        >>> import lightgbm
+        >>> rows = lightgbm.Dataset(frame[["new"]], labels)
+        >>> metric = fastroc.boosting.partial_auc(0.1)
+        >>> settings = {"objective": "binary", "metric": "None", "verbose": -1, "num_threads": 1}
+        >>> list(lightgbm.cv(settings, rows, 2, nfold=2, feval=metric.lightgbm))
+        ['valid auc_to_fpr_0.1-mean', 'valid auc_to_fpr_0.1-stdv']
+        """
         labels, weights, sizes = map(dataset.get_field, ("label", "weight", "group"))
         sizes = None if sizes is None else np.diff(sizes)
         return self.name, self._figure(Rows(labels, predictions, weights, sizes, dataset)), True
@@ -95,12 +128,48 @@ class Metric:
     def lightgbm_sklearn(
         self, y_true: Array, y_pred: Array, weight: Array | None, group: Array | None
     ) -> tuple[str, float, bool]:
-        """For `eval_metric=` of the `fit` of LightGBM's estimators."""
+        """Return the name, the value and True. Pass this as `eval_metric=` to an estimator's `fit`.
+
+        Parameters
+        ----------
+        y_true, y_pred, weight, group
+            The labels, scores, weights and query sizes of an evaluation set, which LightGBM gives.
+
+        Raises
+        ------
+        InputError
+            If another interface calls it, or the set has not exactly two classes.
+
+        Examples
+        --------
+        >>> metric = fastroc.boosting.recall_at_fpr(0)
+        >>> metric.lightgbm_sklearn([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], None, None)
+        ('recall_at_fpr_0', 0.5, True)
+        """
         return self.name, self._figure(Rows(y_true, y_pred, weight, group)), True
 
     @_form("xgboost")
     def xgboost(self, predictions: Array, matrix: Any) -> tuple[str, float]:
-        """For `custom_metric=` of `xgboost.train` and `xgboost.cv`."""
+        """Return the name and the value. Pass this as `custom_metric=` to `xgboost.train` or `cv`.
+
+        Parameters
+        ----------
+        predictions, matrix
+            The scores and the `DMatrix` of an evaluation set, which XGBoost gives.
+
+        Raises
+        ------
+        InputError
+            If another interface calls it, or the set has not exactly two classes.
+
+        Examples
+        --------
+        >>> import xgboost
+        >>> rows = xgboost.DMatrix(frame[["new"]], labels, nthread=1)
+        >>> name, value = fastroc.boosting.partial_auc(0.1).xgboost(scores, rows)
+        >>> name, round(value, 3)
+        ('auc_to_fpr_0.1', 0.685)
+        """
         weights, sizes = matrix.get_weight(), np.diff(matrix.get_uint_info("group_ptr"))
         if len(sizes) and len(weights) == len(sizes):  # with queries, each has one weight
             weights = weights.repeat(sizes)

@@ -23,7 +23,18 @@ class Option(NamedTuple):
 
 
 class InputError(ValueError):
-    """Input that fastroc cannot use. The message names the cause and the remedy."""
+    """Input that fastroc cannot use. The message names the cause and the remedy.
+
+    It is a `ValueError`.
+
+    Examples
+    --------
+    >>> try:
+    ...     fastroc.roc_auc([0, 1], [0.2, float("nan")])
+    ... except fastroc.InputError as error:
+    ...     print(error)
+    row ... y_score is NaN: ... missing='drop'
+    """
 
     def __init__(self, *parts: str | Option) -> None:
         super().__init__("".join(map(str, parts)))
@@ -33,5 +44,14 @@ class InputError(ValueError):
         return type(self), self.parts
 
     def with_flags(self) -> str:
-        """The message, naming command-line flags in place of keywords."""
+        """Return the message with command-line flags in place of keywords.
+
+        Examples
+        --------
+        >>> try:
+        ...     fastroc.roc_auc([0, 1], [0.2, float("nan")])
+        ... except fastroc.InputError as error:
+        ...     print(error.with_flags())
+        row ... y_score is NaN: ... --missing drop
+        """
         return "".join(p.as_flag() if isinstance(p, Option) else p for p in self.parts)

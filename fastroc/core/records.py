@@ -25,7 +25,7 @@ class NamedColumns(Result, _ReadAsColumns):
     """The base of a dataclass of equally long arrays, which unpacks and indexes as a tuple."""
 
     def __post_init__(self) -> None:
-        dict.update(self, vars(self))  # type: ignore[call-overload]
+        dict.update(self, vars(self))
 
     def __len__(self) -> int:
         return len(vars(self))

@@ -10,6 +10,9 @@ import numpy as np
 
 from fastroc.core.errors import Option
 from fastroc.core.options import require_count
+from fastroc.core.records import Curve as Curve
+from fastroc.core.records import DetCurve as DetCurve
+from fastroc.core.records import PrecisionRecallCurve as PrecisionRecallCurve
 from fastroc.core.types import Array
 from fastroc.curves.points import Points, points_at
 from fastroc.curves.thinning import thinned_points
@@ -21,24 +24,6 @@ from fastroc.summary.summary import Summary
 Columns = list[Array]
 OBJECT_BYTES = 48  # of an integer threshold past 2**53
 THINNING_BYTES = 400  # a point
-
-
-class Curve(NamedTuple):
-    fpr: Array
-    tpr: Array
-    thresholds: Array
-
-
-class PrecisionRecallCurve(NamedTuple):
-    precision: Array
-    recall: Array
-    thresholds: Array
-
-
-class DetCurve(NamedTuple):
-    fpr: Array
-    fnr: Array
-    thresholds: Array
 
 
 class Question(NamedTuple):

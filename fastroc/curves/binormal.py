@@ -8,20 +8,55 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.core.errors import InputError
+from fastroc.core.options import require_share
+from fastroc.core.records import NamedFigures
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
 from fastroc.summary.sums import Part, part_sum, whole_sum
 
 
-class Binormal(NamedTuple):
-    a: float
-    b: float
-    auc: float
+class Binormal(NamedFigures, NamedTuple("Binormal", [("a", float), ("b", float), ("auc", float)])):
+    """The smooth curve `probit(tpr) = a + b * probit(fpr)`. It unpacks as `a, b, auc`.
+
+    Attributes
+    ----------
+    a, b
+        The line's intercept and slope.
+    auc
+        The area under the smooth curve.
+
+    Examples
+    --------
+    >>> fastroc.roc(labels, scores).binormal()
+    Binormal
+           a       b     auc
+      1.4864  1.0153  0.8515
+    """
+
+    __slots__ = ()
 
     def tpr(self, fpr: Any) -> Any:
-        """The smooth curve's height at one FPR, or at an array of them."""
+        """Return the smooth curve's height.
+
+        Parameters
+        ----------
+        fpr
+            One false positive rate, or an array of them.
+
+        Raises
+        ------
+        InputError
+            If a rate is not between 0 and 1.
+
+        Examples
+        --------
+        >>> print(f"{fastroc.roc(labels, scores).binormal().tpr(0.1):.2f}")
+        0.57
+        """
         from scipy.special import ndtr, ndtri
 
+        for extreme in (np.min(fpr, initial=1), np.max(fpr, initial=0)):
+            require_share("fpr", extreme)
         return ndtr(self.a + self.b * ndtri(fpr))
 
 

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fastroc.core.display import Rows, amount, html_table, text_table
+from fastroc.core.display import amount
+from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError
 from fastroc.core.options import require_share
+from fastroc.core.result import Printout, Record
 from fastroc.figures.measures import COUNTS, NAMES, RATES, Cells, Parameters, main_name, measure
 from fastroc.inference import binomial
 from fastroc.inference.estimate import Estimate, known_weight_kind
 from fastroc.summary.metadata import Metadata
+
+_USUAL_MEASURES = ("tpr", "fpr", "tnr", "precision", "npv", "accuracy", "f1", "mcc")
 
 
 class Setting(NamedTuple):
@@ -35,9 +39,34 @@ class Setting(NamedTuple):
         )
 
 
+@documented
 @dataclass(frozen=True, repr=False)
-class Confusion:
-    """The counts (or sums of weights) at one threshold. Each measure is a property."""
+class Confusion(Record):
+    """The counts, or sums of weights, at one threshold.
+
+    Each measure is a property under all its common names: `recall`, `tpr`, `specificity`,
+    `precision`, `f1`, `mcc` and the others. One that comes to 0/0 is NaN.
+
+    Attributes
+    ----------
+    threshold
+        The score from which rows are predicted positive.
+    strict
+        Whether a score equal to the threshold is predicted negative.
+    tp, fp, tn, fn
+        The true positives, false positives, true negatives and false negatives.
+
+    Examples
+    --------
+    >>> table = fastroc.confusion([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], 0.35)
+    >>> table
+    Predicted positive: score >= 0.35
+                         predicted positive  predicted negative
+    actual positive (1)                TP 2                FN 0
+    actual negative (0)                FP 1                TN 1
+    >>> table.recall, table.specificity
+    (1.0, 0.5)
+    """
 
     threshold: Any
     strict: bool
@@ -45,9 +74,16 @@ class Confusion:
     fp: Any
     tn: Any
     fn: Any
-    _setting: Setting = field(default=Setting(), compare=False)
+    # Not a field, so that it stays out of `dataclasses.asdict` and of frames made from tables.
+    setting: InitVar[Setting | None] = None
+
+    def __post_init__(self, setting: Setting | None) -> None:
+        vars(self)["_setting"] = setting or Setting()
 
     if TYPE_CHECKING:
+
+        @property
+        def _setting(self) -> Setting: ...
 
         def __getattr__(self, measure: str) -> float: ...
 
@@ -65,7 +101,25 @@ class Confusion:
     def measure(
         self, name: str, *, beta: float = 1, cost_fp: float = 1, cost_fn: float = 1
     ) -> float:
-        """A measure by name. `beta` is for "f", and the costs are for "cost"."""
+        """Return a measure by its name.
+
+        Parameters
+        ----------
+        name
+            Such as "precision", "mcc", "f" or "cost".
+
+        Raises
+        ------
+        InputError
+            If the name is not known, or "net_benefit" is asked of scores that are not
+            probabilities.
+
+        Examples
+        --------
+        >>> table = fastroc.confusion([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], 0.35)
+        >>> table.measure("cost", cost_fp=2)
+        0.5
+        """
         if main_name(name) == "net_benefit" and not self._setting.probabilities:
             raise InputError("net benefit needs the positive class's probabilities, in [0, 1]")
         cells = Cells(self, Parameters(beta, cost_fp, cost_fn), self.threshold)
@@ -74,7 +128,23 @@ class Confusion:
     def interval(
         self, rate: str, level: float = 0.95, *, weight_kind: str | None = None
     ) -> Estimate:
-        """The exact binomial interval of a rate, such as "tpr" or "precision"."""
+        """Return a rate with its exact binomial (Clopper-Pearson) interval.
+
+        Parameters
+        ----------
+        rate
+            A measure that is a share of rows, such as "tpr" or "precision".
+
+        Raises
+        ------
+        InputError
+            If the measure is not such a share, or the rows have weights that are not counts.
+
+        Examples
+        --------
+        >>> print(fastroc.confusion(labels, scores, 0.5).interval("precision"))
+        0.6840 (95% interval 0.6197 to 0.7434)
+        """
         level, setting = require_share("level", level, ends=False), self._setting
         if (name := main_name(rate)) not in RATES:
             raise InputError(f"{rate!r} is not a share of rows: use one of {', '.join(RATES)}")
@@ -84,25 +154,29 @@ class Confusion:
         part, whole = RATES[name](Cells(self, Parameters()))
         return binomial.rate_interval(float(part), float(whole), level)
 
-    def _table(self) -> tuple[str, Rows]:
+    def to_dict(self) -> dict[str, Any]:
+        """Return the threshold, the four cells and the usual measures as `{name: value}`."""
+        names = ("threshold", "strict", *COUNTS, *_USUAL_MEASURES)
+        return {name: getattr(self, name) for name in names}
+
+    def _printout(self) -> Printout:
         negative, positive = (
             role if label is None else f"{role} ({label})"
             for role, label in zip(("negative", "positive"), self._setting.classes, strict=True)
         )
         tp, fp, tn, fn = (f"{cell.upper()} {amount(getattr(self, cell))}" for cell in COUNTS)
-        return f"Predicted positive: {self.rule}", [
+        rows = [
             ["", "predicted positive", "predicted negative"],
             [f"actual {positive}", tp, fn],
             [f"actual {negative}", fp, tn],
         ]
+        return Printout(f"Predicted positive: {self.rule}", rows)
 
-    def __repr__(self) -> str:
-        return text_table(*self._table())
 
-    def _repr_html_(self) -> str:
-        return html_table(*self._table())
+def _measure_property(name: str) -> property:
+    return property(functools.partial(Confusion.measure, name=name), doc=f'`measure("{name}")`.')
 
 
 for _name, _main in NAMES.items():
     if _main not in (*COUNTS, "sar"):
-        setattr(Confusion, _name, property(functools.partial(Confusion.measure, name=_main)))
+        setattr(Confusion, _name, _measure_property(_main))

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from fastroc.core.types import Array
+from fastroc.core.records import CostCurve as CostCurve
 from fastroc.curves.points import Points
 from fastroc.kernels.stats.hull import upper_hull
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import Mass, Span
 from fastroc.summary.summary import Summary
-
-
-class CostCurve(NamedTuple):
-    probability_cost: Array
-    cost: Array
 
 
 def _corners(points: Span | Points, total: Mass) -> Points:

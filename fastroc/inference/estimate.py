@@ -51,9 +51,9 @@ class Estimate(Record):
     --------
     >>> auc = fastroc.roc(labels, scores).auc_interval()
     >>> print(auc)
-    0.8414 (95% interval 0.8102 to 0.8681)
+    0.8480 (95% interval 0.8203 to 0.8721)
     >>> f"{auc:.2f}", auc > 0.8, auc.low > 0.8
-    ('0.84', True, True)
+    ('0.85', True, True)
     """
 
     value: float

@@ -19,6 +19,7 @@ from fastroc.inputs.rows import widened
 from fastroc.metrics import arguments
 from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, require_shape
 from fastroc.metrics.curves import warn_of_no_recall
+from fastroc.metrics.parameters import documented
 from fastroc.metrics.targets import Target, require_label, target_of
 from fastroc.summary.sums import part_sum, whole_sum
 
@@ -64,6 +65,7 @@ def _binary(
     return undefined() if value is None else value
 
 
+@documented
 def roc_auc_score(
     y_true: Any,
     y_score: Any,
@@ -74,7 +76,34 @@ def roc_auc_score(
     multi_class: str = "raise",
     labels: Any = None,
 ) -> Any:
-    """The area under the ROC curve. Of two labels, the greater is positive."""
+    """Return the area under the ROC curve. Of two labels, the greater is positive.
+
+    With only one class it is NaN, with a warning.
+
+    Parameters
+    ----------
+    y_true
+        The true labels, or a column of indicators for each label.
+    y_score
+        The scores: one column for two classes, else a column for each class or label.
+    max_fpr
+        Give the standardised partial area up to this false positive rate.
+    multi_class
+        For more than two classes: each against the rest ("ovr") or against each other ("ovo").
+    labels
+        The classes of the columns of `y_score`, in sorted order.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length or hold a value that is not finite, or the keywords do not
+        suit the number of classes.
+
+    Examples
+    --------
+    >>> fastroc.metrics.roc_auc_score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    0.75
+    """
     arguments.choice("average", average, *AVERAGES)
     require_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
     if max_fpr is not None and (max_fpr := checked_max_fpr(max_fpr)) == 1:
@@ -118,6 +147,7 @@ def _one_against_one(target: Target, scores: Array, average: str | None) -> floa
     return np.float64(multiclass.mean(aucs, shares))
 
 
+@documented
 def average_precision_score(
     y_true: Any,
     y_score: Any,
@@ -126,7 +156,28 @@ def average_precision_score(
     pos_label: Any = 1,
     sample_weight: Any = None,
 ) -> Any:
-    """The mean precision at the positive rows' scores."""
+    """Return the mean precision at the positive rows' scores.
+
+    Parameters
+    ----------
+    y_true
+        The true labels, or a column of indicators for each label.
+    y_score
+        The scores: one column for two classes, else a column for each class or label.
+    pos_label
+        The label of the positive class, where there are two.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length or hold a value that is not finite, or `pos_label` is not
+        among the labels.
+
+    Examples
+    --------
+    >>> round(fastroc.metrics.average_precision_score([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]), 4)
+    0.8333
+    """
     arguments.choice("average", average, *AVERAGES)
     require_label(pos_label)
     target = target_of(y_true)
@@ -142,8 +193,25 @@ def average_precision_score(
     return _binary(_precision, _no_precision, target.rows_of(pos_label), scores, weights)
 
 
+@documented
 def auc(x: Any, y: Any) -> float:
-    """The area under the line through these points, whose `x` must rise or fall throughout."""
+    """Return the area under the line through some points, by the trapezoid rule.
+
+    Parameters
+    ----------
+    x, y
+        The points. `x` must rise throughout, or fall throughout.
+
+    Raises
+    ------
+    InputError
+        If there are fewer than two points, or `x` both rises and falls.
+
+    Examples
+    --------
+    >>> fastroc.metrics.auc([0, 0.5, 1], [0, 1, 1])
+    0.75
+    """
     x, y = (
         arguments.one_column(arguments.numbers_of(value, title), title).astype("f8", copy=False)
         for value, title in ((x, "x"), (y, "y"))

@@ -12,6 +12,7 @@ from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine.columnwise import summary_of
 from fastroc.metrics.arguments import flag, one_column, scores_of, warn_undefined, weights_of
+from fastroc.metrics.parameters import documented
 from fastroc.metrics.points import beside_positives, columns_of, turns
 from fastroc.metrics.targets import Target, positives_of, target_of
 from fastroc.summary.block import Span
@@ -43,6 +44,7 @@ def warn_of_no_recall() -> None:
     warnings.warn(message, stacklevel=2)
 
 
+@documented
 def roc_curve(
     y_true: Any,
     y_score: Any,
@@ -51,7 +53,20 @@ def roc_curve(
     sample_weight: Any = None,
     drop_intermediate: bool = True,
 ) -> tuple[Array, Array, Array]:
-    """`fpr, tpr, thresholds`, from a threshold of infinity down."""
+    """Return `fpr, tpr, thresholds`, from a threshold of infinity down.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length or hold a value that is not finite, or the positive class
+        is not clear.
+
+    Examples
+    --------
+    >>> fpr, tpr, thresholds = fastroc.metrics.roc_curve([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> tpr
+    array([0. , 0.5, 0.5, 1. , 1. ])
+    """
     rule = turns if flag("drop_intermediate", drop_intermediate) else None
     summary = _summary(target_of(y_true), y_score, pos_label, sample_weight)
     _warn_of_empty_classes(summary)
@@ -65,6 +80,7 @@ def roc_curve(
     return fpr, tpr, thresholds
 
 
+@documented
 def precision_recall_curve(
     y_true: Any,
     y_score: Any,
@@ -73,7 +89,23 @@ def precision_recall_curve(
     sample_weight: Any = None,
     drop_intermediate: bool = False,
 ) -> tuple[Array, Array, Array]:
-    """`precision, recall, thresholds`, from the lowest score up. (1, 0) has no threshold."""
+    """Return `precision, recall, thresholds`, from the lowest score up.
+
+    The last point, with a precision of 1 and a recall of 0, has no threshold.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length or hold a value that is not finite, or the positive class
+        is not clear.
+
+    Examples
+    --------
+    >>> curve = fastroc.metrics.precision_recall_curve([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> precision, recall, thresholds = curve
+    >>> recall
+    array([1. , 1. , 0.5, 0.5, 0. ])
+    """
     rule = beside_positives if flag("drop_intermediate", drop_intermediate) else None
     summary = _summary(target_of(y_true), y_score, pos_label, sample_weight)
     if not summary.total.pos:
@@ -87,6 +119,7 @@ def precision_recall_curve(
     return precision, recall, thresholds[:-1]
 
 
+@documented
 def det_curve(
     y_true: Any,
     y_score: Any,
@@ -94,7 +127,22 @@ def det_curve(
     sample_weight: Any = None,
     drop_intermediate: bool = False,
 ) -> tuple[Array, Array, Array]:
-    """`fpr, fnr, thresholds`, from the last threshold that misses nothing up to no false alarm."""
+    """Return `fpr, fnr, thresholds`, from the last threshold that misses nothing upward.
+
+    The curve ends at the first threshold with no false alarm.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length or hold a value that is not finite, or there are not exactly
+        two classes.
+
+    Examples
+    --------
+    >>> fpr, fnr, thresholds = fastroc.metrics.det_curve([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> fnr
+    array([0. , 0.5, 0.5])
+    """
     rule = beside_positives if flag("drop_intermediate", drop_intermediate) else None
     target = target_of(y_true)
     if len(target.classes) != 2:
@@ -128,10 +176,25 @@ def _starts_without_positives(summary: Summary) -> bool:
     return not np.concatenate(list(tops))[:2].any()
 
 
+@documented
 def confusion_matrix_at_thresholds(
     y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
 ) -> tuple[Array, Array, Array, Array, Array]:
-    """`tns, fps, fns, tps, thresholds` at each distinct score, from the highest down."""
+    """Return `tns, fps, fns, tps, thresholds` at each distinct score, from the highest down.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length or hold a value that is not finite, or the positive class
+        is not clear.
+
+    Examples
+    --------
+    >>> cells = fastroc.metrics.confusion_matrix_at_thresholds([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> tns, fps, fns, tps, thresholds = cells
+    >>> tps
+    array([1., 1., 2., 2.])
+    """
 
     def values(span: Span, kept: Any) -> list[Array]:
         cells = (span.tn, span.fp, span.fn, span.tp)

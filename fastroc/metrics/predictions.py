@@ -12,11 +12,13 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
 from fastroc.engine.multiclass import class_masses
 from fastroc.metrics import arguments
+from fastroc.metrics.parameters import documented
 from fastroc.metrics.targets import listed_labels, require_one_kind, target_of
 
 _AXES = {"true": 1, "pred": 0, "all": None}
 
 
+@documented
 def confusion_matrix(
     y_true: Any,
     y_pred: Any,
@@ -25,7 +27,28 @@ def confusion_matrix(
     sample_weight: Any = None,
     normalize: str | None = None,
 ) -> Array:
-    """The table with a row for each true class and a column for each predicted one."""
+    """Return the table with a row for each true class and a column for each predicted one.
+
+    Parameters
+    ----------
+    y_pred
+        The predicted labels.
+    labels
+        The classes to show, in this order. By default all, sorted.
+    normalize
+        Divide by the sum of each row ("true"), of each column ("pred") or of the table ("all").
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length or mix text and numbers, or `labels` has no true label.
+
+    Examples
+    --------
+    >>> fastroc.metrics.confusion_matrix([0, 0, 1, 1], [0, 1, 1, 1])
+    array([[1, 1],
+           [0, 2]])
+    """
     arguments.choice("normalize", normalize, *_AXES)
     truth, predicted = target_of(y_true), target_of(y_pred, "y_pred")
     if truth.multilabel or predicted.multilabel:
@@ -49,6 +72,7 @@ def confusion_matrix(
     return table
 
 
+@documented
 def metric_at_thresholds(
     y_true: Any,
     y_score: Any,
@@ -57,9 +81,27 @@ def metric_at_thresholds(
     sample_weight: Any = None,
     metric_params: dict[str, Any] | None = None,
 ) -> tuple[Array, Array]:
-    """`metric_func(y_true, y_pred)` at each distinct score from the highest down, and those scores.
+    """Return a metric's value at each distinct score from the highest down, and those scores.
 
-    It is called once for each, so the time is mostly its own.
+    Parameters
+    ----------
+    metric_func
+        A function of `y_true` and `y_pred`. It is called once for each distinct score, so the time
+        is mostly its own.
+    metric_params
+        Further keywords for that function.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length or hold a value that is not finite.
+
+    Examples
+    --------
+    >>> def accuracy(y_true, y_pred):
+    ...     return (y_true == y_pred).mean()
+    >>> fastroc.metrics.metric_at_thresholds([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], accuracy)
+    (array([0.75, 0.5 , 0.75, 0.5 ]), array([0.8 , 0.4 , 0.35, 0.1 ]))
     """
     if not callable(metric_func):
         raise InputError(Option("metric_func"), " must be a function of y_true and y_pred")

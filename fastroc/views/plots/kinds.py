@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fastroc.core import display
 from fastroc.core.types import Array
 from fastroc.figures.measures import RATES, main_name
 from fastroc.views.plots.options import PlotOptions, short_rule
@@ -79,8 +80,10 @@ def _with_figure(name: str | None, figure: str) -> str:
 
 
 def auc_text(roc: Roc) -> str:
-    low, high = (f"{bound:.3f}" for bound in roc.auc_bounds())
-    return f"AUC {low}" if low == high else f"AUC {low} to {high}"
+    low, high = roc.auc_bounds()
+    if (shown := display.figure(low, 3)) == display.figure(high, 3):
+        return f"AUC {shown}"
+    return f"AUC {display.interval(low, high, 3)}"
 
 
 ROC_FRAME = Frame("False positive rate", "True positive rate", UNIT, UNIT, legend="lower right")
@@ -121,7 +124,7 @@ def hull_lines(models: Models, options: PlotOptions) -> Picture:
     lines = []
     for name, roc in models:
         fpr, tpr, _ = roc.convex_hull()
-        label = _with_figure(name, f"hull AUC {np.trapezoid(tpr, fpr):.3f}")
+        label = _with_figure(name, f"hull AUC {display.figure(float(np.trapezoid(tpr, fpr)), 3)}")
         lines.append(_over_roc(roc, fpr, tpr, label, options)._replace(dots=len(fpr) <= 30))
     return ROC_FRAME, lines
 
@@ -130,7 +133,7 @@ def binormal_lines(models: Models, options: PlotOptions) -> Picture:
     lines, fpr = [], np.union1d(_CHANCE, _BAND_FPR)
     for name, roc in models:
         fit = roc.binormal()
-        label = _with_figure(name, f"binormal AUC {fit.auc:.3f}")
+        label = _with_figure(name, f"binormal AUC {display.figure(fit.auc, 3)}")
         lines.append(_over_roc(roc, fpr, fit.tpr(fpr), label, options))
     return ROC_FRAME, lines
 
@@ -147,7 +150,9 @@ def precision_recall_lines(models: Models, options: PlotOptions) -> Picture:
     lines, guides = [], {}
     for name, roc in models:
         roc._summary.require_classes()
-        label = _with_figure(name, f"AP {roc.average_precision():.3f}") if roc.exact else name
+        label = name
+        if roc.exact:
+            label = _with_figure(name, f"AP {display.figure(roc.average_precision(), 3)}")
         line = line_of(roc, "tpr", "precision", label, options)
         line.y[0] = line.y[1]  # the origin has none, and the first step starts there
         lines.append(line._replace(steps="steps-pre"))

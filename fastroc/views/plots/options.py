@@ -4,28 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any
 
 from fastroc.core.errors import InputError, Option
+from fastroc.core.plot_keywords import PlotKeywords
 from fastroc.curves.confusion import Confusion
 
 if TYPE_CHECKING:
     from fastroc.results.roc import Roc
 
 
-class PlotKeywords(TypedDict, total=False):
-    band: bool | float
-    weight_kind: str | None
-    threshold: Any
-    strict: bool
-    against: str | None
-    log: bool
-    bins: int | None
-    scale: float
-    color: Any
-    beta: float
-    cost_fp: float
-    cost_fn: float
+__all__ = ["PlotKeywords", "PlotOptions", "short_rule"]
 
 
 @dataclass(frozen=True)

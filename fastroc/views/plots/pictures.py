@@ -6,21 +6,20 @@ import os
 import statistics
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from fastroc.api.averaging import average_curves
+from fastroc.core import display
 from fastroc.core.atomic import atomic
 from fastroc.core.errors import InputError
+from fastroc.core.lazy import mpl_axes
+from fastroc.core.plot_keywords import PlotKeywords, documented_plot
 from fastroc.results.roc import Roc, summaries_of
 from fastroc.views.plots import canvas, kinds, plotting
-from fastroc.views.plots.options import PlotKeywords
 from fastroc.views.plots.shapes import Band, Line
 from fastroc.views.report.reporting import report
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 __all__ = ["plot", "plot_folds", "report", "save_plot"]
 
@@ -40,34 +39,73 @@ def _named(rocs: Rocs) -> list[tuple[str | None, Roc]]:
     return [(roc.name or f"model {i}", roc) for i, roc in enumerate(each, 1)]
 
 
+@documented_plot
 def plot(
     rocs: Rocs,
     kind: plotting.Kind = "roc",
-    ax: Axes | None = None,
+    ax: mpl_axes.Axes | None = None,
     *,
     colorize: bool = False,
     **keywords: Unpack[PlotKeywords],
-) -> Axes:
-    """Overlay `{name: Roc}`. The kinds and keywords are those of `Roc.plot`."""
+) -> mpl_axes.Axes:
+    """Return matplotlib axes with several models overlaid.
+
+    Parameters
+    ----------
+    rocs
+        `{name: Roc}`, a list of them, or one.
+
+    Raises
+    ------
+    InputError
+        If the kind is not known or has no use for a keyword, or matplotlib is not installed.
+
+    Examples
+    --------
+    >>> ax = fastroc.plot(fastroc.rocs("label", ["new", "old"], data=frame), "pr")
+    >>> ax.figure.savefig("models.png")
+    """
     return plotting.draw(_named(rocs), kind, ax, {"colorize": colorize, **keywords})
 
 
+@documented_plot
 def plot_folds(
     rocs: Mapping[Any, Roc] | Iterable[Roc],
-    ax: Axes | None = None,
+    ax: mpl_axes.Axes | None = None,
     label: str | None = None,
     *,
     each: bool = True,
     color: Any = None,
-) -> Axes:
-    """The mean ROC curve of folds, one standard deviation around it and, faintly, `each` fold."""
+) -> mpl_axes.Axes:
+    """Return matplotlib axes with the folds' mean ROC curve, ± one standard deviation.
+
+    Parameters
+    ----------
+    rocs
+        A `Roc` for each fold.
+    label
+        The mean's name in the legend.
+    each
+        Whether each fold is drawn too, faintly.
+
+    Raises
+    ------
+    InputError
+        If there are fewer than two folds, or matplotlib is not installed.
+
+    Examples
+    --------
+    >>> folds = [fastroc.roc(labels[i::5], scores[i::5]) for i in range(5)]
+    >>> ax = fastroc.plot_folds(folds, label="forest")
+    """
     canvas.require_matplotlib()
     from fastroc.views.plots import lines
 
     folds = [roc for _, roc in _named(rocs)]
     fpr, tpr, std = average_curves(folds, np.linspace(0, 1, 501))
     aucs = [fold.auc() for fold in folds]
-    figure = f"AUC {statistics.mean(aucs):.3f} ± {statistics.stdev(aucs):.3f}"
+    mean_and_spread = statistics.mean(aucs), statistics.stdev(aucs)
+    figure = "AUC " + " ± ".join(display.figure(each, 3) for each in mean_and_spread)
     name = f"mean of {len(folds)} folds" if label is None else label
     spread = Band(fpr, np.clip(tpr - std, 0, 1), np.clip(tpr + std, 0, 1), "± 1 standard deviation")
     mean = Line(np.append(0, fpr), np.append(0, tpr), f"{name} ({figure})", band=spread)
@@ -79,6 +117,7 @@ def plot_folds(
     return ax
 
 
+@documented_plot
 def save_plot(
     rocs: Rocs,
     path: str | os.PathLike[str],
@@ -87,7 +126,24 @@ def save_plot(
     colorize: bool = False,
     **keywords: Unpack[PlotKeywords],
 ) -> None:
-    """Write `plot` as PNG, SVG or PDF, with no display. The file appears whole or not at all."""
+    """Write what `plot` draws to a file, with no display. The file appears whole or not at all.
+
+    Parameters
+    ----------
+    rocs
+        `{name: Roc}`, a list of them, or one.
+    path
+        A name that ends in .png, .svg or .pdf.
+
+    Raises
+    ------
+    InputError
+        If the file's ending is none of those, and wherever `plot` does.
+
+    Examples
+    --------
+    >>> fastroc.save_plot(fastroc.roc(labels, scores), "roc.svg", threshold=0.5)
+    """
     if (format := Path(path).suffix.lower()[1:]) not in FORMATS:
         raise InputError(f"cannot draw to {os.fspath(path)}: end its name in .png, .svg or .pdf")
     canvas.require_matplotlib()
