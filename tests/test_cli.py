@@ -2,50 +2,18 @@
 
 import csv
 import io
-import json
-import sys
-from typing import NamedTuple
 
 import pyarrow.parquet as pq
 import pytest
+from commands import run_fixture, write  # noqa: F401
 
 import fastroc
-from fastroc import cli
-
-
-class Ran(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out, parse_constant=pytest.fail)
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capfd, cancer_csv):
-    monkeypatch.chdir(tmp_path)
-    cancer = f"{cancer_csv} --label diagnosis --pos-label malignant"
-
-    def command(line):
-        monkeypatch.setattr(sys, "argv", ["fastroc", *line.replace("CANCER", cancer).split()])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return Ran(stop.value.code, *capfd.readouterr())
-
-    return command
 
 
 @pytest.fixture
 def rocs(cancer_csv):
     names = ["logistic", "forest", "neighbours"]
     return fastroc.rocs("diagnosis", names, data=cancer_csv, pos_label="malignant")
-
-
-def write(name, text):
-    with open(name, "w") as file:
-        file.write(text)
 
 
 def test_eval_prints_the_librarys_figures(run, rocs):
@@ -215,8 +183,9 @@ def test_pictures(run, tmp_path):
 @pytest.mark.parametrize("command", ["eval", "curve", "merge", "compare", "gate", "report"])
 def test_help_has_an_example_and_the_shared_flags(run, command):
     text = run(f"{command} --help").out
-    assert "Example" in text
+    assert text.rpartition("╯")[2].split()[:3] == ["Example:", "fastroc", command]
     assert "Resources" in text
+    assert "<bool>" not in text + run("--help").out
 
 
 def test_a_gate_passes_at_exactly_its_margin(run):

@@ -136,12 +136,13 @@ def test_a_full_standard_output_is_not_a_failed_gate(tmp_path):
     assert "No space left" in ran.stderr
 
 
-def test_a_terminated_process_leaves_no_draft(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_terminated_process_leaves_no_draft(tmp_path, stop):
     fastroc.roc(*made.scored(2_000_000)).save(tmp_path / "a.roc")
-    with subprocess.Popen(
-        [*COMMAND, "curve", tmp_path / "a.roc", "-o", tmp_path / "a.csv"]
-    ) as process:
+    command = [*COMMAND, "curve", tmp_path / "a.roc", "-o", tmp_path / "a.csv"]
+    listen = functools.partial(signal.signal, stop, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=listen) as process:
         while len(os.listdir(tmp_path)) == 1 and process.poll() is None:
             time.sleep(0.005)
-        process.terminate()
-    assert (process.returncode, os.listdir(tmp_path)) == (143, ["a.roc"])
+        process.send_signal(stop)
+    assert (process.returncode, os.listdir(tmp_path)) == (128 + stop, ["a.roc"])

@@ -6,14 +6,14 @@ import os
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
+from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import STREAM_MEMORY, Options, Progress
 from fastroc.execution.budget import Budget
-from fastroc.inputs.files import File, is_summary, list_files
+from fastroc.inputs.files import File, list_files
 from fastroc.inputs.labels import Labels, plain_label
 from fastroc.inputs.memory import are_plain, cut_columns
 from fastroc.inputs.rows import ColumnTitles, check
@@ -35,31 +35,36 @@ _WEIGHTED = (
 )
 
 
+class SummaryKeywords(TypedDict, total=False):
+    """The shared keywords, less those that choose or add to the rows of a table."""
+
+    pos_label: Any
+    missing: str
+    direction: str
+    weight_kind: str | None
+    threads: int | None
+    memory: int | str | None
+    temp_dir: str | os.PathLike[str] | None
+    progress: bool | Progress
+    csv: Mapping[str, Any] | None
+
+
+_UNUSED = "No effect here. It is accepted so that one set of keywords serves every call."
+_FIXED = "If given, it must be what the summaries were built with."
+_of_summaries = documented_with(
+    {"pos_label": _FIXED, "direction": _FIXED, "missing": _UNUSED, "csv": _UNUSED},
+    {"direction": None},
+)
+
+
+@documented_with({"csv": _UNUSED})
 class Accumulator:
     """Collect rows batch by batch, and give their `Roc` at any time. Safe from threads.
 
     Parameters
     ----------
-    approximate : bool, default False
+    approximate
         Keep a sketch of at most 4 MiB in place of the exact summary.
-    pos_label : optional
-        The positive class. Not needed for true/false, 0/1 or -1/1.
-    missing : {"raise", "drop"}, default "raise"
-        Whether a missing value is an error, or its row is left out and counted.
-    direction : {"higher", "lower"}, default "higher"
-        Which scores mean positive.
-    weight_kind : {"counts", "sampling"}, optional
-        What the weights mean. Intervals need it.
-    threads : int, optional
-        The most threads to use. The default is all usable cores.
-    memory : int or str, optional
-        The most memory to add, as in "512MiB". The default is 1 GiB; the rest goes to disk.
-    temp_dir : path, optional
-        Where to put what does not fit in `memory`.
-    progress : bool or callable, default False
-        Whether long work on the result shows a bar.
-    csv : dict, optional
-        No effect here. It is accepted so that one set of keywords serves every call.
 
     Raises
     ------
@@ -75,21 +80,8 @@ class Accumulator:
     0.75
     """
 
-    def __init__(
-        self,
-        *,
-        approximate: bool = False,
-        pos_label: Any = None,
-        missing: str = "raise",
-        direction: str = "higher",
-        weight_kind: str | None = None,
-        threads: int | None = None,
-        memory: int | str | None = None,
-        temp_dir: str | os.PathLike[str] | None = None,
-        progress: bool | Progress = False,
-        csv: Mapping[str, Any] | None = None,
-    ) -> None:
-        options = self._options = Options.of(_shared_keywords(locals()))
+    def __init__(self, *, approximate: bool = False, **keywords: Unpack[SummaryKeywords]) -> None:
+        options = self._options = _options_of(keywords)
         metadata = Metadata.blank(options, bool(approximate))
         self._collector = Collector(metadata, options, Budget.of(options.memory or STREAM_MEMORY))
         self._labels = metadata.labels
@@ -101,11 +93,11 @@ class Accumulator:
 
         Parameters
         ----------
-        y_true : array-like
+        y_true
             The true classes. A batch may hold only one of them.
-        y_score : array-like
+        y_score
             The scores.
-        sample_weight : array-like, optional
+        sample_weight
             The rows' weights, in every batch or in none.
 
         Raises
@@ -170,39 +162,14 @@ class Accumulator:
         vars(self).update(state, _lock=threading.Lock())
 
 
-def merge(
-    rocs: Iterable[Roc],
-    *,
-    pos_label: Any = None,
-    direction: str | None = None,
-    weight_kind: str | None = None,
-    threads: int | None = None,
-    memory: int | str | None = None,
-    temp_dir: str | os.PathLike[str] | None = None,
-    progress: bool | Progress = False,
-    missing: str = "raise",
-    csv: Mapping[str, Any] | None = None,
-) -> Roc:
+@_of_summaries
+def merge(rocs: Iterable[Roc], **keywords: Unpack[SummaryKeywords]) -> Roc:
     """Return the `Roc` of all these summaries' rows together.
 
     Parameters
     ----------
-    rocs : iterable of Roc
+    rocs
         Summaries of separate rows. Listing the very same object again repeats its rows.
-    pos_label, direction : optional
-        Checked against the summaries, which cannot be changed afterwards.
-    weight_kind : {"counts", "sampling"}, optional
-        What the weights mean, for summaries that do not say.
-    threads : int, optional
-        The most threads to use. The default is all usable cores.
-    memory : int or str, optional
-        The most memory to add, as in "512MiB". The default is 1 GiB; the rest goes to disk.
-    temp_dir : path, optional
-        Where to put what does not fit in `memory`.
-    progress : bool or callable, default False
-        Whether long work shows a bar.
-    missing, csv : optional
-        No effect here. They are accepted so that one set of keywords serves every call.
 
     Returns
     -------
@@ -221,50 +188,25 @@ def merge(
     >>> fastroc.merge([monday, tuesday]).auc()
     0.75
     """
-    keywords, ledger = _shared_keywords(locals()), Ledger()
+    ledger = Ledger()
 
     def entered(number: int, summary: Summary) -> Summary:
         ledger.enter(f"rocs[{number}]", summary.metadata.origins)
         return summary
 
     summaries = (entered(*each) for each in enumerate(summaries_of(rocs)))
-    merged = building.merged(summaries, Options.of(keywords))
+    merged = building.merged(summaries, _options_of(keywords))
     return _agreeing(storage.set_origins(merged, ledger.origins), keywords)
 
 
-def load(
-    path: Paths,
-    *,
-    pos_label: Any = None,
-    direction: str | None = None,
-    weight_kind: str | None = None,
-    threads: int | None = None,
-    memory: int | str | None = None,
-    temp_dir: str | os.PathLike[str] | None = None,
-    progress: bool | Progress = False,
-    missing: str = "raise",
-    csv: Mapping[str, Any] | None = None,
-) -> Roc:
+@_of_summaries
+def load(path: Paths, **keywords: Unpack[SummaryKeywords]) -> Roc:
     """Read what `Roc.save` wrote. Several files are merged.
 
     Parameters
     ----------
-    path : path or list of paths
+    path
         Files, folders, globs or URIs.
-    pos_label, direction : optional
-        Checked against the summaries, which cannot be changed afterwards.
-    weight_kind : {"counts", "sampling"}, optional
-        What the weights mean, for summaries that do not say.
-    threads : int, optional
-        The most threads to use. The default is all usable cores.
-    memory : int or str, optional
-        The most memory to add, as in "512MiB". The default is 1 GiB; the rest goes to disk.
-    temp_dir : path, optional
-        Where to put what does not fit in `memory`.
-    progress : bool or callable, default False
-        Whether long work shows a bar.
-    missing, csv : optional
-        No effect here. They are accepted so that one set of keywords serves every call.
 
     Returns
     -------
@@ -283,43 +225,17 @@ def load(
     >>> fastroc.load("monday.roc").auc()
     0.75
     """
-    keywords = _shared_keywords(locals())
     return load_groups({UNNAMED: list_files(path)}, keywords)[UNNAMED]
 
 
-def load_each(
-    path: Paths,
-    *,
-    pos_label: Any = None,
-    direction: str | None = None,
-    weight_kind: str | None = None,
-    threads: int | None = None,
-    memory: int | str | None = None,
-    temp_dir: str | os.PathLike[str] | None = None,
-    progress: bool | Progress = False,
-    missing: str = "raise",
-    csv: Mapping[str, Any] | None = None,
-) -> dict[str, Roc]:
+@_of_summaries
+def load_each(path: Paths, **keywords: Unpack[SummaryKeywords]) -> dict[str, Roc]:
     """Read saved summaries of several models, and merge only those of the same score column.
 
     Parameters
     ----------
-    path : path or list of paths
+    path
         Files, folders, globs or URIs.
-    pos_label, direction : optional
-        Checked against the summaries, which cannot be changed afterwards.
-    weight_kind : {"counts", "sampling"}, optional
-        What the weights mean, for summaries that do not say.
-    threads : int, optional
-        The most threads to use. The default is all usable cores.
-    memory : int or str, optional
-        The most memory to add, as in "512MiB". The default is 1 GiB; the rest goes to disk.
-    temp_dir : path, optional
-        Where to put what does not fit in `memory`.
-    progress : bool or callable, default False
-        Whether long work shows a bar.
-    missing, csv : optional
-        No effect here. They are accepted so that one set of keywords serves every call.
 
     Returns
     -------
@@ -340,7 +256,6 @@ def load_each(
     >>> {name: roc.auc() for name, roc in rocs.items()}
     {'champion': 1.0, 'challenger': 0.0}
     """
-    keywords = _shared_keywords(locals())
     return load_groups(files_by_score(list_files(path)), keywords)
 
 
@@ -362,7 +277,7 @@ def files_by_score(files: Sequence[File], join_unnamed: bool = False) -> dict[st
 
 def load_groups(groups: Mapping[str, list[File]], keywords: Mapping[str, Any]) -> dict[str, Roc]:
     """Merge each group of saved summaries. The groups share the memory limit."""
-    options = Options.of(keywords)
+    options = _options_of(keywords)
     return {
         name: _agreeing(storage.load(files, options, len(groups)), keywords)
         for name, files in groups.items()
@@ -374,9 +289,11 @@ def save_repeatably(roc: Roc, path: str | os.PathLike[str], recipe: str | None) 
     storage.save(roc._summary, path, recipe)
 
 
-def _shared_keywords(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    names = (field.name for field in fields(Options))
-    return {name: arguments[name] for name in names if arguments.get(name) is not None}
+def _options_of(keywords: Mapping[str, Any]) -> Options:
+    for name in ("where", "join", "on"):
+        if keywords.get(name) is not None:
+            raise InputError(Option(name), " needs a table of rows, and a summary holds none")
+    return Options.of(keywords)
 
 
 def _agreeing(summary: Summary, keywords: Mapping[str, Any]) -> Roc:
@@ -393,13 +310,3 @@ def _agreeing(summary: Summary, keywords: Mapping[str, Any]) -> Roc:
     ):
         raise InputError("the summary was built with ", Option("pos_label", own))
     return Roc(summary)
-
-
-def files_in(path: Paths) -> list[str]:
-    """The files that a path, folder, glob or list of them stands for, in reading order."""
-    return [file.name for file in list_files(path)]
-
-
-def is_saved(path: Paths) -> bool:
-    """Whether the first of those files is a saved summary, and not rows."""
-    return is_summary(list_files(path)[0])

@@ -50,10 +50,10 @@ def write_tables(pieces: Mapping[str, Iterable[Any]], path: Destination = None) 
 
     Parameters
     ----------
-    pieces : dict of str to iterable of pyarrow.Table
+    pieces
         Each model's tables, as from `Roc.iter_measures` or `Evaluation.iter_tables`. With
         several entries, a first column `score` holds their names.
-    path : path, optional
+    path
         A .csv, .tsv or .parquet file. The default is CSV on standard output.
 
     Raises

@@ -4,57 +4,53 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-import typer
-
 import fastroc
-from fastroc.cli.inputs import Inputs, Json, Level, with_inputs
-from fastroc.cli.terminal import figure as shown
-from fastroc.cli.terminal import print_json, print_table, say
+from fastroc.cli.flags import COLUMNS, FIGURES, Json, Level, flag, switch, with_flag_groups
+from fastroc.cli.inputs import Inputs
+from fastroc.cli.printing.json_document import print_json
+from fastroc.cli.printing.page import Page
+from fastroc.cli.printing.terminal import figure as shown
+from fastroc.cli.printing.terminal import interval, note
 from fastroc.core.errors import InputError
 
+EXAMPLE = "fastroc compare scores.csv --label y --score new --baseline old"
 TITLES = {"auc": "AUC", "partial_auc": "partial AUC", "average_precision": "average precision"}
 
 
-@with_inputs
-def compare(
+@with_flag_groups
+def run(
     inputs: Inputs,
     baseline: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Compare each score with this one only.")
+        str | None, flag(COLUMNS, "COLUMN", "Compare each score with this one only.")
     ] = None,
     cluster: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Rows that share a user or a patient.")
+        str | None, flag(COLUMNS, "COLUMN", "Rows that share a user or a patient.")
     ] = None,
     figure: Annotated[
         Literal["auc", "partial_auc", "average_precision"],
-        typer.Option(help="What to compare: the AUC by DeLong's test, the others by bootstrap."),
+        flag(FIGURES, "NAME", "What to compare."),
     ] = "auc",
     max_fpr: Annotated[
-        float | None, typer.Option(help="Compare the partial AUC up to this FPR.")
+        float | None, flag(FIGURES, "RATE", "Compare the partial AUC up to this FPR.")
     ] = None,
     level: Level = 0.95,
-    resamples: Annotated[int, typer.Option(help="For the bootstrap.")] = 2000,
-    seed: Annotated[int, typer.Option(help="For the bootstrap.")] = 0,
+    resamples: Annotated[int, flag(FIGURES, "N", "For the bootstrap.")] = 2000,
+    seed: Annotated[int, flag(FIGURES, "N", "For the bootstrap.")] = 0,
     unpaired: Annotated[
-        bool,
-        typer.Option(
-            "--unpaired", metavar="", help="Compare two saved summaries of different rows."
-        ),
+        bool, switch(FIGURES, "--unpaired", "Compare two saved summaries of different rows.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Test whether models differ on the same rows.
-
-    Example: fastroc compare scores.csv --label y --score new --baseline old
-    """
+    """Test whether models differ on the same rows."""
     figure = "partial_auc" if figure == "auc" and max_fpr is not None else figure
     if (figure == "partial_auc") != (max_fpr is not None):
         raise InputError("--max-fpr and --figure partial_auc go together")
     if unpaired:
-        if len(inputs.files) != 2 or not inputs.saved or baseline or cluster or figure != "auc":
+        if len(inputs.data) != 2 or not inputs.saved or baseline or cluster or figure != "auc":
             raise InputError("--unpaired compares the AUCs of two saved summaries, and no more")
-        one, other = (fastroc.load(file, **inputs.keywords) for file in inputs.files)
+        one, other = (fastroc.load(file, **inputs.keywords) for file in inputs.data)
         (row,) = fastroc.compare_unpaired(one, other, level=level).to_pylist()
-        rows = [row | dict(zip(("model", "other"), inputs.files, strict=True))]
+        rows = [row | dict(zip(("model", "other"), inputs.data, strict=True))]
     elif inputs.saved:
         raise InputError(
             "a paired test needs the rows: for summaries of different rows, add --unpaired"
@@ -66,17 +62,18 @@ def compare(
         columns = inputs.rows(*filter(None, [baseline]))
         table = fastroc.compare(**columns, baseline=baseline, cluster=cluster, level=level, **given)
         rows = table.to_pylist()
+    note(f"Read {len(inputs.files):,} files.")
     if as_json:
         print_json({"figure": figure, "level": level, "paired": not unpaired, "comparisons": rows})
         return
     method = "DeLong test" if figure == "auc" else "bootstrap"
-    say(f"{'Unpaired' if unpaired else 'Paired'} {method} of the {TITLES[figure]}", "")
+    page = Page()
+    page.heading(f"{'Unpaired' if unpaired else 'Paired'} {method} of the {TITLES[figure]}")
     header = ["model", "other", "model's", "other's", "difference", f"{level * 100:g}% interval"]
-    print_table([*header, "p", "Holm p"], map(_cells, rows), names=2)
+    page.table([*header, "p", "Holm p"], map(_cells, rows), left=2)
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
     model, other, *figures = list(row.values())[:5]
-    interval = f"{shown(row['low'])} to {shown(row['high'])}"
     chances = (f"{row[name]:.3g}" for name in ("p_value", "p_adjusted"))
-    return [model, other, *map(shown, figures), interval, *chances]
+    return [model, other, *map(shown, figures), interval(row["low"], row["high"]), *chances]

@@ -6,59 +6,65 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import typer
-
 import fastroc
+from fastroc.api.summaries import save_repeatably
 from fastroc.api.writing import table_format
-from fastroc.cli import findings
-from fastroc.cli.findings_text import show
-from fastroc.cli.inputs import (
+from fastroc.cli.flags import (
+    FIGURES,
+    OUTPUT,
+    SLICES,
     Approximate,
-    Inputs,
     Json,
     Level,
-    Strict,
+    flag,
     parse_threshold,
-    with_inputs,
+    switch,
+    with_flag_groups,
 )
-from fastroc.cli.terminal import note
+from fastroc.cli.inputs import Inputs
+from fastroc.cli.outputs import check_outputs, write_table
+from fastroc.cli.printing import findings, findings_text
+from fastroc.cli.printing.json_document import print_json
+from fastroc.cli.printing.page import Page
+from fastroc.cli.printing.terminal import note
 from fastroc.core.errors import InputError
 
+EXAMPLE = "fastroc eval scores.parquet --label clicked --score probability"
 
-@with_inputs
-def evaluate(
+
+@with_flag_groups
+def run(
     inputs: Inputs,
     threshold: Annotated[
-        str | None, typer.Option(metavar="SCORE", help="Add the confusion table at this threshold.")
+        str | None, flag(FIGURES, "SCORE", "Add the confusion table at this threshold.")
     ] = None,
-    strict: Strict = False,
+    strict: Annotated[bool, switch(FIGURES, "--strict", "Flag score > threshold, not >=.")] = False,
     at_fpr: Annotated[
         float | None,
-        typer.Option(help="Add the threshold with the most recall at this FPR or less."),
+        flag(FIGURES, "RATE", "Add the threshold with the most recall at this FPR or less."),
     ] = None,
     by: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Add the AUC of each group. Repeat for several keys."),
+        flag(SLICES, "COLUMN", "Add the AUC of each group. Repeat for several keys."),
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output", "-o", help="With --by: write all groups to this CSV or Parquet file."
+        flag(
+            OUTPUT, "FILE", "With --by: write each group's AUC as CSV or Parquet.", "--output", "-o"
         ),
     ] = None,
-    only: Annotated[Literal["auc"] | None, typer.Option(help="Skip the other figures.")] = None,
+    only: Annotated[Literal["auc"] | None, flag(FIGURES, "auc", "Skip the other figures.")] = None,
     level: Level = 0.95,
     approximate: Approximate = False,
     save: Annotated[
         Path | None,
-        typer.Option(help="Save the summary. For several scores, out.roc becomes out.SCORE.roc."),
+        flag(
+            OUTPUT, "FILE", "Save the summary. For several scores, out.roc becomes out.SCORE.roc."
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Print the AUC with its interval, the average precision and KS.
-
-    Example: fastroc eval scores.parquet --label clicked --score probability
-    """
+    """Print the AUC with its interval, the average precision and KS."""
     cut = parse_threshold(threshold)
     if strict and cut is None:
         raise InputError("--strict needs --threshold")
@@ -66,14 +72,14 @@ def evaluate(
         raise InputError("--output writes the groups of --by: for the figures, use --json")
     if by and approximate:
         raise InputError("groups are always exact: leave out --approximate")
-    inputs.check_output(output, save)
+    check_outputs(inputs.files, output, save)
     if output:
         table_format(output)
     grouped = fastroc.aucs_by_group(**inputs.rows(), groups=by, overall=True) if by else {}
     rocs: dict[str, Any] = {name: groups.overall for name, groups in grouped.items()}
     rocs = rocs or inputs.rocs(approximate=approximate)
     saves = _save_paths(save, list(rocs)) if save else {}
-    inputs.check_output(*saves.values())
+    check_outputs(inputs.files, output, *saves.values())
 
     scores = []
     for name, roc in rocs.items():
@@ -90,12 +96,17 @@ def evaluate(
             score["groups"] = findings.groups(grouped[name])
         scores.append(score)
     if output:
-        fastroc.write_tables({name: g.iter_tables() for name, g in grouped.items()}, output)
+        write_table({name: g.iter_tables() for name, g in grouped.items()}, output)
     for name, path in saves.items():
-        rocs[name].save(path)
+        save_repeatably(rocs[name], path, inputs.recipe(path))
         if path != save:
             note(f"Saved {name} as {path}")
-    show(scores, as_json)
+    if as_json:
+        print_json(findings.document(scores))
+    else:
+        findings_text.print_findings(Page(), scores)
+    inputs.say_files_read()
+    findings_text.advise(scores)
 
 
 def _save_paths(path: Path, names: list[str]) -> dict[str, Path]:

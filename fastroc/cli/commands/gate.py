@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Annotated, Any, NamedTuple
 
-import typer
-
 import fastroc
-from fastroc.cli.inputs import Approximate, Inputs, Json, with_inputs
-from fastroc.cli.terminal import print_json, say
+from fastroc.cli.flags import CHECKS, Approximate, Json, flag, with_flag_groups
+from fastroc.cli.inputs import Inputs
+from fastroc.cli.printing.json_document import print_json
+from fastroc.cli.printing.terminal import say
+from fastroc.cli.status import GateFailed
 from fastroc.core.errors import InputError
 
-FAILED = 1
+EXAMPLE = "fastroc gate scores.csv --label y --score new --baseline old --margin 0.005"
 
 
 class Check(NamedTuple):
@@ -47,11 +48,11 @@ def _checked_share(value: float | None) -> float | None:
 
 
 def _minimum(text: str) -> Any:
-    return typer.Option(callback=_checked_share, help=text)
+    return flag(CHECKS, "SHARE", text, callback=_checked_share)
 
 
-@with_inputs
-def gate(
+@with_flag_groups
+def run(
     inputs: Inputs,
     min_auc: Annotated[float | None, _minimum("The least AUC that passes.")] = None,
     min_average_precision: Annotated[
@@ -61,19 +62,16 @@ def gate(
     min_recall: Annotated[float | None, _minimum("The least recall at --at-fpr.")] = None,
     at_fpr: Annotated[float | None, _minimum("The highest FPR allowed for --min-recall.")] = None,
     baseline: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Fail if the AUC is below this score's.")
+        str | None, flag(CHECKS, "COLUMN", "Fail if the AUC is below this score's.")
     ] = None,
     margin: Annotated[float | None, _minimum("How far below the baseline still passes.")] = None,
     confidence: Annotated[
-        float | None, typer.Option(help="Judge one-sided lower bounds, not point figures.")
+        float | None, flag(CHECKS, "SHARE", "Judge one-sided lower bounds, not point figures.")
     ] = None,
     approximate: Approximate = False,
     as_json: Json = False,
 ) -> None:
-    """Exit with status 1 unless the scores are good enough.
-
-    Example: fastroc gate scores.csv --label y --score new --baseline old --margin 0.005
-    """
+    """Exit with status 1 unless the scores are good enough."""
     if (min_recall is None) != (at_fpr is None):
         raise InputError("--min-recall and --at-fpr go together")
     if margin is not None and baseline is None:
@@ -83,6 +81,8 @@ def gate(
     if confidence is not None and not 0.5 < confidence < 1:
         raise InputError("--confidence must be between 0.5 and 1, as in 0.95")
     level = None if confidence is None else 2 * confidence - 1
+    if baseline and inputs.saved:
+        baseline = inputs.saved_name(baseline)
     others = [] if baseline is None else [baseline]
     lows: dict[str, float] = {}
     if level and others:
@@ -118,7 +118,7 @@ def gate(
             checks.append(Check(name, f"AUC minus {baseline}'s", gain, low, 0 - (margin or 0)))
     if not checks:
         raise InputError("name a --score other than the baseline")
-    _conclude(checks, _basis(confidence, all(roc.exact for roc in rocs.values())), as_json)
+    _conclude(inputs, checks, _basis(confidence, all(roc.exact for roc in rocs.values())), as_json)
 
 
 def _basis(confidence: float | None, exact: bool) -> str:
@@ -128,7 +128,7 @@ def _basis(confidence: float | None, exact: bool) -> str:
     return f"{figures}, with no allowance for sampling error (see --confidence)"
 
 
-def _conclude(checks: list[Check], basis: str, as_json: bool) -> None:
+def _conclude(inputs: Inputs, checks: list[Check], basis: str, as_json: bool) -> None:
     passed = all(check.passed for check in checks)
     if as_json:
         listed = [c._asdict() | {"passed": c.passed, "reason": c.reason} for c in checks]
@@ -136,5 +136,6 @@ def _conclude(checks: list[Check], basis: str, as_json: bool) -> None:
     else:
         reasons = (f"{'pass' if c.passed else 'FAIL'}  {c.reason}" for c in checks)
         say(*reasons, f"The gate {'passed' if passed else 'failed'}, judged on {basis}.")
+    inputs.say_files_read()
     if not passed:
-        raise typer.Exit(FAILED)
+        raise GateFailed

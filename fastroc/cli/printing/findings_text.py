@@ -2,41 +2,48 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
-from fastroc.cli.findings import SHOWN_MEASURES, document
-from fastroc.cli.terminal import amount, figure, note, print_json, print_table, say
+from fastroc.cli.printing.findings import SHOWN_MEASURES
+from fastroc.cli.printing.page import Page
+from fastroc.cli.printing.terminal import counted, figure, interval, interval_title, note
+from fastroc.core import display
+from fastroc.core.display import amount
 
 Score = dict[str, Any]
 
 
-def show(scores: list[Score], as_json: bool) -> None:
-    if as_json:
-        print_json(document(scores))
-    else:
-        _print_findings(scores)
-    _print_advice(scores)
+def print_findings(page: Page, scores: list[Score]) -> None:
+    print_totals(page, scores)
+    print_figures(page, scores)
+    print_details(page, scores)
 
 
-def _print_findings(scores: list[Score]) -> None:
+def print_totals(page: Page, scores: list[Score]) -> None:
     totals = {score["name"]: _totals(score) for score in scores}
     alike = len(set(totals.values())) == 1
-    say(*({*totals.values()} if alike else map(": ".join, totals.items())), "")
+    page.paragraph(*({*totals.values()} if alike else map(": ".join, totals.items())))
+
+
+def print_figures(page: Page, scores: list[Score]) -> None:
     cells = list(map(_figures, scores))
     header = list(dict.fromkeys(title for row in cells for title in row))
-    print_table(header, [[row.get(title, "-") for title in header] for row in cells])
+    page.table(header, [[row.get(title, "-") for title in header] for row in cells])
+
+
+def print_details(page: Page, scores: list[Score], sliced: bool = False) -> None:
     for score in scores:
+        rows = ", on all rows" if sliced else ""
         if "confusion" in score:
-            _print_confusion(score, score["confusion"], "")
+            _print_confusion(page, score, score["confusion"], rows)
         if "at_fpr" in score:
             limit = f" (the most recall at an FPR of at most {score['at_fpr']['max_fpr']:g})"
-            _print_confusion(score, score["at_fpr"], limit)
+            _print_confusion(page, score, score["at_fpr"], limit + rows)
         if "groups" in score:
-            _print_groups(score["name"], score["groups"])
+            _print_means(page, score["name"], score["groups"])
 
 
-def _print_advice(scores: list[Score]) -> None:
+def advise(scores: list[Score]) -> None:
     for reason in dict.fromkeys(score["no_interval"] for score in scores if "no_interval" in score):
         note(f"No interval: {reason}")
     for score in scores:
@@ -55,10 +62,11 @@ def _class(score: Score, role: str) -> str:
 
 
 def _totals(score: Score) -> str:
-    dropped = f" ({score['dropped']:,} more dropped as missing)" if score["dropped"] else ""
+    fates = {"dropped": "dropped as missing", "filtered": "left out by --where"}
+    others = ", ".join(f"{score[key]:,} more {fate}" for key, fate in fates.items() if score[key])
     classes = (f"{amount(score[f'{r}s'])} {_class(score, r)}" for r in ("positive", "negative"))
     by = ", by weight" if score["weighted"] else ""
-    return f"{score['rows']:,} rows{dropped}{by}: {', '.join(classes)}"
+    return f"{counted(score['rows'], 'row')}{others and f' ({others})'}{by}: {', '.join(classes)}"
 
 
 def _figures(score: Score) -> dict[str, str]:
@@ -66,12 +74,9 @@ def _figures(score: Score) -> dict[str, str]:
     cells["approximate AUC" if score["approximate"] else "AUC"] = figure(score["auc"])
     if "auc_bounds" in score:
         low, high = score["auc_bounds"]
-        # Rounded outward, so that the bounds as printed still hold.
-        ends = math.floor(low * 1e8) / 1e8, math.ceil(high * 1e8) / 1e8
-        cells["sure to lie in"] = "{:.8f} to {:.8f}".format(*ends)
-    if interval := score.get("interval"):
-        title = f"{interval['level'] * 100:g}% interval"
-        cells[title] = f"{figure(interval['low'])} to {figure(interval['high'])}"
+        cells["sure to lie in"] = display.interval(low, high, decimals=8)
+    if found := score.get("interval"):
+        cells[interval_title(found["level"])] = interval(found["low"], found["high"])
     if "ks" in score:
         cells |= {
             "average precision": figure(score["average_precision"]),
@@ -80,26 +85,26 @@ def _figures(score: Score) -> dict[str, str]:
     return cells
 
 
-def _print_confusion(score: Score, table: dict[str, Any], why: str) -> None:
-    say("", f"{score['name']}: predicted positive if {table['rule']}{why}")
+def _print_confusion(page: Page, score: Score, table: dict[str, Any], why: str) -> None:
     tp, fp, tn, fn = (f"{cell.upper()} {amount(table[cell])}" for cell in ("tp", "fp", "tn", "fn"))
-    print_table(
+    page.table(
         ["actual", "predicted positive", "predicted negative"],
         [[_class(score, "positive"), tp, fn], [_class(score, "negative"), fp, tn]],
+        title=f"{score['name']}: predicted positive if {table['rule']}{why}",
     )
-    say("  ".join(f"{name} {table[name]:.4g}" for name in SHOWN_MEASURES))
+    page.below("  ".join(f"{name} {display.figure(table[name])}" for name in SHOWN_MEASURES))
 
 
-def _print_groups(name: str, groups: dict[str, Any]) -> None:
+def _print_means(page: Page, name: str, groups: dict[str, Any]) -> None:
     means = ", ".join(
         f"{figure(mean)} {'with groups equal' if by == 'equal' else f'by {by}'}"
         for by, mean in groups["mean"].items()
     )
-    counts = f"{groups['count']:,} groups, {groups['skipped']:,} skipped for having one class"
-    say("", f"{name}: {counts}", f"mean AUC: {means}")
+    counts = f"{counted(groups['count'], 'group')}, {groups['skipped']:,} skipped"
+    page.paragraph(f"{name}: {counts} for having one class", f"mean AUC: {means}")
     if first := groups["first"]:
         rows = [list(group.values()) for group in first]
         cells = [[*map(str, row[:-3]), *map(amount, row[-3:-1]), figure(row[-1])] for row in rows]
-        print_table([*list(first[0])[:-1], "AUC"], cells, names=len(rows[0]) - 3)
-    if more := groups["count"] - len(first):
-        say(f"and {more:,} more; --output writes them all")
+        page.table([*list(first[0])[:-1], "AUC"], cells, left=len(rows[0]) - 3)
+    if groups["more"]:
+        page.below(f"and {groups['more']:,} more; --output writes them all")

@@ -17,6 +17,7 @@ def totals(name: str, roc: fastroc.Roc) -> dict[str, Any]:
         "name": name,
         "rows": roc.rows,
         "dropped": roc.dropped,
+        "filtered": 0,
         "positives": roc.positives,
         "negatives": roc.negatives,
         "positive_label": positive,
@@ -51,13 +52,17 @@ def table(confusion: fastroc.Confusion) -> dict[str, Any]:
 
 def groups(found: fastroc.GroupAucs) -> dict[str, Any]:
     scored = found.groups > found.skipped
+    more = max(0, found.groups - FIRST_GROUPS)
+    rest = {"note": f"{more:,} more groups are not in first: --output writes all"} if more else {}
     return {
         "count": found.groups,
         "skipped": found.skipped,
         "mean": {by: found.mean(by) if scored else None for by in ("rows", "pairs", "equal")},
         "first": found.head(FIRST_GROUPS).to_pylist(),
+        "more": more,
+        **rest,
     }
 
 
 def document(scores: list[dict[str, Any]]) -> dict[str, Any]:
-    return {"rows": scores[0]["rows"], "dropped": scores[0]["dropped"], "scores": scores}
+    return {key: scores[0][key] for key in ("rows", "dropped", "filtered")} | {"scores": scores}

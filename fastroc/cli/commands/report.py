@@ -1,0 +1,37 @@
+"""`fastroc report`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import fastroc
+from fastroc.cli.flags import FIGURES, OUTPUT, Approximate, Level, flag, with_flag_groups
+from fastroc.cli.inputs import Inputs
+from fastroc.cli.outputs import check_outputs
+from fastroc.cli.printing.terminal import note
+
+EXAMPLE = "fastroc report scores.csv --label y --score a --score b --output report.html"
+
+
+@with_flag_groups
+def run(
+    inputs: Inputs,
+    output: Annotated[Path, flag(OUTPUT, "FILE", "The HTML file to write.", "--output", "-o")],
+    scale: Annotated[
+        float | None,
+        flag(FIGURES, "NUMBER", "The score that means certainty: 100 for percentages."),
+    ] = None,
+    title: Annotated[str | None, flag(OUTPUT, "TEXT", "The page's heading.")] = None,
+    level: Level = 0.95,
+    approximate: Approximate = False,
+) -> None:
+    """Write an offline page on which anyone can choose a threshold."""
+    check_outputs(inputs.files, output)
+    given: dict[str, Any] = {"path": output, "scale": scale, "title": title, "level": level}
+    if inputs.saved:
+        fastroc.report(None, inputs.rocs(), **given)
+    else:
+        fastroc.report(**inputs.rows(), approximate=approximate, **given)
+    inputs.say_files_read()
+    note(f"Wrote {output}")
