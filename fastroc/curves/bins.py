@@ -28,7 +28,7 @@ class _Bins(NamedTuple):
     last_key: Array
     pos: Array
     neg: Array
-    score_shares: Array  # scores times their share of all rows
+    score_shares: Array  # scores times their share of all rows, if asked for
 
     def joined(self) -> _Bins:
         """One row for each number."""
@@ -38,24 +38,51 @@ class _Bins(NamedTuple):
         return _Bins(self.number[firsts], self.first_key[firsts], self.last_key[lasts], *sums)
 
 
-def _span_bins(count: int, cuts: Array | None, span: Span) -> _Bins:
+def _bin_of_middles(middles: Array, rows: float, count: int) -> Array:
+    return np.maximum.accumulate(np.clip((middles / rows * count).astype(np.int64), 0, count - 1))
+
+
+def _span_bins(count: int, cuts: Array | None, with_scores: bool, span: Span) -> _Bins:
     mass, rows = span.pos + span.neg, sum(span.total)
     if cuts is None:  # a tie goes where its middle row would
-        middles = (span.tp + span.fp - mass / 2) / rows * count
-        number = np.maximum.accumulate(np.clip(middles.astype(np.int64), 0, count - 1))
+        number = _bin_of_middles(span.tp + span.fp - mass / 2, rows, count)
     else:
         number = cuts.searchsorted(span.keys)
-    shares = np.clip(span.scores.astype(np.float64), -1e300, 1e300) * (mass / rows)
+    shares = np.zeros(len(mass))
+    if with_scores:
+        shares = np.clip(span.scores.astype(np.float64), -1e300, 1e300) * (mass / rows)
     return _Bins(number, span.keys, span.keys, span.pos, span.neg, shares).joined()
 
 
-def _binned(summary: Summary, count: int, edges: Array | None) -> tuple[_Bins, Array, Array]:
+def _inner_blocks(summary: Summary, count: int, cuts: Array | None) -> Array:
+    """For each block, its bin if the blocks on either side lie in that bin too; else -1."""
+    if cuts is None:
+        bounds = _bin_of_middles(summary.above.sum(axis=1), sum(summary.total), count)
+    else:
+        bounds = np.append(cuts.searchsorted(summary.store.firsts), count)
+    numbers = np.full(len(summary), -1)
+    numbers[1:-1] = np.where(bounds[:-3] == bounds[3:], bounds[:-3], -1)
+    return numbers
+
+
+def _binned(
+    summary: Summary, count: int, edges: Array | None, with_scores: bool
+) -> tuple[_Bins, Array, Array]:
     """The bins, and where each starts and ends: at its edges if given, else at its scores."""
     scale, cuts = summary.scale, None
     if edges is not None:
         edges = edges[::-1] if scale.flip else edges
         cuts = np.array([scale.last_flagged(edge, False) for edge in edges[1:-1]], np.int64)
-    parts = summary.map(functools.partial(_span_bins, count, cuts))
+    # A block in the middle of a bin adds only its masses, which are known without reading it.
+    inner = np.full(len(summary), -1) if with_scores else _inner_blocks(summary, count, cuts)
+    question = functools.partial(_span_bins, count, cuts, with_scores)
+    read = iter(list(summary.map(question, np.flatnonzero(inner < 0).tolist())))
+    keys, (pos, neg) = summary.store.firsts, summary.store.masses.T
+    unread = _Bins(inner, keys, keys, pos, neg, np.zeros(len(keys)))
+    parts = [
+        next(read) if number < 0 else [column[block : block + 1] for column in unread]
+        for block, number in enumerate(inner.tolist())
+    ]
     bins = _Bins(*map(np.concatenate, zip(*parts, strict=True))).joined()
     if edges is None:
         near, far = scale.scores(bins.first_key), scale.scores(bins.last_key)
@@ -89,9 +116,11 @@ def gains(summary: Summary, count: int, by: str) -> dict[str, Array]:
     edges = None
     if by == "width":
         kind = summary.scale.dtype.type if summary.scale.floats else float
-        ends = [kind(end) for part in summary.map(_finite_ends) for end in part] or [0.0]
+        # Either infinity is one entry, so the finite ends lie in the outer two blocks.
+        outer = [i for i in range(len(summary)) if i < 2 or i >= len(summary) - 2]
+        ends = [kind(end) for part in summary.map(_finite_ends, outer) for end in part] or [0.0]
         edges = _edges(min(ends), max(ends), count)
-    bins, low, high = _binned(summary, count, edges)
+    bins, low, high = _binned(summary, count, edges, with_scores=False)
     rows = bins.pos + bins.neg
     caught, flagged = running(bins.pos), running(rows)
     with np.errstate(invalid="ignore"):
@@ -117,7 +146,8 @@ def calibration(summary: Summary, count: int, by: str, scale: Any) -> dict[str, 
     if not (isinstance(scale, Real) and not isinstance(scale, bool) and 0 < float(scale) < 1e300):
         raise InputError(Option("scale", scale), " must be the score that stands for certainty")
     require_probabilities(summary, "calibration", float(scale))
-    bins, low, high = _binned(summary, count, _edges(0, scale, count) if by == "width" else None)
+    edges = _edges(0, scale, count) if by == "width" else None
+    bins, low, high = _binned(summary, count, edges, with_scores=True)
     rows = bins.pos + bins.neg
     columns = {
         "bin": count - bins.number,

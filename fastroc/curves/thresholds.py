@@ -14,6 +14,7 @@ from fastroc.core.options import require_choice, require_share
 from fastroc.core.types import Array
 from fastroc.curves.confusion import Confusion
 from fastroc.curves.points import Points
+from fastroc.curves.promising import promising_blocks, promising_points
 from fastroc.figures.measures import Cells, Parameters, measure
 from fastroc.inference import binomial
 from fastroc.summary.block import Span
@@ -50,14 +51,16 @@ def _blurred(values: Array) -> Array:
     return np.asarray(np.ldexp(np.round(fractions * 2**WEIGHTED_BITS), exponents - WEIGHTED_BITS))
 
 
-def _best_of(objective: Objective, span: Span) -> Points:
-    return Points.of(span, _best_row(objective, span))
+def _best_of(objective: Objective, is_rule: bool, span: Span) -> Points:
+    points = promising_points(span, objective) if is_rule else span
+    return Points.of(points, _best_row(objective, points))
 
 
-def _best(summary: Summary, objective: Objective) -> Confusion | None:
+def _best(summary: Summary, objective: Objective, is_rule: bool = False) -> Confusion | None:
     summary.require_exact("a best threshold")
     summary.require_classes()
-    candidates = summary.map(functools.partial(_best_of, objective))
+    blocks = promising_blocks(summary, objective) if is_rule else None
+    candidates = summary.map(functools.partial(_best_of, objective, is_rule), blocks)
     points = Points.joined([Points.origin(summary), *candidates])
     for row in _best_row(objective, points).tolist():
         key = points.keys[row] if row else summary.store.firsts[0]
@@ -77,7 +80,7 @@ def best_threshold(
         raise InputError(Option("beta"), " needs ", Option("rule", "f"))
     if prevalence is not None:
         prevalence = require_share("prevalence", prevalence, ends=False)
-    best = _best(summary, functools.partial(_by_rule, rule, parameters, prevalence))
+    best = _best(summary, functools.partial(_by_rule, rule, parameters, prevalence), is_rule=True)
     assert best is not None
     return best
 

@@ -12,6 +12,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inputs.labels import plain_label, spelled_label
 from fastroc.inputs.parts import TextCells
+from fastroc.inputs.two_labels import two_texts
 
 _NONE = np.array(None)
 
@@ -79,6 +80,8 @@ def _without_null_categories(values: Values) -> Values:
 
 
 def _encoded(values: Values, title: str) -> Values:
+    if (two := two_texts(values.data)) is not None:
+        return values._replace(data=two[0], categories=two[1])
     items = values.data.tolist()
     try:
         codes = {item: code for code, item in enumerate(dict.fromkeys(items))}

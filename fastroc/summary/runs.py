@@ -9,7 +9,8 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.execution.spill import SpillFile
-from fastroc.kernels.sort.runs import count_distinct, interleave, sum_between, tie_starts
+from fastroc.kernels.sort.merging import interleave, interleave_rows
+from fastroc.kernels.sort.runs import count_distinct, sum_between, tie_starts
 from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.summary.block import Block
 
@@ -130,7 +131,8 @@ def block_of(positives: Sequence[Columns], negatives: Sequence[Columns]) -> Bloc
         return Block(keys, *(column for pair in pairs for column in pair))
     pos, neg = _joined(positives), _joined(negatives)
     if len(pos) == len(neg) == 1:
-        return Block(*_interleaved(pos[0], None, neg[0], None))
+        out = np.empty((3, len(pos[0]) + len(neg[0])), np.int64)
+        return Block(*out[:, : interleave_rows(pos[0], neg[0], *out)])
     if all(len(c) == 2 and c[1].dtype.kind == "f" and _is_distinct(c[0]) for c in (pos, neg)):
         keys, *masses = _interleaved(pos[0], pos[1], neg[0], neg[1])
         return Block(keys, *masses, *(_complete((keys, mass))[2] for mass in masses))
@@ -143,8 +145,8 @@ def _is_distinct(keys: Array) -> bool:
     return count_distinct(keys) == len(keys)
 
 
-def _interleaved(pos_keys: Array, pos: Array | None, neg_keys: Array, neg: Array | None) -> Columns:
-    room, dtype = len(pos_keys) + len(neg_keys), np.int64 if pos is None else pos.dtype
+def _interleaved(pos_keys: Array, pos: Array, neg_keys: Array, neg: Array) -> Columns:
+    room, dtype = len(pos_keys) + len(neg_keys), pos.dtype
     out = np.empty(room, np.int64), np.empty(room, dtype), np.empty(room, dtype)
     entries = interleave(pos_keys, pos, neg_keys, neg, *out)
     return tuple(column[:entries] for column in out)

@@ -71,3 +71,30 @@ def mark_first_label(labels: Array, marks: Out) -> Any:
 def _mark_first_label(labels: Array, marks: Out) -> Any:
     other = np.equal(labels, labels[0], out=marks).argmin()
     return other if (marks | (labels == labels[other])).all() else -1
+
+
+@kernel
+def mark_first_text(letters: Array, marks: Out) -> int:
+    """As `mark_first_label`, for labels that are rows of letters."""
+    rows, width = letters.shape
+    other = telling = 0  # a row with another text, and a place at which it differs
+    for i in range(rows):
+        for place in range(width):
+            if letters[i, place] != letters[0, place]:
+                other, telling = i, place
+        if other:
+            break
+    stray = False
+    for i in range(rows):
+        is_first = letters[i, telling] == letters[0, telling]
+        like = np.uint64(other * (not is_first))
+        for place in range(width):
+            stray |= letters[i, place] != letters[like, place]
+        marks[i] = is_first
+    return -1 if stray else other
+
+
+@mark_first_text.twin
+def _mark_first_text(letters: Array, marks: Out) -> int:
+    other = int((letters == letters[0]).all(axis=1, out=marks).argmin())
+    return other if (marks | (letters == letters[other]).all(axis=1)).all() else -1

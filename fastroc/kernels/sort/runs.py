@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
@@ -82,44 +80,6 @@ def sum_between(values: Array, starts: Array, sums: Out) -> None:
         for i in range(starts[k], starts[k + 1]):
             total, lost = add(total, lost, values[U(i)])
         sums[k] = total + lost
-
-
-@kernel
-def interleave(
-    pos_keys: Array,
-    pos_mass: Array | None,
-    neg_keys: Array,
-    neg_mass: Array | None,
-    keys: Out,
-    pos: Out,
-    neg: Out,
-) -> Any:
-    """Merge two sorted classes into an entry per key, and return the number of entries.
-
-    A class without masses has one row per key, and only such a class may repeat a key
-    or be empty.
-    """
-    i = j = U(0)
-    positives, negatives = U(len(pos_keys)), U(len(neg_keys))
-    at, last = -1, 0
-    pos_here = neg_here = pos.dtype.type(0)
-    while i < positives or j < negatives:
-        if i < positives and j < negatives:
-            is_positive = pos_keys[i] <= neg_keys[j]
-            key = min(pos_keys[i], neg_keys[j])
-        else:
-            is_positive = i < positives
-            key = pos_keys[i] if is_positive else neg_keys[j]
-        same = (key == last) & (at >= 0)
-        at += not same
-        more_pos = 1 if pos_mass is None else pos_mass[min(i, positives - U(1))]
-        more_neg = 1 if neg_mass is None else neg_mass[min(j, negatives - U(1))]
-        pos_here = pos_here * same + more_pos * is_positive
-        neg_here = neg_here * same + more_neg * (not is_positive)
-        keys[U(at)], pos[U(at)], neg[U(at)], last = key, pos_here, neg_here, key
-        i += U(is_positive)
-        j += U(not is_positive)
-    return at + 1
 
 
 @kernel
