@@ -1,5 +1,7 @@
 """The data that the report holds. `test_report_in_browser.py` tests the page itself."""
 
+import contextlib
+import itertools
 import json
 import re
 from unittest import mock
@@ -13,8 +15,8 @@ from strategies import datasets, on_path
 import fastroc
 from fastroc import InputError
 from fastroc.core.errors import Option
-from fastroc.views.report import cuts as report_cuts
-from fastroc.views.report import model as report_model
+from fastroc.views.report import detail
+from fastroc.views.report.targets import Targets, target_keys
 from fastroc.views.words import plain_reason
 
 CELLS = ("tp", "fp", "tn", "fn")
@@ -22,12 +24,11 @@ CELLS = ("tp", "fp", "tn", "fn")
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
-    """Write a report, without the large library, and read its data back."""
+    """Write a report, and read its data back."""
     path = tmp_path_factory.mktemp("report") / "report.html"
 
     def write(y_true, scores, **keywords):
-        with mock.patch("plotly.offline.get_plotlyjs", str):
-            fastroc.report(y_true, scores, path, **keywords)
+        fastroc.report(y_true, scores, path, **keywords)
         return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text("utf-8"))[1])
 
     return write
@@ -49,29 +50,40 @@ def cuts_of(model):
     cuts = model["cuts"]
     for i, text in enumerate(cuts["text"]):
         threshold = int(text) if cuts["whole"] and i else float(text)
-        yield threshold, cuts["strictOrigin"] and not i, [cuts[cell][i] for cell in CELLS]
+        tp, fp = cuts["tp"][i], cuts["fp"][i]
+        tn = cuts["tn"][i] if "tn" in cuts else cuts["fp"][-1] - fp
+        fn = cuts["fn"][i] if "fn" in cuts else cuts["tp"][-1] - tp
+        yield threshold, cuts["strictOrigin"] and not i, [tp, fp, tn, fn]
+
+
+def masses_in(model, kind, axis=0):
+    """The negative and the positive mass in each of an axis's "bars" or "ranges"."""
+    totals = np.array([model["cuts"]["fp"], model["cuts"]["tp"]])
+    return abs(np.diff(totals[:, model["axes"][axis][kind]]))
+
+
+def thinned(most):
+    """Leave out nearly all cuts but those along the curve."""
+    few = detail.Detail(most, 2, 2, Targets([], [], []))
+    return mock.patch.object(detail.Detail, "of", return_value=few)
 
 
 @settings(max_examples=60)
 @given(datasets(), st.sampled_from(["higher", "lower"]), st.sampled_from(["all", "thin", "sketch"]))
 def test_every_cut_gives_its_table_when_passed_back(written, data, direction, way):
-    few = {"MOST_CUTS": 6, "MOST_WEIGHTED_CUTS": 6, "MOST_DOTS": 0}
-    with (
-        mock.patch.multiple(report_model, **(few if way == "thin" else {"MOST_DOTS": 600})),
-        mock.patch.object(report_cuts, "MOST_ROUND_CUTS", 20 if way == "thin" else 500),
-        on_path("default", buckets=5),
-    ):
+    with thinned(6) if way == "thin" else contextlib.nullcontext(), on_path("default", buckets=5):
         (model,) = data.call(written, direction=direction, approximate=way == "sketch")["models"]
     cuts = list(cuts_of(model))
     for threshold, strict, cells in cuts:
         table = data.call(fastroc.confusion, threshold, strict=strict, direction=direction)
         assert cells == pytest.approx([getattr(table, cell) for cell in CELLS], rel=1e-12, abs=0)
     assert cuts[0][2][:2] == cuts[-1][2][2:] == [0, 0]
-    assert model["cuts"]["place"] == sorted(model["cuts"]["place"], reverse=direction == "higher")
     positives, negatives = cuts[-1][2][:2]
-    for masses in (model["ranges"], model["bars"]):
-        assert np.sum(masses, axis=1) == pytest.approx([negatives, positives])
-        assert np.min(masses) >= 0
+    for i, axis in enumerate(model["axes"]):
+        for along in ("place", "ranges", "bars"):
+            assert axis[along] == sorted(axis[along], reverse=direction == "higher")
+        for kind in ("ranges", "bars"):
+            assert masses_in(model, kind, i).sum(axis=1) == pytest.approx([negatives, positives])
 
 
 def test_selecting_nothing_is_strict_when_a_sketch_hides_an_infinite_score(written):
@@ -102,11 +114,7 @@ def test_a_cut_is_the_shortest_decimal_with_its_table(written, dtype, direction,
 def test_a_cut_knows_the_first_score_that_it_leaves_out(written, way):
     rows = random_rows(300)
     path = on_path("default", buckets=20) if way == "sketch" else on_path(way)
-    with (
-        path,
-        mock.patch.object(report_model, "MOST_CUTS", 30),
-        mock.patch.object(report_model, "MOST_DOTS", 0),
-    ):
+    with path, thinned(30):
         cuts = written(rows["y"], rows["a"], approximate=way == "sketch")["models"][0]["cuts"]
     falling = np.sort(rows["a"])[::-1]
     for i, following in enumerate(cuts["score"][1:]):
@@ -128,13 +136,13 @@ def test_skewed_scores_spread_over_the_axis(written, case):
     rows = random_rows(3000)
     scores = SKEWED[case](rows["a"])
     (model,) = written(rows["y"], scores)["models"]
-    bars = np.sum(model["bars"], axis=0)
-    assert model["axis"]["log"]
+    bars = masses_in(model, "bars").sum(axis=0)
+    assert [axis["log"] for axis in model["axes"]] == [True, False]
     assert bars.sum() == 3000
     assert bars.max() - (scores == 0).sum() < 750
-    assert model["cuts"]["place"] == sorted(model["cuts"]["place"], reverse=True)
+    assert model["axes"][0]["place"] == sorted(model["axes"][0]["place"], reverse=True)
     for plain in (rows["a"], rows["a"] > 1, 1 / (1 + np.exp(-9 * rows["a"]))):
-        assert not written(rows["y"][:300], plain[:300])["models"][0]["axis"]["log"]
+        assert not written(rows["y"][:300], plain[:300])["models"][0]["axes"][0]["log"]
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -148,6 +156,36 @@ def test_many_rows_stay_under_300_kb_and_keep_round_cuts(written, weighted):
     assert cells[5e-101][0] == pytest.approx(
         fastroc.confusion(rows["y"], scores, 5e-101, sample_weight=weights).tp, rel=1e-12, abs=0
     )
+
+
+def test_one_crowded_class_is_enough_for_a_log_axis(written):
+    rows = random_rows(3000)
+    scores = np.where(rows["y"], np.linspace(0.05, 0.9, 3000), np.exp(rows["a"] - 7))
+    assert written(rows["y"], scores)["models"][0]["axes"][0]["log"]
+
+
+@settings(max_examples=25)
+@given(datasets(), st.sampled_from(["default", "threads and blocks"]))
+def test_the_cuts_for_targets_are_those_of_threshold_for(data, way):
+    shares = [0, 0.1, 0.25, 0.3, 0.5, 0.75, 1]
+    with on_path(way):
+        roc = data.call(fastroc.roc)
+        keys = target_keys(roc._summary, Targets(shares, shares[1:], shares[1:]))
+    held = [roc.confusion(score) for score in roc._summary.scale.scores(keys).tolist()]
+    for name, share in itertools.product(("max_fpr", "min_recall", "min_precision"), shares):
+        with contextlib.suppress(InputError):  # no threshold meets it
+            best = roc.threshold_for(**{name: share})
+            if best.tp and (share or name == "max_fpr"):
+                assert (best.tp, best.fp) in [(table.tp, table.fp) for table in held]
+
+
+def test_the_given_threshold_has_its_exact_table_in_every_model(written):
+    rows = random_rows(20_000)
+    content = written("y", ["a", "b"], data=rows, threshold=np.float64(0.123456))
+    assert content["threshold"] == "0.123456"
+    for model in content["models"]:
+        table = fastroc.confusion(rows["y"], rows[model["name"]], 0.123456)
+        assert [getattr(table, cell) for cell in CELLS] in [cut[2] for cut in cuts_of(model)]
 
 
 def test_a_dot_is_the_same_row_in_every_model_also_from_a_stream(written):
@@ -181,7 +219,7 @@ def test_saved_summaries_give_the_same_page_but_for_row_identity(written, tmp_pa
     fastroc.roc(rows["y"], rows["a"]).save(tmp_path / "a.roc")
     (saved,) = written(None, {"a": fastroc.load(tmp_path / "a.roc")})["models"]
     (direct,) = written(rows["y"], {"a": rows["a"]})["models"]
-    assert saved == direct | {"dots": list(map(sorted, direct["dots"]))}
+    assert saved == direct | {"dots": None}
 
 
 def test_weights_of_no_kind_give_a_reason_in_place_of_intervals(written):
@@ -207,15 +245,15 @@ def test_any_reason_names_its_options_in_words():
 def test_validation_ranges_and_the_ideal_line(written):
     labels, scores = [0, 1, 0, 1, 1], [0, 10, 19, 20, 100]
     (percentages,) = written(labels, scores, scale=100)["models"]
-    assert percentages["ranges"] == [[1, 1, *[0] * 8], [0, 1, 1, *[0] * 6, 1]]
-    assert percentages["ideal"] == pytest.approx(np.linspace(0, 1, 21))
-    assert written(labels, scores)["models"][0]["ideal"] is None
+    assert masses_in(percentages, "ranges").tolist() == [[1, 1, *[0] * 8], [0, 1, 1, *[0] * 6, 1]]
+    assert percentages["axes"][0]["ideal"] == pytest.approx(np.linspace(0, 1, 21))
+    assert written(labels, scores)["models"][0]["axes"][0]["ideal"] is None
 
 
 def test_a_far_outlier_does_not_squeeze_the_axis(written):
     rows = random_rows(500)
     rows["a"][0] = 1e9
-    axis = written(rows["y"], rows["a"])["models"][0]["axis"]
+    axis = written(rows["y"], rows["a"])["models"][0]["axes"][0]
     assert axis["overflows"]
     assert float(axis["ends"][1]) < 10
 
@@ -227,6 +265,7 @@ def test_a_refusal_leaves_the_old_file(tmp_path):
         ([1, 1], [1, 2], {}, "only one class"),
         ([0, 1], [1, 200], {"scale": 100}, "from 0 to 100"),
         ([0, 1], [0, 1], {"scale": 0}, "certainty"),
+        ([0, 1], [0, 1], {"threshold": "half"}, "not a number"),
         ([0, 1], np.zeros((2, 51)), {}, "at most 50 models"),
         ([0, 1], {"a": roc}, {}, "or else None"),
         (None, {"a": [0, 1]}, {}, "or else None"),

@@ -1,62 +1,35 @@
 """The report in Chromium: what a reader does, and whether the page agrees with the library."""
 
 import json
-import shutil
 import sys
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from report_reader import (
+    CELLS,
+    PHONE,
+    assert_cut_is_drawn_at,
+    assert_rounded_outward,
+    cells,
+    chromium,
+    middle,
+    number,
+    pixel,
+    rows_of,
+    table_shown,
+    texts,
+    type_cut,
+    visitor,
+)
 from strategies import on_path
 
 import fastroc
 from fastroc import cli
 
-CELLS = ("tp", "fp", "tn", "fn")
 MODELS = ["logistic", "forest", "neighbours"]
-# Without these, Chromium itself calls home.
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-
-
-@pytest.fixture(scope="module")
-def browser(unavailable):
-    if not (chromium := shutil.which("chromium")):
-        unavailable("there is no chromium on PATH")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        unavailable("playwright is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a report. Afterwards, it must have asked for nothing else and logged nothing."""
-    context, noise = None, []
-
-    def open_page(path, **settings):
-        nonlocal context
-        usual = {"viewport": {"width": 1280, "height": 1800}, "reduced_motion": "reduce"}
-        context = browser.new_context(offline=True, **usual | settings)
-        page = context.new_page()
-        page.on("request", lambda asked: asked.url == path.as_uri() or noise.append(asked.url))
-        page.on("console", lambda message: noise.append(message.text))
-        page.on("pageerror", lambda error: noise.append(error.stack))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    context.close()
-    assert noise == []
+browser, visit = pytest.fixture(chromium, scope="module"), pytest.fixture(visitor)
 
 
 @pytest.fixture(scope="module")
@@ -65,56 +38,6 @@ def cancer(tmp_path_factory, cancer_csv):
     keywords = {"data": cancer_csv, "pos_label": "malignant"}
     fastroc.report("diagnosis", MODELS, path, **keywords)
     return path, fastroc.paired("diagnosis", MODELS, **keywords)
-
-
-def texts(page, *ids):
-    return page.evaluate("ids => ids.map(id => document.getElementById(id).textContent)", list(ids))
-
-
-def cells(page):
-    """The exact counts. Those on show are the same, but for the rounding of sums of weights."""
-    exact = page.evaluate("ids => ids.map(id => +document.getElementById(id).title)", list(CELLS))
-    shown = [float(text.replace(",", "")) for text in texts(page, *CELLS)]
-    for short, count in zip(shown, exact, strict=True):
-        assert short == (count if count % 1 == 0 else pytest.approx(count, rel=5.01e-4))
-        assert short % 1 == 0 or short == float(f"{short:.4g}")
-    return exact
-
-
-def table_shown(page, roc):
-    """The library's table at the page's cut, with which all of the page's figures must agree."""
-    table = roc.confusion(float(page.input_value("#cut")))
-    assert cells(page) == [getattr(table, cell) for cell in CELLS]
-    shares = {"selected": table.flagged, "wrong": table.fdr}
-    shares |= {name: getattr(table, name) for name in ("tpr", "fpr", "precision")}
-    shown = [float(text.rstrip("%").replace("–", "nan")) / 100 for text in texts(page, *shares)]
-    assert shown == pytest.approx(list(shares.values()), abs=0.000501, nan_ok=True)
-    tp, fp, tn, fn = texts(page, *CELLS)
-    assert texts(page, "tpr-formula", "fpr-formula", "precision-formula") == [
-        f"TP / (TP + FN) = {tp} / ({tp} + {fn})",
-        f"FP / (FP + TN) = {fp} / ({fp} + {tn})",
-        f"TP / (TP + FP) = {tp} / ({tp} + {fp})",
-    ]
-    return table
-
-
-def type_cut(page, text):
-    page.fill("#cut", text)
-    page.press("#cut", "Enter")
-
-
-def middle(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def pixel(page, chart, x, y=0.5):
-    """Where a value from 0 to 1 is, by the grid lines that the charting library drew."""
-    grid = "lines => lines.map(line => line.getBoundingClientRect())"
-    across, up = (page.eval_on_selector_all(f"#{chart} .{a}grid", grid) for a in "xy")
-    left, right = across[0]["x"], across[-1]["x"]
-    bottom, top = (up[0]["y"], up[-1]["y"]) if up else (across[0]["bottom"], across[0]["top"])
-    return left + x * (right - left), bottom + y * (top - bottom)
 
 
 def test_every_way_of_moving_the_cut_gives_the_librarys_figures(visit, cancer):
@@ -131,12 +54,7 @@ def test_every_way_of_moving_the_cut_gives_the_librarys_figures(visit, cancer):
         table = table_shown(page, roc)  # before the button is let go
         assert table.threshold == pytest.approx(score, abs=0.02)
     page.mouse.up()
-    for chart, x, y in [("roc", table.fpr, table.tpr), ("pr", table.tpr, table.precision)]:
-        point = middle(page.locator(f"#{chart} .point"))
-        assert point == pytest.approx(pixel(page, chart, x, y), abs=1.5)
-    for chart in ("scores", "validation"):
-        line = middle(page.locator(f"#{chart} .overlay > .line"))
-        assert line[0] == pytest.approx(pixel(page, chart, table.threshold)[0], abs=1.5)
+    assert_cut_is_drawn_at(page, table)
 
     page.mouse.click(*pixel(page, "validation", 0.1))
     assert table_shown(page, roc).threshold == pytest.approx(0.1, abs=0.01)
@@ -175,37 +93,28 @@ def test_every_way_of_moving_the_cut_gives_the_librarys_figures(visit, cancer):
 def test_switching_models_moves_the_dots_and_keeps_the_cut(visit, cancer):
     path, paired = cancer
     page = visit(path, reduced_motion="no-preference")
-    dots = page.locator("#scores .plot .point")
+    dots = page.locator("#scores .dot")
     assert dots.count() == 569
     type_cut(page, "0.5")
     for name in [*MODELS[1:], MODELS[0], MODELS[2]]:
-        page.get_by_role("button", name=name).click()
-        assert page.text_content("[aria-pressed=true]") == name
+        page.locator("#models").get_by_text(name).click()
+        assert page.text_content("#models [aria-pressed=true]") == name
         assert page.input_value("#cut") == "0.5"
         roc = paired.rocs[name]
         assert table_shown(page, roc).flagged == roc.confusion(0.5).flagged
     page.wait_for_function(  # until the dots have come to rest on the six scores of this model
-        "new Set(document.querySelector('#scores .plot').data.flatMap(dots => dots.x)).size === 6"
+        "() => new Set([...document.querySelectorAll('.dot')].map(d => d.offsetLeft)).size === 6"
     )
     assert dots.count() == 569
 
-    for row, (name, roc) in zip(
-        page.locator("#aucs tbody tr").all(), paired.rocs.items(), strict=True
-    ):
+    for row, (name, roc) in zip(rows_of(page, "aucs"), paired.rocs.items(), strict=True):
         found = roc.auc_interval()
-        assert row.locator("th, td").all_text_contents() == [
-            name,
-            f"{found.value:.4f}",
-            f"{found.low:.4f} to {found.high:.4f}",
-            f"{roc.average_precision():.4f}",
-        ]
-    test = paired.table().to_pylist()[0]
-    assert page.locator("#tests tbody tr").first.locator("th, td").all_text_contents() == [
-        "logistic − forest",
-        f"{test['difference']:.4f}",
-        f"{test['low']:.4f} to {test['high']:.4f}".replace("-", "−"),
-        f"{test['p_adjusted']:.4f}",
-    ]
+        assert_rounded_outward(row.pop(2), found.low, found.high)
+        assert row == [name, f"{found.value:.4f}", f"{roc.average_precision():.4f}"]
+    test, row = paired.table().to_pylist()[0], rows_of(page, "tests")[0]
+    assert row[:2] == ["logistic − forest", f"{test['difference']:.4f}"]
+    assert_rounded_outward(row[2], test["low"], test["high"])
+    assert 0 <= number(row[3]) - test["p_adjusted"] < 1e-4
     for chart in ("scores", "validation", "roc", "pr"):
         assert "“malignant”" in page.text_content(f"#{chart}-reading")
 
@@ -223,7 +132,7 @@ def test_the_flags_give_the_same_table_in_eval(visit, direction, tmp_path, monke
     pq.write_table(pa.table({"y": y, **scores}), rows)
     fastroc.report("y", list(scores), path, data=rows, direction=direction)
     page = visit(path)
-    assert page.locator("#scores .plot .point").count() == 0
+    assert page.locator("#scores .dot").count() == 0
 
     def agrees(name):
         flags = page.text_content("#flags").split()
@@ -236,7 +145,7 @@ def test_the_flags_give_the_same_table_in_eval(visit, direction, tmp_path, monke
         return cells(page) == [table[cell] for cell in CELLS]
 
     for name, typed in zip(scores, ["0.3", str(2**62 + 21), "-1e-30"], strict=True):
-        page.get_by_role("button", name=name).click()
+        page.locator("#models").get_by_text(name).click()
         type_cut(page, typed)
         exact = fastroc.confusion(y, scores[name], json.loads(typed), direction=direction)
         assert cells(page) == [getattr(exact, cell) for cell in CELLS]
@@ -248,7 +157,7 @@ def test_the_flags_give_the_same_table_in_eval(visit, direction, tmp_path, monke
         assert cells(page)[:2] == [0, 0]
 
     # Just past a float32 score, a typed value still rounds to that score.
-    page.get_by_role("button", name="narrow").click()
+    page.locator("#models").get_by_text("narrow").click()
     narrow = fastroc.roc(y, scores["narrow"], direction=direction)
     edge = float(narrow.curve().thresholds[1])
     for typed in (edge * (1 + 1e-9), edge * (1 - 1e-9)):
@@ -280,31 +189,230 @@ def test_summaries_on_a_phone_in_the_dark(visit, tmp_path):
         sketch = fastroc.roc(y, scores, approximate=True)
     weighted = fastroc.roc(y, scores, sample_weight=random.integers(1, 9, len(y)) / 4)
     fastroc.report(None, {"sketch": sketch, "weighted " + "x" * 90: weighted}, tmp_path / "a.html")
-    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
-    page = visit(tmp_path / "a.html", color_scheme="dark", **phone)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page = visit(tmp_path / "a.html", color_scheme="dark", **PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
     for button, roc in zip(page.locator("#models button").all(), [sketch, weighted], strict=True):
         button.tap()
+        page.locator("#scores").scroll_into_view_if_needed()
         page.touchscreen.tap(*pixel(page, "scores", 0.3))
         assert table_shown(page, roc).threshold == pytest.approx(0.3, abs=0.05)
-    assert "{:.4f} to {:.4f}".format(*sketch.auc_bounds()) in page.text_content("#aucs")
+    (row,) = (row for row in rows_of(page, "aucs") if row[0] == "sketch")
+    assert_rounded_outward(row[1], *sketch.auc_bounds())
+    assert row[3] == "not known"
+    assert "no interval or average precision" in page.text_content("#aucs-reading")
+    assert "of all weight is selected" in page.text_content("#selected-words")
+    assert "no paired test" in page.text_content("#answer")
     assert page.inner_text("main").count("“weight kind”") == 1
     assert "weight_kind" not in page.inner_text("main")
     assert len(page.input_value("#cut")) <= 8
     for cell in CELLS:
         assert page.eval_on_selector(f"#{cell}", "cell => cell.scrollWidth <= cell.clientWidth")
-    interval = page.locator("#aucs tbody td").nth(1)
-    assert interval.evaluate("cell => parseFloat(getComputedStyle(cell).paddingLeft)") >= 12
+    assert page.eval_on_selector(
+        "#aucs", "table => table.offsetWidth <= table.parentNode.clientWidth"
+    )
     for score in (0.05, 0.9):
         type_cut(page, str(score))
-        line = middle(page.locator("#scores .overlay > .line"))[0]
+        line = middle(page.locator("#scores .line"))[0]
         for box in (name.bounding_box() for name in page.locator(".lane").all()):
             assert not box["x"] <= line <= box["x"] + box["width"]
     assert "saved summaries" in page.text_content("#tests-reading")
 
-    tick = page.locator("#roc .xtick text").first
-    assert tick.evaluate("tick => tick.style.fill") == "rgb(163, 173, 187)"
+    ink = "tick => getComputedStyle(tick).color"
+    assert page.eval_on_selector("#roc .x-tick span", ink) == "rgb(163, 173, 187)"
     page.emulate_media(color_scheme="light")
-    page.wait_for_function(
-        "document.querySelector('#roc .xtick text').style.fill === 'rgb(86, 96, 112)'"
-    )
+    assert page.eval_on_selector("#roc .x-tick span", ink) == "rgb(86, 96, 112)"
+
+
+def test_typed_text_is_never_dropped_or_passed_over(visit, cancer):
+    path, paired = cancer
+    page = visit(path, permissions=["clipboard-read", "clipboard-write"])
+    page.evaluate("navigator.clipboard.writeText('before')")
+    page.fill("#cut", "0.5x")
+    page.click("#copy")
+    page.press("#cut", "ArrowUp")
+    assert texts(page, "copy") == ["Copy"]
+    assert "Type a number" in page.text_content("#message")
+    assert page.input_value("#cut") == "0.5x"
+    assert page.evaluate("navigator.clipboard.readText()") == "before"
+
+    roc = paired.rocs["logistic"]
+    for step, change in [
+        (lambda: page.press("#cut", "ArrowUp"), -1),
+        (lambda: page.click("#step-up"), -1),
+        (lambda: page.click("#step-down"), 1),
+    ]:
+        page.fill("#cut", "0.9")
+        step()
+        table, typed = table_shown(page, roc), roc.confusion(0.9)
+        assert table.tp + table.fp == typed.tp + typed.fp + change
+    page.fill("#cut", "0.25")
+    page.click("#copy")
+    page.wait_for_selector("#copy:text-is('Copied')")
+    assert page.evaluate("navigator.clipboard.readText()") == "0.25"
+
+
+def swipe(page, start, moves):
+    """A real touch, which the browser may take over to scroll."""
+    touch = page.context.new_cdp_session(page).send
+    for kind, (right, down) in [("touchStart", (0, 0)), *(("touchMove", move) for move in moves)]:
+        point = {"x": start[0] + right, "y": start[1] + down}
+        touch("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    page.wait_for_timeout(100)  # a finger that rests before it lifts flings nothing
+    touch("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def test_a_finger_scrolls_past_the_cut_or_drags_it_with_the_counts_in_view(visit, cancer):
+    path, paired = cancer
+    page = visit(path, **PHONE)
+    for target in ("#scores", "#roc", "#slider"):
+        page.eval_on_selector(target, "each => each.scrollIntoView({block: 'center'})")
+        before, (x, y) = page.evaluate("scrollY"), middle(page.locator(target))
+        swipe(page, (x - 60, y), [(2, 0), (3, 8), (3, 30), (3, 60), (3, 90)])
+        assert page.evaluate("scrollY") < before
+        assert page.input_value("#cut") == "0.487"
+
+    page.eval_on_selector("#scores", "each => each.scrollIntoView({block: 'center'})")
+    start, end = pixel(page, "scores", 0.2), pixel(page, "scores", 0.9)
+    swipe(page, start, [(20, 1), (40, 2), (end[0] - start[0], 3)])
+    table = table_shown(page, paired.rocs["logistic"])
+    assert table.threshold == pytest.approx(0.9, abs=0.02)
+    assert texts(page, *(f"brief-{cell}" for cell in CELLS)) == texts(page, *CELLS)
+    assert f"cut={page.input_value('#cut')}" in page.evaluate("location.hash")
+    page.locator("#aucs").scroll_into_view_if_needed()
+    bar = page.locator(".controls").bounding_box()
+    assert (bar["y"], bar["height"]) == (0, pytest.approx(90, abs=15))
+    assert page.is_visible("#brief-tp")
+
+
+def test_paper_shows_the_cut_and_the_model_as_the_screen_does(visit, cancer):
+    path, paired = cancer
+    page = visit(path, "#model=forest&cut=0.3", color_scheme="dark")
+    # No script runs between the screen's layout and the paper's.
+    page.context.new_cdp_session(page).send("Emulation.setScriptExecutionDisabled", {"value": True})
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 700, "height": 1000})
+    assert_cut_is_drawn_at(page, paired.rocs["forest"].confusion(0.3))
+    for drawing in page.locator(".area > svg").all():
+        inner, card = drawing.bounding_box(), drawing.locator("../../..").bounding_box()
+        assert card["x"] < inner["x"] < inner["x"] + inner["width"] < card["x"] + card["width"]
+    assert page.inner_text("#printed-cut") == "Cut: score ≥ 0.3"
+    look = "each => ['color', 'fontWeight'].map(name => getComputedStyle(each)[name])"
+    assert page.eval_on_selector("#models [aria-pressed=true]", look) == ["rgb(91, 63, 196)", "700"]
+    assert page.pdf(format="A4").count(b"/Type /Page\n") == 2
+
+
+def test_the_choice_survives_a_reload_back_and_a_link(visit, cancer):
+    path, paired = cancer
+    page = visit(path)
+    page.click("#roc-legend :text('forest')")
+    page.check("#log-fpr")
+    page.check("#log-scores")
+    page.locator("#slider").fill("40")
+    assert "log scale" in page.text_content("#roc .x-title")
+    assert "log scale" in page.text_content("#scores .x-title")
+
+    def shown():
+        table_shown(page, paired.rocs["forest"])
+        switches = [page.is_checked(each) for each in ("#log-fpr", "#log-scores")]
+        return page.input_value("#slider"), page.inner_text("body"), switches
+
+    before, link = shown(), page.evaluate("location.href")
+    page.reload()
+    assert shown() == before
+    path.with_name("other.html").write_text("<!doctype html><link rel=icon href=data:,>")
+    page.goto(path.with_name("other.html").as_uri())
+    page.go_back()
+    assert shown() == before
+
+    page.goto(path.as_uri() + "#model=<b>gone&cut=half&slice=x&sort=__proto__")
+    page.wait_for_selector("#message:has-text('no model “<b>gone”')")
+    assert page.input_value("#cut") == "0.487"
+    page.goto(link)
+    page.wait_for_selector("#log-fpr:checked")
+    assert shown() == before
+
+
+def test_a_target_finds_the_librarys_cut_among_rare_positives(visit, tmp_path):
+    random = np.random.default_rng(1)
+    y = random.random(200_003) < 0.004
+    scores = {"a": random.normal(3.0 * y), "b": random.normal(3.0 * y) * 7}
+    fastroc.report(y, scores, tmp_path / "a.html", threshold=2.34567)
+    page = visit(tmp_path / "a.html")
+    for name in ("b", "a"):
+        page.locator("#models").get_by_text(name).click()
+        roc = fastroc.roc(y, scores[name])
+        assert table_shown(page, roc) == roc.confusion(2.34567)
+
+    def find(rate, percent):
+        page.select_option("#target-rate", rate)
+        page.fill("#target", percent)
+        page.press("#target", "Enter")
+        return page.text_content("#target-result")
+
+    for rate, keyword, percents in [
+        ("precision", "min_precision", ["50", "90%"]),
+        ("tpr", "min_recall", ["80", "99"]),
+        ("fpr", "max_fpr", ["0.01", "0,05", "1", "5", "0.1"]),
+    ]:
+        for percent in percents:
+            assert find(rate, percent).startswith("The best cut is")
+            best = roc.threshold_for(**{keyword: number(percent.replace(",", ".")) / 100})
+            assert cells(page) == [getattr(best, cell) for cell in CELLS]
+    for _ in range(12):  # across the limit
+        page.click("#step-down")
+        table = table_shown(page, roc)
+        assert (number(page.text_content("#fpr")) < 0.1) == (table.fpr < 0.001)
+    assert table.fpr > 0.001
+
+    assert "in this page" in find("fpr", "0.123")
+    table = table_shown(page, roc)
+    assert 0.001 < table.fpr <= 0.00123
+    assert "Type a percentage" in find("fpr", "120")
+    assert table_shown(page, roc) == table
+
+    page.check("#log-fpr")
+    tick = page.locator("#roc .x-tick", has_text="0.01%").bounding_box()
+    page.mouse.click(tick["x"], pixel(page, "roc", 0, roc.threshold_for(max_fpr=1e-4).tpr)[1])
+    assert table_shown(page, roc).fpr == pytest.approx(1e-4, rel=0.15)
+
+
+def test_twelve_long_names_stay_apart_and_the_answer_leads(visit, tmp_path):
+    random = np.random.default_rng(2)
+    y = random.random(2000) < 0.3
+    strengths = [0.5, -0.6, 2.5, *np.linspace(0.6, 1.4, 9)]
+    name = "gradient_boosting_with_all_features_depth_{}_seed_17_final_candidate".format
+    scores = {name(i): random.normal(strength * y) for i, strength in enumerate(strengths)}
+    fastroc.report(y, scores, tmp_path / "a.html")
+    page = visit(tmp_path / "a.html", **PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.locator("#models button").all_text_contents() == [f"…{i}…" for i in range(12)]
+    looks = "paths => new Set(paths.map(path => path.getAttribute('style'))).size"
+    assert page.eval_on_selector_all("#roc .curve", looks) == 12
+
+    ranking = sorted(scores, key=lambda each: -fastroc.roc_auc(y, scores[each]))
+    assert [row[0] for row in rows_of(page, "aucs")] == ranking
+    gap = fastroc.roc_auc(y, scores[ranking[0]]) - fastroc.roc_auc(y, scores[ranking[1]])
+    answer = page.text_content("#answer")
+    assert answer.startswith(f"“{name(2)}” is better than every other model")
+    assert f"“{ranking[1]}”, its AUC is higher by {gap:.4f} (95% interval" in answer
+    assert "“…1…” is below 0.5" in page.text_content("#warning")
+    assert "11 of 66 pairs" in page.text_content("#tests-reading")
+    page.locator("#aucs tbody td").nth(3).tap()
+    assert page.text_content("#outcome-card h2") == f"At this cut {ranking[1]}"
+
+
+def test_the_answer_admits_when_the_rows_cannot_tell(visit, cancer):
+    page = visit(cancer[0])
+    answer, warning = texts(page, "answer", "warning")
+    assert answer.startswith("These rows cannot tell whether “logistic” is better than “forest”")
+    assert answer.endswith("It is surely better than “neighbours”.")
+    assert warning == ""
+
+
+def test_no_small_figure_reads_as_zero_and_no_large_one_as_perfect(visit, tmp_path):
+    y = np.arange(100_000) >= 99_998
+    nearly = np.arange(100_000.0)
+    nearly[-1] = 99_996.5
+    fastroc.report(y, {"nearly": nearly, "reversed": -nearly}, tmp_path / "a.html")
+    best, worst = rows_of(visit(tmp_path / "a.html"), "aucs")
+    assert (best[1], worst[1], worst[3]) == ("0.9999950", "0.0000050", "0.000015")

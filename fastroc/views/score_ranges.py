@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 CELLS = along.Question(COUNTS)
 TAIL = 0.02  # of a class, at each end, may be outliers
 REACH = 4  # times the range of the rest: outliers further away than this are left off the axis
-# Scores are crowded when this share of each class lies within this share of the axis from a point.
+# Scores are crowded when this share of a class lies within this share of the axis from a point.
 CROWD, NEAR = 0.4, 0.02
 
 Axis = ScoreAxis | LogAxis
@@ -57,28 +57,39 @@ def are_probabilities(roc: Roc, scale: float) -> bool:
 
 
 def axis_of(roc: Roc, cuts: Cuts, scale: float = 1) -> Axis:
-    """A linear axis, unless it would squeeze both classes at 0 or at certainty."""
-    axis = _linear_axis(roc, cuts, scale)
+    """A linear axis, unless it would squeeze a class at 0 or at certainty."""
+    return axes_of(roc, cuts, scale)[0]
+
+
+def axes_of(roc: Roc, cuts: Cuts, scale: float = 1) -> list[Axis]:
+    """The linear axis and, if the scores span a power of ten, a log one. The better comes first."""
+    linear = _linear_axis(roc, cuts, scale)
     scores = np.array(scores_of(roc, cuts), np.float64)
     masses = np.maximum(np.diff([cuts.fp, cuts.tp]), 0)
     centres = [0, scale] if are_probabilities(roc, scale) else [0]
     at_ends = [masses[:, abs(scores - end) < NEAR * scale].sum(axis=1) for end in centres]
-    if sum((mass > CROWD / 2 * masses.sum(axis=1)).any() for mass in at_ends) == 2:
-        return axis  # to stretch one end would squeeze the other
+    # To stretch one end would squeeze the other.
+    both_ends = sum((mass > CROWD / 2 * masses.sum(axis=1)).any() for mass in at_ends) == 2
+    spare: list[Axis] = []
     for centre in centres:
         # No axis spreads a tie at the centre, or infinite scores.
         usable = (scores != centre) & (abs(scores) <= LIMIT)
         away, mass = scores[usable] - centre, masses[:, usable]
-        near = mass[:, abs(away) < NEAR * float(axis.high - axis.low)]
-        if (near.sum(axis=1) > CROWD * mass.sum(axis=1)).all():
-            return _log_axis(centre, away, mass)
-    return axis
+        if not mass.any():
+            continue
+        near = mass[:, abs(away) < NEAR * float(linear.high - linear.low)]
+        if not both_ends and (near.sum(axis=1) > CROWD * mass.sum(axis=1)).any():
+            return [_log_axis(centre, away, mass), linear]
+        if not spare and abs(away).max() >= 10 * abs(away).min():
+            spare.append(_log_axis(centre, away, mass))
+    return [linear, *spare]
 
 
 def _log_axis(centre: float, away: Array, masses: Array) -> LogAxis:
     ends = [
         np.quantile(abs(away), [TAIL, 1 - TAIL], weights=mass, method="inverted_cdf")
         for mass in masses
+        if mass.any()
     ]
     below, above = (min(side.max(initial=0), 100 * np.max(ends)) for side in (-away, away))
     return LogAxis.around(centre, np.min(ends), below, above)

@@ -1,64 +1,88 @@
-"""The places to which the report's cut snaps, each with its true counts and a short name."""
+"""The places to which the report's cut snaps, each with its true counts and a short name.
+
+A cut is known by the key of the last score that it selects. Cut 0 selects nothing and has no key.
+"""
 
 from __future__ import annotations
 
 import decimal
 import functools
-import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.curves.points import points_at
-from fastroc.figures.measures import COUNTS
-from fastroc.inputs.scale import Scale
-from fastroc.results.roc import Roc
+from fastroc.curves.points import Points
+from fastroc.inputs.scale import LEAST_KEY, Scale
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
-from fastroc.views.score_ranges import Axis, Cuts, scores_of
+from fastroc.views.score_ranges import Axis
 
-MOST_ROUND_CUTS = 500
-MOST_BYTES = 290_000  # which leaves room for the rest of a model under 300 kB
 # How far outside the axis, as a share of it, the page puts scores past it and the cut of no rows.
 BEYOND, NOTHING = 0.015, 0.03
 # Significant bits and the largest exponent, for the page to round a typed value as `Scale` does.
 NARROW_FLOATS = {"bfloat16": (8, 127), "float16": (11, 15), "float32": (24, 127)}
 
 
-def listed_cuts(roc: Roc, cuts: Cuts, axis: Axis) -> dict[str, Any]:
+def cut_numbers(scale: Scale, keys: Array, thresholds: Sequence[Any]) -> list[int]:
+    """For each threshold, the cut that selects the most without reaching past it."""
+    lasts = (scale.last_flagged(threshold, False) for threshold in thresholds)
+    return [0 if last < LEAST_KEY else int(keys.searchsorted(last, "right")) for last in lasts]
+
+
+def keys_reached(summary: Summary, thresholds: Sequence[Any]) -> Array:
+    """The cuts that these thresholds make. In a sketch, they fall back to a bucket's end."""
+    lasts = [summary.scale.last_flagged(threshold, False) for threshold in thresholds]
+    points = tables_at(summary, np.array([last for last in lasts if last >= LEAST_KEY], np.int64))
+    return np.asarray(points.keys[points.tp + points.fp > 0])
+
+
+def tables_at(summary: Summary, keys: Array) -> Points:
+    """The origin, then the table of all scores up to each key, which the summary need not hold."""
+    tables = Points.of(Points.origin(summary), np.zeros(len(keys) + 1, np.int64))
+    for reached, points in summary.map(functools.partial(_tables_in, keys)):
+        for column, values in zip(tables, points, strict=True):
+            column[1:][reached] = values  # a later block that a key reaches replaces this one
+    return tables
+
+
+def _tables_in(keys: Array, span: Span) -> tuple[Array, Points]:
+    rows = span.keys.searchsorted(keys, "right")
+    return rows > 0, Points.of(span, rows[rows > 0] - 1)
+
+
+def listed_cuts(summary: Summary, keys: Array) -> dict[str, Any]:
     """From no rows to all. A cut's table holds from its `score` to just short of its `next`.
 
     `next` is None where it is the following cut's score, and for the last cut.
     """
-    scale, scores = roc._summary.scale, scores_of(roc, cuts)
-    if roc.exact:
-        # People type round numbers. Where thinning has lost the table of one, put it back.
-        rounds = points_at(roc._summary, axis.round_scores(MOST_ROUND_CUTS), False)
-        scores += scale.scores(rounds.keys[rounds.tp + rounds.fp > 0]).tolist()
-    keys = np.unique(scale.keys(np.array(scores, scale.family)))
-    scores, nexts = scale.scores(keys).tolist(), _next_scores(roc._summary, keys)
-    tables = zip(COUNTS, cuts[1:], Cuts.at(roc, scores)[1:], strict=True)
+    scale, tables = summary.scale, tables_at(summary, keys)
+    scores, nexts = scale.scores(keys).tolist(), _next_scores(summary, keys)
     own = [_score_text(scale, score) for score in scores]
-    places = (axis.place(float(text) if scale.floats else int(text), BEYOND) for text in own)
     short = map(functools.partial(_shortest, scale), own, nexts[1:])
-    listed = {
+    # The page subtracts whole counts. With weights, that would lose a small remainder's digits.
+    cells = ("tp", "fp", "tn", "fn") if summary.metadata.weighted else ("tp", "fp")
+    return {
         "text": [repr(scale.origin), *short],
         "score": [repr(scale.origin), *own],
         "next": [
             None if score == following else _score_text(scale, score)
             for score, following in zip(nexts, [*scores, None], strict=True)
         ],
-        "place": [1 + NOTHING if scale.flip else -NOTHING, *(round(p, 5) for p in places)],
-        **{name: [thinned.item(0), *column.tolist()] for name, thinned, column in tables},
+        **{cell: getattr(tables, cell).tolist() for cell in cells},
         "whole": not scale.floats,
         "narrow": NARROW_FLOATS.get(scale.type),
         # No threshold lies beyond an infinite score.
-        "strictOrigin": scale.origin in roc._summary.score_range,
+        "strictOrigin": scale.origin in summary.score_range,
     }
-    if len(json.dumps(listed, separators=(",", ":"))) > MOST_BYTES:  # very long numbers
-        return listed_cuts(roc, Cuts.of(roc, len(cuts.tp) * 3 // 4), axis)
-    return listed
+
+
+def places_on(axis: Axis, scale: Scale, score_texts: Sequence[str]) -> list[float]:
+    """Where each cut lies, from 0 at the axis's low end to 1 at its high end."""
+    scores = map(float if scale.floats else int, score_texts[1:])
+    origin = 1 + NOTHING if scale.flip else -NOTHING
+    return [origin, *(round(axis.place(score, BEYOND), 5) for score in scores)]
 
 
 def _next_scores(summary: Summary, keys: Array) -> list[Any]:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+import json
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,13 +13,24 @@ from fastroc.core.types import Array
 from fastroc.results.roc import Roc
 from fastroc.views import score_ranges
 from fastroc.views.log_axis import LogAxis
-from fastroc.views.report.cuts import listed_cuts
+from fastroc.views.report import cuts
+from fastroc.views.report.detail import Detail
+from fastroc.views.report.targets import target_keys
 from fastroc.views.score_axis import number_text, tick_text
-from fastroc.views.score_ranges import Cuts
-from fastroc.views.words import class_names, plain_reason
+from fastroc.views.score_ranges import Axis, Cuts
+from fastroc.views.words import class_names
 
 MOST_DOTS = 600
-MOST_CUTS, MOST_WEIGHTED_CUTS = 2400, 1500
+MOST_BYTES = 290_000  # which leaves room for the rest of a model under 300 kB
+
+
+class Settings(NamedTuple):
+    """What all models of a page share."""
+
+    scale: float
+    threshold: float | None
+    label_column: str | None
+    detail: Detail
 
 
 def has_dots(roc: Roc) -> bool:
@@ -24,66 +38,83 @@ def has_dots(roc: Roc) -> bool:
 
 
 def model_of(
-    name: str,
-    roc: Roc,
-    rows: tuple[Array, Array] | None,
-    *,
-    scale: float,
-    level: float,
-    weight_kind: str | None,
-    label_column: str | None,
-) -> dict[str, Any]:
-    """`rows`, the labels and the scores, lets a dot stand for the same row in every model."""
-    figures = _figures(roc, level, weight_kind)
-    cuts = Cuts.of(roc, MOST_WEIGHTED_CUTS if roc.weighted else MOST_CUTS)
-    axis = score_ranges.axis_of(roc, cuts, scale)
-    ticks, edges = axis.ticks(), axis.edges(score_ranges.bars_for(roc))
-    return {
+    name: str, roc: Roc, rows: tuple[Array, Array] | None, settings: Settings
+) -> tuple[dict[str, Any], Array]:
+    """The model's data, and the keys of its cuts.
+
+    `rows`, the labels and the scores, lets a dot stand for the same row in every model.
+    """
+    keys, listed = _cuts_and_axes(roc, settings, settings.detail.along_curve)
+    model = {
         "name": name,
-        "classes": class_names(roc.classes, label_column),
+        "classes": class_names(roc.classes, settings.label_column),
         "higher": roc.direction == "higher",
         "weighted": roc.weighted,
         "exact": roc.exact,
         "rows": roc.rows,
         "dropped": roc.dropped,
-        **figures,
-        "axis": {
-            "title": axis.title,
-            "ticks": [tick_text(tick - axis.offset) for tick in ticks],
-            "ends": [number_text(axis.low), number_text(axis.high)],
-            "log": isinstance(axis, LogAxis),
-            "overflows": score_ranges.overflows(roc, axis),
-        },
-        # The share of positives that a perfect probability would have at each edge.
-        "ideal": [float(edge) / scale for edge in edges]
-        if score_ranges.are_probabilities(roc, scale)
-        else None,
-        "ranges": [mass.tolist() for mass in score_ranges.classes_in(roc, ticks)],
-        "bars": [mass.tolist() for mass in score_ranges.classes_in(roc, edges)],
-        "dots": _dots(roc, cuts, rows) if has_dots(roc) else None,
-        "cuts": listed_cuts(roc, cuts, axis),
+        "probabilities": score_ranges.are_probabilities(roc, settings.scale),
+        "hasDots": has_dots(roc) and len(keys) == len(roc.curve().thresholds) - 1,
+        "dots": _dots(roc, keys, *rows) if rows and has_dots(roc) else None,
+        **listed,
     }
+    return model, keys
 
 
-def _figures(roc: Roc, level: float, weight_kind: str | None) -> dict[str, Any]:
-    roc._summary.require_classes()
-    if not roc.exact:
-        why = "the scores were summarised approximately, so the AUC shows as its sure limits"
-        return {"auc": roc.auc(), "bounds": roc.auc_bounds(), "interval": None, "noInterval": why}
-    found = roc.overview(level, weight_kind=weight_kind)
+def _cuts_and_axes(roc: Roc, settings: Settings, along_curve: int) -> tuple[Array, dict[str, Any]]:
+    summary, scale, detail = roc._summary, roc._summary.scale, settings.detail
+    thinned = Cuts.of(roc, along_curve)
+    axes = score_ranges.axes_of(roc, thinned, settings.scale)
+    bars = [axis.edges(min(detail.bars, score_ranges.bars_for(roc))) for axis in axes]
+    # People type round numbers, and the charts' ranges are counted between cuts.
+    thresholds: list[Any] = [*axes[0].round_scores(detail.round_scores)]
+    for axis, edges in zip(axes, bars, strict=True):
+        thresholds += [*axis.ticks(), *edges]
+    if settings.threshold is not None:
+        thresholds.append(settings.threshold)
+    kinds = [
+        scale.keys(np.array(score_ranges.scores_of(roc, thinned), scale.family)),
+        cuts.keys_reached(summary, thresholds),
+        target_keys(summary, detail.targets),
+    ]
+    keys = np.unique(np.concatenate(kinds))
+    listed = cuts.listed_cuts(summary, keys)
+    found = {
+        "cuts": listed,
+        "axes": [
+            _axis(roc, axis, edges, keys, settings.scale)
+            | {"place": cuts.places_on(axis, scale, listed["score"])}
+            for axis, edges in zip(axes, bars, strict=True)
+        ],
+    }
+    if len(json.dumps(found, separators=(",", ":"))) > MOST_BYTES:  # very long numbers
+        return _cuts_and_axes(roc, settings, len(thinned.tp) * 3 // 4)
+    return keys, found
+
+
+def _axis(
+    roc: Roc, axis: Axis, edges: Sequence[Fraction], keys: Array, certainty: float
+) -> dict[str, Any]:
+    def cuts_at(edges: Sequence[Fraction]) -> list[int]:
+        """The cut at each edge. The end ranges take the scores beyond them."""
+        low, high = (len(keys), 0) if roc.direction == "higher" else (0, len(keys))
+        return [low, *cuts.cut_numbers(roc._summary.scale, keys, edges[1:-1]), high]
+
+    probabilities = score_ranges.are_probabilities(roc, certainty)
     return {
-        "auc": found.auc,
-        "averagePrecision": found.average_precision,
-        "interval": found.interval and [found.interval.low, found.interval.high],
-        "noInterval": found.no_interval and plain_reason(found.no_interval),
+        "title": axis.title,
+        "ticks": [tick_text(tick - axis.offset) for tick in axis.ticks()],
+        "ends": [number_text(axis.low), number_text(axis.high)],
+        "log": isinstance(axis, LogAxis),
+        "overflows": score_ranges.overflows(roc, axis),
+        # The share of positives that a perfect probability would have at each edge.
+        "ideal": [float(edge) / certainty for edge in edges] if probabilities else None,
+        "ranges": cuts_at(axis.ticks()),
+        "bars": cuts_at(edges),
     }
 
 
-def _dots(roc: Roc, cuts: Cuts, rows: tuple[Array, Array] | None) -> list[list[int]]:
+def _dots(roc: Roc, keys: Array, positive: Array, scores: Array) -> list[list[int]]:
     """For each negative row, then for each positive, the first cut that selects it."""
-    if rows is None:
-        numbers = np.arange(1, len(cuts.tp))
-        return [np.repeat(numbers, np.diff(mass)).tolist() for mass in (cuts.fp, cuts.tp)]
-    positive, scores = rows
-    number = {score: i for i, score in enumerate(score_ranges.scores_of(roc, cuts), 1)}
-    return [[number[s] for s in scores[side].tolist()] for side in (~positive, positive)]
+    firsts = keys.searchsorted(roc._summary.scale.keys(scores)) + 1
+    return [firsts[side].tolist() for side in (~positive, positive)]

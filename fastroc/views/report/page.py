@@ -1,4 +1,4 @@
-"""The report's page: its assets, the charting library and the data, in one file."""
+"""The report's page: its markup, styles, scripts and data, in one file."""
 
 from __future__ import annotations
 
@@ -8,23 +8,27 @@ from importlib import resources
 from string import Template
 from typing import Any
 
-SCRIPTS = ("format.js", "cuts.js", "chart.js", "score_charts.js", "curves.js", "text.js", "main.js")
+STYLES = ("page", "controls", "charts", "tables", "print")
+# They share one scope, and each uses only those before it.
+SCRIPTS = (
+    *("data/packing", "data/views", "data/cuts", "data/targets", "data/tests"),
+    *("text/dom", "text/numbers", "text/names", "text/answer", "text/readings", "text/outcome"),
+    *("charts/chart", "charts/score_charts", "charts/curves"),
+    *("tables/table", "tables/ranking", "tables/slices"),
+    *("state", "render", "address", "gestures", "controls", "main"),
+)
 
 
 def _asset(name: str) -> str:
-    return (
-        resources.files("fastroc.views.report").joinpath("assets", name).read_text(encoding="utf-8")
-    )
+    folder = resources.files("fastroc.views.report") / "assets"
+    return folder.joinpath(*name.split("/")).read_text(encoding="utf-8")
 
 
 def page_of(title: str, content: dict[str, Any]) -> str:
-    from plotly.offline import get_plotlyjs
-
     data = json.dumps(content, separators=(",", ":"), allow_nan=False)
     return Template(_asset("report.html")).substitute(
         title=html.escape(title),
-        style=_asset("report.css"),
+        style="\n".join(_asset(f"styles/{name}.css") for name in STYLES),
         data=data.replace("<", "\\u003c"),  # so that no name can end the script element
-        library=get_plotlyjs(),
-        script="\n".join(map(_asset, SCRIPTS)),
+        script="\n".join(_asset(f"{name}.js") for name in SCRIPTS),
     )

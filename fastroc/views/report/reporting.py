@@ -14,10 +14,12 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import STREAM_MEMORY, Keywords, Options, require_share
 from fastroc.engine.choice import distributed_job
 from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, named_scores
 from fastroc.results.roc import Roc
 from fastroc.summary.build import building
-from fastroc.views.report.model import has_dots, model_of
+from fastroc.views.report.detail import Detail
+from fastroc.views.report.model import Settings, has_dots, model_of
 from fastroc.views.report.page import page_of
 from fastroc.views.report.rows import KeepingSource
 from fastroc.views.score_ranges import are_probabilities
@@ -37,6 +39,7 @@ def report(
     scores: Any,
     path: str | os.PathLike[str],
     *,
+    threshold: float | None = None,
     scale: float | None = None,
     title: str | None = None,
     level: float = 0.95,
@@ -53,6 +56,7 @@ def report(
     options, level = Options.of(keywords), require_share("level", level, ends=False)
     if scale is not None and not (isinstance(scale, int | float) and 0 < scale < 1e300):
         raise InputError(Option("scale", scale), " must be the score that stands for certainty")
+    threshold = None if threshold is None else plain_threshold(threshold)
     request = Request(y_true, _named(scores, data), sample_weight, data=data)
     if len(request.scores) > MOST_MODELS:
         raise InputError(f"a report shows at most {MOST_MODELS} models: name fewer")
@@ -60,9 +64,18 @@ def report(
     with atomic(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         saved = y_true is None or any(isinstance(s, Roc) for s in request.scores.values())
         read = _saved(request, options) if saved else _read(request, options, bool(approximate))
-        models = _models(read, y_true, scale, level, options.weight_kind)
+        detail = Detail.of(len(read.rocs), 0, any(r.weighted for r in read.rocs.values()))
+        column = y_true if isinstance(y_true, str) else None
+        models = _models(
+            read, Settings(scale or 1, threshold, column, detail), scale, level, options.weight_kind
+        )
         read.rocs.clear()  # the tests need the memory
         content = {"models": models, "level": level, **_tests(read.paired, level)}
+        content |= {
+            "slices": [],
+            "targets": detail.targets._asdict(),
+            "threshold": None if threshold is None else str(threshold),
+        }
         file.write(page_of("Choose a cut" if title is None else str(title), content))
 
 
@@ -116,7 +129,7 @@ def _read(request: Request, options: Options, approximate: bool) -> _Read:
 
 
 def _models(
-    read: _Read, y_true: Any, scale: float | None, level: float, weight_kind: str | None
+    read: _Read, settings: Settings, scale: float | None, level: float, weight_kind: str | None
 ) -> list[dict[str, Any]]:
     for roc in read.rocs.values():
         roc._summary.require_classes()
@@ -126,19 +139,23 @@ def _models(
             f" is for scores from 0 to {scale:g} where higher is positive, and there are none "
             "such: leave it out",
         )
-    column = y_true if isinstance(y_true, str) else None
     return [
-        model_of(
-            name,
-            roc,
-            read.rows and (read.rows.label, read.rows.scores[name]),
-            scale=scale or 1,
-            level=level,
-            weight_kind=weight_kind,
-            label_column=column,
-        )
+        model_of(name, roc, read.rows and (read.rows.label, read.rows.scores[name]), settings)[0]
+        | _figures(roc, level, weight_kind)
         for name, roc in read.rocs.items()
     ]
+
+
+def _figures(roc: Roc, level: float, weight_kind: str | None) -> dict[str, Any]:
+    if not roc.exact:
+        return {"auc": roc.auc(), "bounds": roc.auc_bounds()}
+    found = roc.overview(level, weight_kind=weight_kind)
+    return {
+        "auc": found.auc,
+        "averagePrecision": found.average_precision,
+        "interval": found.interval and [found.interval.low, found.interval.high],
+        "noInterval": found.no_interval and plain_reason(found.no_interval),
+    }
 
 
 def _tests(paired: dict[str, Any] | str, level: float) -> dict[str, Any]:

@@ -2,18 +2,9 @@
 
 const lastCut = (model) => model.cuts.text.length - 1;
 const isStrict = (model, i) => i === 0 && model.cuts.strictOrigin;
-
-function tableAt({ cuts }, i) {
-  const [tp, fp, tn, fn] = [cuts.tp[i], cuts.fp[i], cuts.tn[i], cuts.fn[i]];
-  return {
-    tp, fp, tn, fn,
-    tpr: tp / (tp + fn),
-    fpr: fp / (fp + tn),
-    precision: tp / (tp + fp),
-    wrong: fp / (tp + fp),
-    selected: (tp + fp) / (tp + fp + tn + fn),
-  };
-}
+const signOf = (model, i) => (isStrict(model, i) ? "<>" : "≤≥")[Number(model.higher)];
+/** To the right is a higher score, on the slider as on the charts. This is its own inverse. */
+const mirrored = (model, i) => (model.higher ? lastCut(model) - i : i);
 
 /** The cut with the least `distance`. Of equals, the one that selects the most. */
 function nearestCut(model, distance) {
@@ -73,8 +64,8 @@ function choiceAt(model, threshold) {
 }
 
 /** Where a cut's text lies on the axis: between its last score and the following cut's. */
-function placeOf(model, cut, text) {
-  const { score, place } = model.cuts;
+function placeOf(model, { place }, cut, text) {
+  const { score } = model.cuts;
   if (cut === 0 || cut === lastCut(model)) return place[cut];
   const values = [text, score[cut], score[cut + 1]].map((each) => parseScore(model, each));
   const [at, from, to] = values.every((value) => typeof value === "bigint") ? values : values.map(Number);
@@ -83,9 +74,10 @@ function placeOf(model, cut, text) {
 }
 
 /** What a choice on one model means for another: the same score if that is comparable. */
-function carriedChoice({ model, cut, text }, other) {
-  const alike = model.higher === other.higher && String(model.axis.ends) === String(other.axis.ends);
-  if (alike && !isStrict(model, cut)) return choiceAt(other, parseScore(other, text));
+function carriedChoice({ model, cut, text, forAll }, other) {
+  const [ends, otherEnds] = [model, other].map(({ axes }) => String(axes.find((axis) => !axis.log).ends));
+  const alike = model.higher === other.higher && (ends === otherEnds || (model.probabilities && other.probabilities));
+  if (forAll || (alike && !isStrict(model, cut))) return choiceAt(other, parseScore(other, text));
   const found = model === other ? cut : cutSelecting(other, tableAt(model, cut).selected);
   return { cut: found, text: other.cuts.text[found] };
 }

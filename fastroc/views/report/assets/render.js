@@ -1,0 +1,47 @@
+// From the state to the page.
+
+const charts = [new ClassChart(), new ValidationChart(), new RocChart(), new PrecisionRecallChart()];
+const [field, slider] = [byId("cut"), byId("slider")];
+const SWITCHES = { logScores: "log-scores", logFpr: "log-fpr", differences: "differences" };
+
+function showCharts() {
+  for (const chart of charts) {
+    chart.show(state);
+    chart.showCut(state);
+  }
+}
+
+/** All that follows the cut. */
+function showCut(message = "") {
+  const { view, cut, text } = state;
+  const rule = `score ${signOf(view, cut)} ${text}`;
+  Object.assign(field, { value: text, title: text });
+  field.setAttribute("aria-invalid", false);
+  Object.assign(slider, { max: lastCut(view), value: mirrored(view, cut) });
+  slider.setAttribute("aria-valuetext", rule);
+  say("message", message);
+  say("copy", "Copy");
+  say("target-result");
+  for (const chart of charts) {
+    chart.showCut(state);
+    const values = { max: lastCut(view), now: mirrored(view, cut), text: rule };
+    for (const [name, value] of Object.entries(values)) chart.box.setAttribute(`aria-value${name}`, value);
+  }
+  tellCut(state);
+  if (slices.length) tellSliceRates(state);
+}
+
+function showAll(message) {
+  const { model, slice, axis } = state;
+  refill(byId("models"), ...models.map((each) => modelButton(each, model, shortName(each))));
+  byId("slice").value = slice ?? "";
+  byId("log-scores-switch").hidden = model.axes.length < 2;
+  for (const [name, id] of Object.entries(SWITCHES)) byId(id).checked = name === "logScores" ? axis.log : state[name];
+  // Room for the longest cut, so that no chart moves during a drag.
+  field.style.setProperty("--length", Math.max(...model.cuts.text.map((each) => each.length)));
+  tellReadings(state);
+  tellRanking(state);
+  if (slices.length) tellSlices(state);
+  for (const chart of charts) chart.show(state);
+  showCut(message);
+}
