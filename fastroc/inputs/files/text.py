@@ -39,7 +39,7 @@ class Text:
         self._blocks = self._utf8(encoding or self._encoding())
         self._start, self._ended = self._read_start()
         starts_as_json = records.STARTS_AS_JSON.match(self._start) is not None
-        self.is_json = starts_as_json or file.path.endswith((".jsonl", ".ndjson"))
+        self.is_json = starts_as_json or file.path.endswith((".json", ".jsonl", ".ndjson"))
         if starts_as_json and (opening := records.NEEDS_LINES.match(self._start)):
             blocks = itertools.chain(self._start_again(), self._blocks)
             self._blocks = records.as_lines(file, blocks, in_array=opening[1] == b"[")
@@ -67,7 +67,8 @@ class Text:
         head = self._stream.peek(_HEAD_BYTES)
         if len(head) == _HEAD_BYTES:
             # An even length at a line end is inside no character, in UTF-8 or UTF-16.
-            head = head[: (max(head.rfind(b"\n"), head.rfind(b"\r")) + 1) & ~1]
+            end = max(head.rfind(b"\n"), head.rfind(b"\r")) + 1
+            head = head[: (end or head.rfind(b",") + 1) & ~1]  # JSON may be all on one line
         # Tables do not read like prose, so the order of this list decides, not the library's score.
         fitting = charset_normalizer.from_bytes(
             head, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False

@@ -57,6 +57,8 @@ def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) ->
         found = list(itertools.islice(headers, 20))
         if found:
             # A title may mention the names too, but the rows below do not fit it.
+            # Of comments that fit, the one nearest the rows is the header.
+            found.sort(key=lambda pair: (0, 0) if lines[pair[0]] else (1, -pair[0]))
             header, layout = max(found, key=lambda pair: _fit(pair[1]))
             if options.skip_rows is None:
                 _refuse_rows_above(file, lines[:header], layout, names)
@@ -146,7 +148,7 @@ def _by_names(
                     below = [r for r in layout.sample[:1] if len(r.cells) == len(layout.names)]
                     settled |= any(is_number(cell) for row in below for cell in row.cells)
         # Looking further could pass over rows, to a header repeated below them.
-        if settled:
+        if settled and lines[start]:
             return
 
 

@@ -41,11 +41,18 @@ def class_files(positives: Paths, negatives: Paths) -> list[os.PathLike[str]]:
     positives, negatives
         A file, folder, glob or URI, or a list of them. A header is optional.
 
+    Raises
+    ------
+    InputError
+        If a class has no file.
+
     Examples
     --------
+    >>> np.savetxt("genuine.txt", [0.8, 0.35])
+    >>> np.savetxt("impostor.txt", [0.4, 0.1])
     >>> data = fastroc.class_files("genuine.txt", "impostor.txt")
-    >>> fastroc.roc_auc("label", "score", data=data)  # doctest: +SKIP
-    0.78125
+    >>> fastroc.roc_auc("label", "score", data=data)
+    0.75
     """
     paths: list[os.PathLike[str]] = []
     for name, given in ("positives", positives), ("negatives", negatives):

@@ -60,9 +60,9 @@ class Disk:
         size = status.st_size if stat.S_ISREG(status.st_mode) else None
         return File(path, path, size, None, folder_columns(os.path.abspath(path)))
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, most: int | None = None) -> bytes:
         with self.file(path).open() as source:
-            return bytes(source.read())
+            return bytes(source.read(most))
 
 
 class Remote(Disk):

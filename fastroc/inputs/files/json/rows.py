@@ -42,13 +42,10 @@ class _Reader:
         self.sample = list(self._objects(text.head, 1))
         self.names = list(dict.fromkeys(key for row in self.sample for key in row))
         first_row = self.sample[0] if self.sample else {}
-        if len(self.sample) == 1 and all(isinstance(v, list | dict) for v in first_row.values()):
-            raise InputError(
-                f"{self.file.name} is one JSON object, and not a record for each row: save an "
-                "array of records, as pandas does with orient='records'"
-            )
         numeric = [i for i, k in enumerate(self.names) if type(first_row.get(k)) in (int, float)]
         selection = self.selection = Selection(self.file, self.names, wanted, numeric)
+        if len(self.sample) == 1 and not (selection.paths or selection.may_be_nested):
+            self._refuse_table_by_columns(first_row)
         first = {i: self._type_of(i, self.sample) for i in selection.stored}
         floats = {i: self._type_of(i, self.sample, floats=True) for i in selection.stored}
         self.guesses = [first, floats] if first != floats else [first]
@@ -63,6 +60,13 @@ class _Reader:
                 raise self._not_single(self._place(1), i, kind)
             if kind == pa.string() and i in selection.numbers:
                 self.guesses = [floats]
+
+    def _refuse_table_by_columns(self, only_record: Record) -> None:
+        if all(isinstance(value, list | dict) for value in only_record.values()):
+            raise InputError(
+                f"{self.file.name} is one JSON object, and not a record for each row: save an "
+                "array of records, as pandas does with orient='records'"
+            )
 
     def _type_of(self, column: int, records: list[Record], floats: bool = False) -> Any:
         selection, name = self.selection, self.names[column]

@@ -23,7 +23,8 @@ def is_dataset(disk: Disk, folder: str) -> bool:
 
 def _has_state(disk: Disk, folder: str) -> bool:
     try:
-        return disk.has(folder, _STATE) and b'"_data_files"' in disk.read(disk.join(folder, _STATE))
+        head = disk.read(disk.join(folder, _STATE), 4096) if disk.has(folder, _STATE) else b""
+        return b'"_data_files"' in head
     except InputError:
         return False
 
