@@ -8,6 +8,7 @@ import numpy as np
 
 from fastroc.kernels.runtime import uncompiled
 from fastroc.kernels.runtime.jit import kernel
+from fastroc.kernels.sort.merging import interleave_rows
 
 MOST_ITEMS = 2000
 
@@ -46,6 +47,8 @@ def _difference(each, args, allowance):
     if _bits(in_python) != _bits(compiled):
         return f"returns {in_python!r} uncompiled, and {compiled!r} compiled"
     for name, one, other in zip(each.function.__code__.co_varnames, first, second, strict=False):
+        if each is interleave_rows:  # what follows the entries is scratch space
+            one, other = one[:compiled], other[:compiled]
         if _bits(one) != _bits(other):
             return f"leaves {name} as {one!r} uncompiled, and {other!r} compiled"
     return None

@@ -24,7 +24,8 @@ def ordered_bits(score: Any) -> Any:
 
 def sort_key(score: Any) -> Any:
     """As `ordered_bits`, but always 64 bits, so that equal scores of any width agree."""
-    return np.int64(ordered_bits(np.float64(score) if score.dtype.kind == "f" else score))
+    wide = score.astype(np.float64) if score.dtype.kind == "f" else score
+    return ordered_bits(wide).astype(np.int64)
 
 
 def count_below(keys: Array, start: Any, key: Any, width: int) -> int:
