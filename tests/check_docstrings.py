@@ -3,16 +3,18 @@
 import doctest
 import inspect
 import math
+import re
 import typing
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import fastroc
 from fastroc.core.docstrings import described_names, sections
 from fastroc.core.result import Result
 
+REFERENCE = Path(__file__).parent.parent / "docs" / "reference"
 CONVERSIONS = {"to_arrow", "to_pandas", "to_polars", "to_dict"}  # shown on the classes
 
 
@@ -37,16 +39,10 @@ PUBLIC = dict(public_names())
 
 
 def sample_names():
-    """What an example may use without making it. The API reference lists the same."""
-    random = np.random.default_rng(0)
-    labels = (random.random(1000) < 0.3).astype(int)
-    signal = 2 * labels - 1.8 + 1.4 * random.normal(size=1000)
-    new, old = (1 / (1 + np.exp(-x)) for x in (signal, signal + random.normal(size=1000)))
-    frame = pd.DataFrame({"label": labels, "new": new.round(3), "old": old.round(3)})
-    frame["country"] = random.choice(["DE", "FR", "US"], 1000)
-    frame["user"] = random.integers(200, size=1000)
-    scores = frame["new"].to_numpy()
-    return {"labels": labels, "scores": scores, "frame": frame}
+    """What an example may use without making it, as the API reference shows."""
+    names = {}
+    exec((REFERENCE / "index.md").read_text().split("```python")[-1].split("```")[0], names)
+    return {name: names[name] for name in ("labels", "scores", "frame")}
 
 
 def faults_of(name, public):
@@ -100,3 +96,10 @@ def test_help_is_complete_and_its_examples_run(name, tmp_path, monkeypatch, unav
     if "ModuleNotFoundError" in "".join(report):
         unavailable("".join(report))
     assert not report, "".join(report)
+
+
+def test_the_reference_lists_every_public_name():
+    pages = "".join(page.read_text() for page in REFERENCE.glob("*.md"))
+    assert sorted(re.findall(r"^::: fastroc\.(\w+)$", pages, re.MULTILINE)) == sorted(
+        fastroc.__all__
+    )
