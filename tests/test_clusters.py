@@ -222,7 +222,7 @@ def test_spark_takes_expressions_odd_names_and_frames_without_partitions(on_spar
     frame = on_spark.frame([pa.table({"a.`b": [0, 1, 1, 0], "s": [[1.0], [2.0], [3.0], [2.0]]})])
     assert fastroc.roc_auc("a.`b", frame["s"][0], data=frame) == 0.875
     nothing = on_spark.session.range(0)
-    assert fastroc.roc("id", "id", data=nothing).rows == 0
+    assert fastroc.roc("id", nothing["id"] / 2, data=nothing).rows == 0
     with pytest.raises(InputError, match="pass column names"):
         fastroc.roc_auc("id", np.zeros(3), data=nothing)
     with pytest.raises(InputError, match="pass a DataFrame as data="):
@@ -338,7 +338,7 @@ def test_spark_takes_a_list_of_key_expressions_and_explains_bad_ones(on_spark):
     assert ours.table["auc"] == fastroc.auc_by_group("y", "s", "k", data=SMALL).table["auc"]
     for score, message in [
         (col("nope"), "Spark cannot compute .*`nope`"),
-        (array_to_vector(array("s", "t")), r"y_score holds ML vectors.*vector_to_array.*\[1\]"),
+        (array_to_vector(array("s", "t")), r"y_score holds a list in each row.*\[1\]"),
     ]:
         with pytest.raises(InputError, match=message):
             fastroc.roc_auc("y", score, data=frame)

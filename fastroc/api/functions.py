@@ -9,7 +9,9 @@ import dataclasses
 import functools
 from typing import Any, Unpack
 
-from fastroc.core.options import Keywords, Options, checked_max_fpr
+from fastroc.api import tasks
+from fastroc.core.docstrings import documented
+from fastroc.core.options import Keywords, Options, checked_max_fpr, require_choice, require_flag
 from fastroc.curves import counting
 from fastroc.curves.confusion import Confusion
 from fastroc.engine.choice import distributed_job
@@ -23,18 +25,55 @@ from fastroc.summary.build import building
 from fastroc.summary.metadata import Metadata
 
 
+@documented
 def roc_auc(
     y_true: Any,
     y_score: Any,
     *,
     max_fpr: float | None = None,
+    average: str | None = None,
     data: Any = None,
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> float:
-    """The exact area under the ROC curve; with `max_fpr`, the standardised partial area."""
+    """Return the exact area under the ROC curve.
+
+    This is the chance that a positive row outscores a negative one, with a tie counting half.
+
+    Parameters
+    ----------
+    max_fpr
+        Take the area only up to this false positive rate, rescaled so that chance is 0.5 and a
+        perfect score 1 (McClish 1989).
+    average
+        For labels and scores of one shape, with a column for each task. "macro" is the mean of
+        the tasks' AUCs. "micro" is one AUC over all cells, and takes arrays of any shape, such as
+        image masks.
+
+    Raises
+    ------
+    InputError
+        If a class has no rows, a value is missing, the labels are not two classes, or the
+        columns differ in length.
+
+    See Also
+    --------
+    roc : For the curve, intervals and further figures of the same rows.
+    roc_aucs : For an AUC of each of many columns or tasks.
+
+    Examples
+    --------
+    >>> fastroc.roc_auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    0.75
+    >>> rows = {"y": [0, 1, 1], "s": [0.4, 0.8, 0.1], "split": ["test", "test", "train"]}
+    >>> fastroc.roc_auc("y", "s", data=rows, where={"split": "test"})
+    1.0
+    >>> fastroc.roc_auc([[0, 0], [1, 1]], [[0.1, 0.4], [0.35, 0.8]], average="micro")
+    0.75
+    """
     if (
         max_fpr is data is sample_weight is None
+        and average is None
         and not keywords
         and are_plain(y_true, y_score)
         and len(y_score) < building.SAMPLE_FROM
@@ -46,11 +85,22 @@ def roc_auc(
     options = Options.of(keywords)
     if max_fpr is not None:
         max_fpr = checked_max_fpr(max_fpr)
+    if average is not None:
+        require_choice("average", average, ("macro", "micro"))
+        if (
+            average == "micro"
+            and data is None
+            and (flat := tasks.cells(y_true, y_score, sample_weight))
+        ):
+            request = Request(flat[0], {"y_score": flat[1]}, flat[2])
+        elif many := tasks.Tasks.of(y_true, y_score, data, options):
+            return many.mean(many.summaries(sample_weight, data, options), average, max_fpr)
     if max_fpr is not None or distributed_job(request, options):
         return _rocs(request, options)[0].auc(max_fpr)
     return area.auc_of_source(Source(request, options))
 
 
+@documented
 def confusion(
     y_true: Any,
     y_score: Any,
@@ -61,9 +111,31 @@ def confusion(
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> Confusion:
-    """The table when `score >= threshold` is predicted positive (`>` if strict). One pass."""
+    """Return the confusion table when `score >= threshold` is predicted positive.
+
+    It takes one pass over the rows, and no sort.
+
+    Parameters
+    ----------
+    threshold
+        A number, which is first rounded to the scores' float type; or one of the categories, if
+        the scores are ordered categories.
+
+    Raises
+    ------
+    InputError
+        If the threshold is not one that scores can reach, a value is missing, the labels are more
+        than two classes, or the columns differ in length.
+
+    Examples
+    --------
+    >>> table = fastroc.confusion([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], 0.35)
+    >>> table.tp, table.fp, table.recall
+    (2, 1, 1.0)
+    """
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
-    options, threshold, strict = Options.of(keywords), plain_threshold(threshold), bool(strict)
+    options, threshold = Options.of(keywords), plain_threshold(threshold)
+    strict = require_flag("strict", strict)
     count = functools.partial(counting.count, threshold, strict, options.direction)
     source = distributed_job(request, options) or Source(request, options)
     counts = source.reduce(count, counting.Counts.merged, counting.NO_COUNTS)
@@ -72,6 +144,7 @@ def confusion(
     return counting.confusion_of(counts, metadata, threshold, strict)
 
 
+@documented
 def roc(
     y_true: Any,
     y_score: Any,
@@ -81,11 +154,31 @@ def roc(
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> Roc:
-    """Summarise the rows, for any number of questions. `approximate` keeps it under 4 MiB."""
+    """Return a `Roc`, which answers any number of questions from one pass over the rows.
+
+    Parameters
+    ----------
+    approximate
+        Keep a sketch of at most 4 MiB, which gives sure bounds on the AUC, in place of the exact
+        summary.
+
+    Raises
+    ------
+    InputError
+        If a value is missing, the labels are more than two classes, or the columns differ in
+        length. Rows of one class are accepted; the figures that need both then raise.
+
+    Examples
+    --------
+    >>> roc = fastroc.roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> roc.auc(), roc.threshold_for(max_fpr=0).threshold
+    (0.75, 0.8)
+    """
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
     return _rocs(request, Options.of(keywords), approximate)[0]
 
 
+@documented
 def rocs(
     y_true: Any,
     scores: Any,
@@ -95,16 +188,35 @@ def rocs(
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> dict[str, Roc]:
-    """A `Roc` for each of several scores, from one pass over the same rows.
+    """Return `{name: Roc}` for several scores, from one pass over the same rows.
 
-    `scores` is `{name: column}`, a frame, a 2-D array, or a list of names in `data`.
+    A name in `scores` may be a pattern, such as "model_*". With `missing="drop"`, a row that is
+    missing in one score is dropped for all, so that the results compare.
+
+    Parameters
+    ----------
+    approximate
+        Keep a sketch of at most 4 MiB for each score, in place of the exact summary.
+
+    Raises
+    ------
+    InputError
+        As `roc` does; and if a score is named twice, or a pattern matches no column.
+
+    Examples
+    --------
+    >>> rows = {"y": [0, 0, 1, 1], "m_old": [1, 4, 3, 8], "m_new": [1, 2, 3, 8]}
+    >>> {name: roc.auc() for name, roc in fastroc.rocs("y", "m_*", data=rows).items()}
+    {'m_old': 0.75, 'm_new': 1.0}
     """
-    named = named_scores(scores, data)
+    options = Options.of(keywords)
+    named = named_scores(scores, data, options, [y_true, sample_weight])
     request = Request(y_true, named, sample_weight, data=data)
-    return dict(zip(named, _rocs(request, Options.of(keywords), approximate), strict=True))
+    return dict(zip(named, _rocs(request, options, approximate), strict=True))
 
 
 def _rocs(request: Request, options: Options, approximate: bool = False) -> list[Roc]:
+    approximate = require_flag("approximate", approximate)
     if cluster := distributed_job(request, options):
-        return list(map(Roc, cluster.summarise(bool(approximate))))
-    return list(map(Roc, building.summarise(Source(request, options), bool(approximate))))
+        return list(map(Roc, cluster.summarise(approximate)))
+    return list(map(Roc, building.summarise(Source(request, options), approximate)))

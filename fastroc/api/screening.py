@@ -8,6 +8,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from fastroc.api.functions import rocs
+from fastroc.api.tasks import Tasks
+from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, checked_max_fpr
 from fastroc.core.types import Array
 from fastroc.engine.choice import distributed_job
@@ -22,6 +24,7 @@ class _NeedsSummaries(Exception):
     """The columns cannot be scored one by one: a row missing in one is missing in all, say."""
 
 
+@documented
 def roc_aucs(
     y_true: Any,
     scores: Any,
@@ -31,15 +34,38 @@ def roc_aucs(
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> Array:
-    """What `roc_auc` gives for each score column, in the columns' order.
+    """Return an array with the AUC of each score column, in the columns' order.
 
-    `scores` is a 2-D array, a frame, `{name: column}`, or a list of names in `data`.
+    Parameters
+    ----------
+    y_true
+        One column of labels for all the scores. Or, for many tasks, a column of labels for each
+        score column: a matrix, a frame, or a list of names in `data`. `missing="drop"` then acts
+        on each task alone; with one column of labels, it drops a row for all the scores.
+    max_fpr
+        Take the standardised area up to this false positive rate, as `roc_auc` does.
+
+    Raises
+    ------
+    InputError
+        As `roc_auc` does for any of the columns; and if labels and scores differ in width.
+
+    Examples
+    --------
+    >>> fastroc.roc_aucs([0, 0, 1, 1], {"old": [1, 4, 3, 8], "new": [1, 2, 3, 8]}).tolist()
+    [0.75, 1.0]
+    >>> tasks = [[0, 1], [1, None], [1, 0]]
+    >>> fastroc.roc_aucs(tasks, [[0.2, 0.9], [0.1, 0.5], [0.7, 0.3]], missing="drop").tolist()
+    [0.5, 1.0]
     """
-    named = named_scores(scores, data)
-    request, options = Request(y_true, named, sample_weight, data=data), Options.of(keywords)
+    options = Options.of(keywords)
     if max_fpr is not None:
         max_fpr = checked_max_fpr(max_fpr)
-    if not distributed_job(request, options):
+    if many := Tasks.of(y_true, scores, data, options):
+        return np.array(many.aucs(many.summaries(sample_weight, data, options), max_fpr))
+    named = named_scores(scores, data, options, [y_true, sample_weight])
+    request = Request(y_true, named, sample_weight, data=data)
+    if not (options.where or distributed_job(request, options)):
         try:
             return _one_by_one(Source(request, options), scores, max_fpr)
         except _NeedsSummaries:
@@ -83,6 +109,8 @@ def _read(source: Source, numbers: range) -> Iterator[Array]:
     for number in numbers:
         title, pieces = source.titles.scores[number], []
         for part in source.parts or []:
+            if hasattr(part.numbers[number], "dictionary"):  # its categories may have an order
+                raise _NeedsSummaries
             values = numbers_of(part.numbers[number], title)
             pieces.append(widened(values.data, title)[0])
             gaps = values.absent is not None and values.absent.any()

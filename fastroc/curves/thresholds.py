@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ Objective = Callable[[Span | Points], list[Array]]
 
 WEIGHTED_BITS = 44
 WEIGHTED_SLACK = 1e-15  # relative: three rows of ten are 0.3, whatever each weighs
+SUBTRACTION_SLACK = 2.0**-52  # absolute: 1 - 0.9 falls short of 0.1 by less than this
 RULES = ("youden", "closest_topleft", "f", "cost")
 CONSTRAINTS = {
     "max_fpr": "fpr",
@@ -71,7 +73,8 @@ def _best(summary: Summary, objective: Objective, is_rule: bool = False) -> Conf
 def best_threshold(
     summary: Summary, rule: str, parameters: Parameters, prevalence: float | None
 ) -> Confusion:
-    rule = {"f1": "f", "f_beta": "f", "fbeta": "f", "topleft": "closest_topleft"}.get(rule, rule)
+    other_names = {"f1": "f", "f_beta": "f", "fbeta": "f", "topleft": "closest_topleft"}
+    rule = other_names.get(rule, rule) if isinstance(rule, str) else rule
     require_choice("rule", rule, RULES)
     costed = (parameters.cost_fp, parameters.cost_fn, prevalence) != (1, 1, None)
     if costed and rule != "cost":
@@ -107,8 +110,8 @@ def threshold_for(
 ) -> Confusion:
     """The most recall within the constraints or, if recall is one, the fewest false positives."""
     if not asked:
-        raise InputError(f"give a constraint: {', '.join(CONSTRAINTS)}")
-    limits = [(CONSTRAINTS[n], n.startswith("max"), require_share(n, v)) for n, v in asked.items()]
+        raise InputError(f"give a constraint: {', '.join(CONSTRAINTS)} or min_specificity")
+    limits = [_limit(name, value) for name, value in asked.items()]
     if confidence is not None:
         limits = [_sure_limit(summary, asked, confidence, weight_kind)]
     best = _best(summary, functools.partial(_within, limits, "min_recall" in asked))
@@ -116,6 +119,20 @@ def threshold_for(
         named: list[Any] = [part for item in asked.items() for part in (" and ", Option(*item))]
         raise InputError("no threshold meets ", *named[1:], ": loosen the constraint")
     return best
+
+
+def _limit(name: str, value: Any) -> tuple[str, bool, float]:
+    """A constraint's measure, whether it is at most the limit, and the limit."""
+    share, at_most = require_share(name, value), name.startswith("max")
+    if name == "min_specificity":
+        name, share, at_most = "max_fpr", _complement(share), True
+    slack = min(SUBTRACTION_SLACK, 1e-3 * share, 1e-3 * (1 - share))  # 0 and 1 stay exact
+    return CONSTRAINTS[name], at_most, share + slack if at_most else share - slack
+
+
+def _complement(share: float) -> float:
+    """1 less the share as it is written, so that 0.9 gives just 0.1."""
+    return float(1 - Decimal(repr(float(share))))
 
 
 def _within(
@@ -135,13 +152,15 @@ def _sure_limit(
 ) -> tuple[str, bool, float]:
     """The errors to allow in these rows, so that the constraint holds for new ones."""
     confidence = require_share("confidence", confidence, ends=False)
-    if list(asked) not in (["max_fpr"], ["min_recall"]):
-        raise InputError(Option("confidence"), " needs max_fpr alone, or min_recall alone")
+    if list(asked) not in (["max_fpr"], ["min_specificity"], ["min_recall"]):
+        raise InputError(
+            Option("confidence"), " needs max_fpr alone, min_specificity alone, or min_recall alone"
+        )
     binomial.require_counts(weight_kind)
     summary.require_classes()
     ((name, value),) = asked.items()
-    on_fpr = name == "max_fpr"
-    rate, rows = (value, summary.total.neg) if on_fpr else (1 - value, summary.total.pos)
+    on_fpr, rate = name != "min_recall", value if name == "max_fpr" else _complement(value)
+    rows = summary.total.neg if on_fpr else summary.total.pos
     errors = binomial.most_errors(rows, rate, confidence)
     if errors < 0:
         named = "no threshold meets ", Option(name, value), f" with confidence {confidence}: "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ def as_column(value: Any, title: str) -> Any:
     if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind != "V":
         return value
     require_local(value, title)
-    if isinstance(value, str | int):
+    if value is None or isinstance(value, str | int):
         raise InputError(f"{title} is {value!r}: pass a column, or a name with ", Option("data"))
     if len(getattr(value, "shape", ())) == 2 and hasattr(value, "columns"):
         _require_one_column(value.shape, title)
@@ -59,11 +59,13 @@ def as_column(value: Any, title: str) -> Any:
             if library_of(value) == "polars"
             else (value.column(0) if by_position is None else by_position[:, 0])
         )
-    if library_of(value) == "pyarrow" and hasattr(value, "type"):
+    if library_of(value) == "pyarrow" and hasattr(value, "null_count"):
         return value
-    if library_of(value) == "pandas":
+    if library_of(value) == "pandas" and hasattr(value, "dtype"):
         if isinstance(value.dtype, np.dtype):
             value = value.to_numpy()
+        elif _has_spans(value):
+            return _spans_as_text(value)
         elif (
             hasattr(getattr(value, "array", value), "__arrow_array__") or value.dtype == "category"
         ):
@@ -73,6 +75,54 @@ def as_column(value: Any, title: str) -> Any:
     array = as_numpy(value, title)
     _require_one_column(array.shape, title)
     return array.reshape(-1)
+
+
+def _has_spans(column: Any) -> bool:
+    """Whether a pandas column holds Periods or Intervals, perhaps as categories."""
+    dtype = getattr(getattr(column.dtype, "categories", None), "dtype", column.dtype)
+    return type(dtype).__name__ in ("PeriodDtype", "IntervalDtype")
+
+
+def _spans_as_text(column: Any) -> Any:
+    """Periods and Intervals as they print, in their order. Arrow would hold only their numbers."""
+    import pandas as pd
+    import pyarrow as pa
+
+    from fastroc.core import arrays
+
+    coded = pd.Categorical(column)
+    if not coded.ordered:
+        coded = coded.reorder_categories(coded.categories.sort_values())
+    codes = arrays.from_numpy(coded.codes.astype(np.int32), coded.codes >= 0)
+    texts = pa.array(list(map(str, coded.categories)), pa.string())
+    return pa.DictionaryArray.from_arrays(codes, texts, ordered=True)
+
+
+def as_nested(value: Any, title: str) -> Any:
+    """A column of lists, structs or vectors as an Arrow array; None for any other."""
+    import pyarrow as pa
+
+    if isinstance(value, np.ndarray) and value.dtype.names:
+        fields = [_to_arrow(value[name].tolist(), title) for name in value.dtype.names]
+        return pa.StructArray.from_arrays(fields, value.dtype.names)
+    if len(getattr(value, "shape", ())) == 2 and not hasattr(value, "columns"):
+        matrix = as_numpy(value, title)
+        return pa.FixedSizeListArray.from_arrays(pa.array(matrix.reshape(-1)), matrix.shape[1])
+    if hasattr(value, "columns") or isinstance(value, Mapping | Iterator):
+        return None
+    column = value if isinstance(value, list | tuple) else as_column(value, title)
+    if isinstance(column, np.ndarray | list | tuple):
+        if getattr(column, "dtype", object) != object:  # noqa: E721
+            return None
+        rows = [row.toArray() if hasattr(row, "toArray") else row for row in column]  # Spark's
+        if rows and all(isinstance(row, str | int | float) for row in rows):
+            return None if any(row == row for row in rows) else pa.nulls(len(rows))
+        try:
+            column = pa.array(rows, from_pandas=True)
+        except (pa.ArrowException, OverflowError, TypeError) as error:
+            raise InputError(f"{title} holds rows that have no common form: {error}") from None
+    kind = getattr(column.type, "storage_type", column.type)
+    return column if pa.types.is_nested(kind) or pa.types.is_null(kind) else None
 
 
 def as_numpy(value: Any, title: str) -> Array:
@@ -85,7 +135,7 @@ def as_numpy(value: Any, title: str) -> Array:
     if hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):  # CuPy
         value = value.get()
     if hasattr(value, "__dlpack_device__") and _on_another_device(value):
-        array = np.from_dlpack(value, device="cpu")
+        array = _from_device(value, title)
     elif hasattr(value, "__array__"):
         array = np.asarray(value)
     elif hasattr(value, "__dlpack__"):
@@ -99,10 +149,23 @@ def as_numpy(value: Any, title: str) -> Array:
     return array
 
 
+def _from_device(value: Any, title: str) -> Array:
+    try:
+        return np.from_dlpack(value, device="cpu")
+    except (TypeError, BufferError, RuntimeError) as error:
+        if hasattr(value, "__array__"):  # TensorFlow copies to the host only this way
+            return np.asarray(value)
+        raise InputError(f"{title} cannot be copied from its device: {error}") from None
+
+
 def _on_another_device(value: Any) -> bool:
     try:
         return bool(value.__dlpack_device__()[0] != DLPACK_HOST)
-    except (TypeError, BufferError):  # a type that DLPack lacks, or shards on several devices
+    except (
+        TypeError,
+        BufferError,
+        RuntimeError,
+    ):  # a type that DLPack lacks, or shards on several devices
         return False
 
 
@@ -157,18 +220,30 @@ def _to_arrow(value: Any, title: str) -> Any:
         if library_of(value) != "pandas" and hasattr(value, "__arrow_c_stream__"):
             return pa.chunked_array(value)
         return pa.array(value)
-    except pa.ArrowException as error:
+    except (pa.ArrowException, TypeError) as error:
         if library_of(value) == "pandas":  # categories of mixed types
             return np.asarray(value, object)
         raise InputError(f"{title} has a type that cannot be read: {error}") from None
 
 
 def _require_one_column(shape: tuple[int, ...], title: str) -> None:
-    if len(shape) != 1 and tuple(shape[1:]) != (1,):
+    if len(shape) == 1 or tuple(shape[1:]) == (1,):
+        return
+    fault = f"{title} has shape {tuple(shape)}, but must be one column"
+    if title == "y_true" and shape:
         raise InputError(
-            f"{title} has shape {tuple(shape)}, but must be one column: "
-            "of class probabilities, pass the positive class's, as in probabilities[:, 1]"
+            f"{fault}. With scores of the same shape, roc_aucs gives the AUC of each column's "
+            "task; roc_auc gives their mean with ",
+            Option("average", "macro"),
+            ", and one AUC over all cells, as of image masks, with ",
+            Option("average", "micro"),
         )
+    if len(shape) == 2 and title not in ("sample_weight", "groups", "cluster"):
+        raise InputError(
+            f"{fault}: of class probabilities, pass the positive class's, as in "
+            "probabilities[:, 1]. For an AUC of each column, see roc_aucs and multiclass_auc"
+        )
+    raise InputError(f"{fault}: pass one value a row")
 
 
 def require_same_index(values: list[Any], titles: list[str]) -> None:

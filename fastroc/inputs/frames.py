@@ -2,20 +2,40 @@
 
 from __future__ import annotations
 
+import itertools
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.inputs.columns import library_of, require_local
-from fastroc.inputs.files.names import match_column
-from fastroc.inputs.parts import Name
+from fastroc.inputs import nested
+from fastroc.inputs.columns import as_nested, is_distributed, library_of, require_local
+from fastroc.inputs.files.names import match_column, named
+from fastroc.inputs.parts import Column, Name
+
+# Streams whose first batch was looked at for its names, by id: the stream, and all its batches.
+_begun: dict[int, tuple[object, Iterator[Any]]] = {}
 
 
-def is_name(value: Any) -> bool:
-    return isinstance(value, str | int)
+def is_name(value: object) -> TypeGuard[Name]:
+    return isinstance(value, str | int) and not isinstance(value, bool)
+
+
+def are_paths(data: object) -> TypeGuard[str | os.PathLike[str] | list[str | os.PathLike[str]]]:
+    items = data if isinstance(data, list | tuple) and data else [data]
+    return all(isinstance(item, str | os.PathLike) for item in items)
+
+
+def path_of(asked: Name, names: Sequence[str]) -> nested.Path | None:
+    """Where a name leads inside one of these columns, if it is not a column's own."""
+    return nested.parse(asked, lambda name: named(name, names))
+
+
+def has_column(asked: Name, names: Sequence[str]) -> bool:
+    return bool(named(asked, names) or path_of(asked, names))
 
 
 def is_table(data: Any) -> bool:
@@ -23,6 +43,8 @@ def is_table(data: Any) -> bool:
     require_local(data, Option("data"))
     if isinstance(data, Mapping) or (isinstance(data, np.ndarray) and data.dtype.names):
         return True
+    if _is_pandas(data):  # narwhals refuses names that repeat, even in columns that are not used
+        return hasattr(type(data), "columns")
     if library_of(data) == "pyarrow":
         return hasattr(data, "column_names")
     import narwhals as nw
@@ -32,42 +54,121 @@ def is_table(data: Any) -> bool:
     )
 
 
-def select(table: Any, columns: Sequence[Any]) -> list[Any]:
-    """Look up the names among `columns`. Other columns are not touched, so they may be odd."""
+def _opened(table: Any) -> tuple[list[Any], Callable[[int], Column]]:
+    """A table's names, and what gives the column at a position. Names may repeat."""
     if isinstance(table, Mapping | np.ndarray):
         names = list(table.dtype.names or () if isinstance(table, np.ndarray) else table)
-        get = table.__getitem__
-    elif library_of(table) == "pyarrow":
-        names, get = table.column_names, table.column
-    elif library_of(table) == "pandas":
-        names, get = list(table.columns), table.__getitem__
-    else:
-        import narwhals as nw
+        return names, lambda i: table[names[i]]
+    if library_of(table) == "pyarrow":
+        return table.column_names, table.column
+    if _is_pandas(table):
+        names = list(table.columns)
+        unique = table.columns.is_unique
+        return names, lambda i: table[names[i]] if unique else table.iloc[:, i]
+    import narwhals as nw
 
-        frame = nw.from_native(table, eager_only=True)
-        names, get = frame.columns, lambda name: frame.get_column(name).to_native()
+    frame = nw.from_native(table, eager_only=True)
+    names = frame.columns
+    return names, lambda i: frame.get_column(names[i]).to_native()
+
+
+def _is_pandas(table: object) -> bool:
+    return any(kind.__module__.partition(".")[0] == "pandas" for kind in type(table).__mro__)
+
+
+def columns_of(table: Any) -> list[Column]:
+    names, get = _opened(table)
+    return list(map(get, range(len(names))))
+
+
+def select(table: Any, columns: Sequence[Any]) -> list[Any]:
+    """Look up the names among `columns`. Other columns are not touched, so they may be odd."""
+    names, get = _opened(table)
     # Searching for each of thousands of names would take minutes.
     spelled = Counter(map(str, names))
-    exact = {str(name): name for name in names if spelled[str(name)] == 1}
-    return [
-        get(exact[c] if c in exact else _matched(c, names)) if is_name(c) else c for c in columns
-    ]
+    exact = {str(name): i for i, name in enumerate(names) if spelled[str(name)] == 1}
+    holders: dict[int, Column] = {}
+
+    def column(asked: Name) -> Column:
+        if asked in exact:
+            return get(exact[asked])
+        position, path = located(asked, names)
+        if path is None:
+            return get(position)
+        if position not in holders:
+            holders[position] = as_nested(get(position), f"column {path.column!r}")
+        return picked(get(position) if holders[position] is None else holders[position], path)
+
+    return [column(each) if is_name(each) else each for each in columns]
 
 
-def _matched(name: Name, names: list[Any]) -> Any:
+def picked(column: Column, path: nested.Path) -> Column:
+    holder = as_nested(column, f"column {path.column!r}")
+    if holder is None:
+        raise InputError(
+            f"column {path.column!r} holds no lists or structs, so it has no {path.steps!r}: "
+            "check the column's name"
+        )
+    return nested.pick(holder, path)
+
+
+def located(asked: Name, names: list[Any]) -> tuple[int, nested.Path | None]:
+    """The position of the column that a name means, and any path into that column."""
+    texts = list(map(str, names))
+    path = path_of(asked, texts)
     # pandas allows numbers as names, and they win over positions.
-    asked = str(name) if name in names else name
-    return names[match_column(asked, list(map(str, names)), "the data")]
+    asked = path.column if path else str(asked) if asked in names else asked
+    return match_column(asked, texts, "the data"), path
 
 
-def tables_of(stream: Any, columns: Sequence[Name]) -> Iterator[Any]:
+def names_of(data: Any) -> list[Any]:
+    """The columns of a table, of a Dask or Spark frame, or of a stream, which loses no rows."""
+    if is_distributed(data) and hasattr(type(data), "columns"):
+        return list(data.columns)
+    if is_table(data):
+        return _opened(data)[0]
+    names = _names_of(data)
+    return _opened(_first_table(data))[0] if names is None else names
+
+
+def first_rows(data: Any, asked: Name) -> Column:
+    """A column of a table or, of a stream or of a Dask or Spark frame, its start."""
+    if is_distributed(data):
+        name = data.columns[located(asked, names_of(data))[0]]
+        if library_of(data) == "dask":
+            data = data[[name]].dropna().head(1000, npartitions=-1)
+        else:
+            from fastroc.inputs.distributed.spark_rows import first_rows
+
+            data = first_rows(data, name)
+        asked = asked if isinstance(asked, str) and not asked.isdecimal() else 0
+    elif not is_table(data):
+        data = _first_table(data)
+    return select(data, [asked])[0]
+
+
+def _first_table(stream: Any) -> Any:
+    again = isinstance(stream, Sequence) or _names_of(stream) is not None
+    tables = tables_of(stream, None)
+    first = next(tables, None)
+    if first is None:
+        raise InputError("the data is empty: there are no rows to score")
+    if not again:
+        _begun[id(stream)] = stream, itertools.chain([first], tables)
+    return first
+
+
+def tables_of(stream: Any, columns: Sequence[Name] | None) -> Iterator[Any]:
     """The batches of a lazy frame, an Arrow stream or an iterable, each a table in memory."""
-    import pyarrow as pa
+    from pyarrow import ArrowInvalid, RecordBatchReader
 
+    if id(stream) in _begun:
+        yield from _begun.pop(id(stream))[1]
+        return
     names = _names_of(stream)
     # Positions would shift if only some columns were read.
-    if names is not None and all(isinstance(c, str) and not c.isdecimal() for c in columns):
-        needed = list(dict.fromkeys(_matched(c, names) for c in columns))
+    if names and columns and all(isinstance(c, str) and not c.isdecimal() for c in columns):
+        needed = list(dict.fromkeys(names[located(c, names)[0]] for c in columns))
         if library_of(stream) == "pyarrow":
             stream = stream.scanner(columns=needed, batch_readahead=1, fragment_readahead=1)
         else:
@@ -79,15 +180,15 @@ def tables_of(stream: Any, columns: Sequence[Name]) -> Iterator[Any]:
             stream = getattr(stream, method)()
             break
     if hasattr(stream, "__arrow_c_stream__") and library_of(stream) != "polars":
-        stream = pa.RecordBatchReader.from_stream(stream)
-    if not isinstance(stream, Iterable):
+        stream = RecordBatchReader.from_stream(stream)
+    if not isinstance(stream, Iterable) or isinstance(stream, str | bytes):
         raise _not_data(stream)
     try:
         for table in stream:
             if not is_table(table):
                 raise _not_data(table)
             yield table
-    except pa.ArrowInvalid as error:
+    except ArrowInvalid as error:
         raise InputError(f"the stream broke off: {error}") from error
 
 
@@ -103,7 +204,10 @@ def _names_of(stream: Any) -> list[str] | None:
 
 def _not_data(found: Any) -> InputError:
     return InputError(
+        "the table (",
         Option("data"),
-        f" got a {type(found).__name__}: pass a path, a frame, an Arrow table or stream, "
+        " or ",
+        Option("join"),
+        f") is a {type(found).__name__}: pass a path, a frame, an Arrow table or stream, "
         "or an iterable of frames, record batches or dicts of columns",
     )

@@ -36,7 +36,9 @@ def cut_columns(
     values: Sequence[Any], titles: Sequence[str], numbers: int, first_row: int = 0
 ) -> list[Part]:
     """Parts of these columns, of which the first `numbers` are scores and weights."""
-    columns = list(map(as_column, values, titles))
+    # The labels first: if they are a matrix too, the scores' shape is not the fault.
+    categories = list(map(as_column, values[numbers:], titles[numbers:]))
+    columns = list(map(as_column, values[:numbers], titles)) + categories
     rows = len(columns[0])
     plain = True
     for column, value, title in zip(columns, values, titles, strict=True):

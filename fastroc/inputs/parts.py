@@ -8,6 +8,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 # A column's name, or its position counted from 0.
 Name: TypeAlias = str | int
+# A numpy or Arrow array, or `TextCells`. Arrow has no types that a checker can use.
+Column: TypeAlias = Any
+# For errors only: a row of a part -> "scores.csv, line 1204".
+Locate: TypeAlias = Callable[[int], str]
+
+
+class Place(NamedTuple):
+    """Where a column stands in a `Part`."""
+
+    is_number: bool
+    position: int
 
 
 class Wanted(NamedTuple):
@@ -15,7 +26,28 @@ class Wanted(NamedTuple):
 
     numbers: tuple[Name, ...]  # scores and weights
     categories: tuple[Name, ...]  # labels and group keys
-    labelled: bool = True  # whether the first category is the label
+    labelled: int = 1  # how many of the first categories are labels
+
+
+class Needed(NamedTuple):
+    """The columns to read of any source: their names or, in memory, perhaps themselves."""
+
+    numbers: list[Column | Name]
+    categories: list[Column | Name]
+    titles: list[str]  # what messages call them, the numbers first
+    labels: int  # how many of the first categories are labels
+
+    @property
+    def columns(self) -> list[Column | Name]:
+        return self.numbers + self.categories
+
+    @property
+    def places(self) -> list[Place]:
+        sizes = (True, len(self.numbers)), (False, len(self.categories))
+        return [Place(is_number, i) for is_number, size in sizes for i in range(size)]
+
+    def at(self, place: Place) -> Column | Name:
+        return (self.numbers if place.is_number else self.categories)[place.position]
 
 
 class TextCells(NamedTuple):
@@ -27,10 +59,20 @@ class TextCells(NamedTuple):
 class Part(NamedTuple):
     """Consecutive rows, as equally long numpy or Arrow arrays in the order of `Wanted`."""
 
-    numbers: list[Any]
-    categories: list[Any]
-    locate: Callable[[int], str]  # row of this part -> "scores.csv, line 1204"; for errors only
+    numbers: list[Column]
+    categories: list[Column]
+    locate: Locate
     progress: int = 0  # this part's share of `Reading.size`
+    filtered: int = 0  # the rows that are gone already, since `where` ruled them out
+    dropped: int = 0  # and those that had no partner in a joined table
+
+    @property
+    def rows(self) -> int:
+        first = (self.numbers or self.categories)[0]
+        return len(first.strings if isinstance(first, TextCells) else first)
+
+    def at(self, place: Place) -> Column:
+        return (self.numbers if place.is_number else self.categories)[place.position]
 
 
 @dataclass

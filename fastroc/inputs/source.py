@@ -4,104 +4,92 @@ from __future__ import annotations
 
 import functools
 import itertools
-import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
-import numpy as np
-
-from fastroc.core.errors import InputError, Option
 from fastroc.core.options import STREAM_MEMORY, Options
 from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, in_shares, thread_count
-from fastroc.inputs import frames
-from fastroc.inputs.columns import is_distributed, library_of
+from fastroc.inputs.frames import are_paths
 from fastroc.inputs.labels import Labels, Locator, plain_label
-from fastroc.inputs.memory import cut_columns
-from fastroc.inputs.parts import Part, Reading, ReadLimits, Wanted
+from fastroc.inputs.parts import Part, Reading
+from fastroc.inputs.request import Request, listed
 from fastroc.inputs.rows import ColumnTitles, Rows, check
+from fastroc.inputs.selecting import reading
+from fastroc.inputs.selecting.conditions import MOST_SHOWN, nothing_kept
+from fastroc.inputs.selecting.names import Catalog, list_items, named_scores, require_other_columns
+from fastroc.inputs.selecting.steps import Steps, plan
+
+__all__ = ["Request", "Source", "are_paths", "list_items", "listed", "named_scores"]
 
 T = TypeVar("T")
-
-
-class Request(NamedTuple):
-    """The caller's columns, or their names in `data`."""
-
-    label: Any  # None where the classes are read as a key
-    scores: Mapping[str, Any]
-    weights: Any = None
-    keys: Sequence[Any] = ()
-    data: Any = None
-
-    @property
-    def names(self) -> list[str | None]:
-        """Each score column's name in `data`, which its summary records."""
-        return [column if isinstance(column, str) else None for column in self.scores.values()]
-
-    @property
-    def numbers(self) -> list[Any]:
-        return [*self.scores.values(), *([] if self.weights is None else [self.weights])]
-
-    @property
-    def categories(self) -> list[Any]:
-        return [*([] if self.label is None else [self.label]), *self.keys]
-
-    @property
-    def titles(self) -> ColumnTitles:
-        def title(column: Any, default: str) -> str:
-            return (
-                f"column {column!r}"
-                if frames.is_name(column) and self.data is not None
-                else default
-            )
-
-        return ColumnTitles(
-            tuple(title(column, name) for name, column in self.scores.items()),
-            None if self.weights is None else title(self.weights, "sample_weight"),
-            None if self.label is None else title(self.label, "y_true"),
-            tuple(
-                title(key, "groups" if self.label is not None else "y_true") for key in self.keys
-            ),
-        )
-
-
-def listed(titles: ColumnTitles) -> list[str]:
-    """The titles in the order of a request's numbers and categories."""
-    scores, weights, label, keys = titles
-    return [title for title in (*scores, weights, label, *keys) if title]
-
-
-def are_paths(data: Any) -> bool:
-    items = data if isinstance(data, list | tuple) and data else [data]
-    return all(isinstance(item, str | os.PathLike) for item in items)
 
 
 class Source:
     """Rows to be read. Those in memory may be read again; a file or stream is read once."""
 
+    parts: list[Part] | None = None  # only for rows in memory; further columns may follow
+    rows: int | None = None  # before any are filtered or dropped, where known
+    _steps: Steps | None = None
+
     def __init__(self, request: Request, options: Options, hold: bool = False) -> None:
         """`hold` says that batches will be kept, while a stream may fill its arrays again."""
-        self._hold = hold
         self.request, self.options, self.titles = request, options, request.titles
         self.labels = Labels(pos_label=plain_label(options.pos_label))
-        self.parts: list[Part] | None = None  # only for rows in memory
-        self.rows: int | None = None  # before any are dropped, where known
-        columns, data = request.numbers + request.categories, request.data
-        if data is None or (not are_paths(data) and frames.is_table(data)):
-            self.parts = self._cut(columns if data is None else frames.select(data, columns), 0)
+        data, catalog = request.data, Catalog(request.data, options, [request.label])
+        require_other_columns(request, catalog)
+        needed, self._steps = plan(request, options, catalog.has)
+        self._filtered = _Filtered(self._steps) if self._steps and options.where else None
+        if options.join is None and reading.in_memory(data):
+            self.parts = reading.cut(data, needed)
             self.rows = sum([part.progress for part in self.parts])
-        elif not all(map(frames.is_name, columns)):
-            raise InputError("with a file or a stream as ", Option("data"), ", pass column names")
-        self.budget = Budget.of(options.memory or (STREAM_MEMORY if self.parts is None else None))
-        self.threads = 1 if self.parts is None else thread_count(options.threads, self.rows)
+            self.budget = Budget.of(options.memory)
+            self.threads = thread_count(options.threads, self.rows)
+            return
+        self.budget, self.threads = Budget.of(options.memory or STREAM_MEMORY), 1
+        self._read: Callable[[], Reading]
+        if options.join is None:
+            reading.require_names(needed)
+            self._read = functools.partial(
+                reading.read, data, needed, options, self.budget.share, hold
+            )
+        else:
+            from fastroc.inputs.selecting.sides import sides_of
 
-    def _cut(self, columns: list[Any], first_row: int) -> list[Part]:
-        return cut_columns(columns, listed(self.titles), len(self.request.numbers), first_row)
+            joining = sides_of(needed, options, catalog), self._steps
+            self._read = functools.partial(
+                reading.read_joined, data, *joining, options, self.budget.share
+            )
+
+    @classmethod
+    def of_parts(
+        cls, parts: Iterable[Part], titles: ColumnTitles, options: Options, hold: bool = False
+    ) -> Source:
+        """A stream of parts that need only be checked, as a cluster's task gets them."""
+        scores = {f"score {i}": f"score {i}" for i in range(len(titles.scores))}
+        keys = [f"key {i}" for i in range(len(titles.keys))]
+        request = Request(
+            titles.label and "label", scores, titles.weights and "weight", keys, [], unlabelled=True
+        )
+        source = cls(request, options)
+        source.titles = titles  # messages name the caller's columns
+        tasks = reading.tasks_of(map(reading.copied, parts) if hold else parts)
+        source._read = functools.partial(Reading, tasks)
+        return source
+
+    def prepared(self, part: Part) -> Part:
+        """The rows that `where` keeps, with just the columns of the request."""
+        if self._steps is None:
+            return part
+        kept = self._steps.applied(part)
+        if self._filtered:
+            self._filtered.note(part, kept)
+        return kept
 
     def check(self, part: Part) -> Rows:
-        return check(part, self.titles, self.options)
+        return checked(self.prepared(part), self.titles, self.options)
 
     def note_labels(self, labels: Iterable[Any], locate: Locator | None = None) -> None:
         self.labels = self.labels.including(labels, self.titles.label or "", locate)
@@ -112,25 +100,33 @@ class Source:
     def map(self, work: Callable[[Rows], T]) -> Iterator[T]:
         """Check the batches and apply `work` on threads; results come in row order."""
 
-        def run(task: Callable[[], Iterable[Part]]) -> list[tuple[Any, int, T | None]]:
-            done: list[tuple[Any, int, T | None]] = []
-            for part in task():
-                if len(part.numbers[0]):
-                    batch = self.check(part)
-                    done.append(((batch.labels, batch.locate), part.progress, work(batch)))
-                else:
-                    done.append((([],), part.progress, None))
-            return done
+        def run(part: Part) -> tuple[list[Any], Locator | None, T]:
+            batch = checked(part, self.titles, self.options)
+            return batch.labels, batch.locate, work(batch)
 
-        reading, progress = self._reading(), 0
+        for labels, locate, result in self.map_parts(run):
+            self.note_labels(labels, locate)
+            if result is not None:
+                yield result
+
+    def map_parts(self, work: Callable[[Part], T]) -> Iterator[T]:
+        """As `map`, but `work` gets the prepared parts, and must check them itself."""
+
+        def run(task: Callable[[], Iterable[Part]]) -> list[tuple[int, list[T]]]:
+            return [
+                (p.progress, [work(self.prepared(p))] if p.rows or p.filtered or p.dropped else [])
+                for p in task()
+            ]
+
+        one_pass, progress = self._reading(), 0
         with progress_bar(self.options.progress, "Reading") as show:
-            for done in in_order(run, reading.tasks, reading.threads):
-                for labels, step, result in done:
-                    self.note_labels(*labels)
+            for done in in_order(run, one_pass.tasks, one_pass.threads):
+                for step, results in done:
                     progress += step
-                    show(progress, reading.size)
-                    if result is not None:
-                        yield result
+                    show(progress, one_pass.size)
+                    yield from results
+        if self._filtered:
+            self._filtered.require_rows()
 
     def reduce(self, work: Callable[[Rows], T], combine: Callable[[T, T], T], start: T) -> T:
         results: Iterable[T]
@@ -148,100 +144,65 @@ class Source:
     ) -> list[T]:
         """For rows in memory: each thread adds a share of the batches to a state of its own."""
 
+        lock, progress = threading.Lock(), 0
+
         def run(parts: Sequence[Part]) -> tuple[T, Labels]:
+            nonlocal progress
             state, labels = start(parts), self.labels
             for part in parts:
                 batch = self.check(part)
                 labels = labels.including(batch.labels, self.titles.label or "", batch.locate)
                 add(state, batch)
+                with lock:
+                    progress += part.progress
+                    show(progress, self.rows)
             return state, labels
 
         assert self.parts is not None
-        shares = in_shares(run, self.parts, threads)
+        with progress_bar(self.options.progress, "Reading") as show:
+            shares = in_shares(run, self.parts, threads)
+        if self._filtered:
+            self._filtered.require_rows()
         for _, labels in shares:
             self.note_labels(labels.seen)
         return [state for state, _ in shares]
 
     def _reading(self) -> Reading:
-        if self.parts is not None:
-            # Each part under way may be copied, at up to 32 bytes a row and column.
-            size = 32 * max([p.progress for p in self.parts], default=1) * len(self.request.numbers)
-            threads = max(1, min(self.threads, self.budget.share // size))
-            return Reading(map(_task, self.parts), threads, self.rows, self.rows)
-        request = self.request
-        if not are_paths(request.data):
-            return Reading(map(_task, self._stream_parts()))
-        from fastroc.inputs.files import read_files
-
-        wanted = Wanted(tuple(request.numbers), tuple(request.categories))
-        threads = thread_count(self.options.threads)
-        limits = ReadLimits(self.budget.share, threads, self.options.csv or {})
-        reading = read_files(request.data, wanted, limits)
-        self.rows = reading.rows
-        return reading
-
-    def _stream_parts(self) -> Iterator[Part]:
-        names, rows = self.request.numbers + self.request.categories, 0
-        for table in frames.tables_of(self.request.data, names):
-            for part in self._cut(frames.select(table, names), rows):
-                rows += part.progress
-                yield _copied(part) if self._hold else part
+        if self.parts is None:
+            one_pass = self._read()
+            self.rows = one_pass.rows
+            return one_pass
+        # Each part under way may be copied, at up to 32 bytes a row and column.
+        size = 32 * max([p.progress for p in self.parts], default=1) * len(self.request.numbers)
+        threads = max(1, min(self.threads, self.budget.share // size))
+        return Reading(reading.tasks_of(self.parts), threads, self.rows, self.rows)
 
 
-def _copied(part: Part) -> Part:
-    import pyarrow as pa
-
-    numbers, categories = (
-        [c.copy() if isinstance(c, np.ndarray) else pa.concat_arrays([c]) for c in columns]
-        for columns in (part.numbers, part.categories)
-    )
-    return part._replace(numbers=numbers, categories=categories)
+def checked(part: Part, titles: ColumnTitles, options: Options) -> Rows:
+    """A prepared part as a batch, which also counts the rows that are gone already."""
+    batch = check(part, titles, options)
+    if part.filtered or part.dropped:
+        return batch._replace(dropped=batch.dropped + part.dropped)
+    return batch
 
 
-def _task(part: Part) -> Callable[[], list[Part]]:
-    return functools.partial(list, [part])
+class _Filtered:
+    """The values that a filter has ruled out, for as long as it has kept no row."""
 
+    def __init__(self, steps: Steps) -> None:
+        self._steps, self._lock = steps, threading.Lock()
+        self._seen: list[set[str]] = [set() for _ in steps.conditions]
+        self._any_kept, self._rows = False, 0
 
-def named_scores(scores: Any, data: Any) -> dict[str, Any]:
-    """Several score columns by name, from a dict, a frame, a 2-D array, or names in `data`."""
-    if isinstance(scores, Mapping):
-        named = list(scores.items())
-    elif is_distributed(scores):
-        named = _cluster_columns(scores)
-    elif hasattr(scores, "columns"):
-        names = scores.column_names if library_of(scores) == "pyarrow" else list(scores.columns)
-        named = list(zip(names, frames.select(scores, list(map(str, names))), strict=True))
-    elif getattr(scores, "ndim", None) == 2:
-        named = [(i, scores[:, i]) for i in range(scores.shape[1])]
-    elif data is not None:
-        named = [
-            (_name_of(each), each) for each in ([scores] if frames.is_name(scores) else scores)
-        ]
-    else:
-        raise InputError("pass the scores as {name: column}, or their names with ", Option("data"))
-    result = {str(name): column for name, column in named}
-    if not result or len(result) < len(named):
-        raise InputError("name at least one score column, and each only once")
-    return result
+    def note(self, read: Part, kept: Part) -> None:
+        with self._lock:
+            self._any_kept |= bool(kept.rows or kept.dropped)
+            self._rows += kept.filtered
+            if read.rows and not self._any_kept and min(map(len, self._seen)) <= MOST_SHOWN:
+                for seen, more in zip(self._seen, self._steps.examples(read), strict=True):
+                    seen.update(more if len(seen) <= MOST_SHOWN else ())
 
-
-def _cluster_columns(value: Any) -> list[tuple[Any, Any]]:
-    spark = library_of(value) == "pyspark"
-    if spark and hasattr(type(value), "columns"):
-        return [(name, value) for name in value.columns]  # refused later: Spark needs data=
-    if spark or getattr(value, "ndim", None) != 2:
-        return [(_name_of(value), value)]
-    if not hasattr(value, "columns"):
-        return [(i, value[:, i]) for i in range(value.shape[1])]
-    return [(name, value[name]) for name in value.columns]
-
-
-def _name_of(column: Any) -> Any:
-    """A Dask Series has a name, and a Spark expression has its alias or its text."""
-    if not is_distributed(column):
-        return column
-    if library_of(column) == "dask":
-        return getattr(column, "name", None)
-    text = str(column).removeprefix("Column<'").removesuffix("'>")
-    alias = re.search(r" AS (\w+|`[^`]+`)$", text)
-    return alias[1].strip("`") if alias else text
+    def require_rows(self) -> None:
+        if self._rows and not self._any_kept:
+            conditions = (condition for _, condition in self._steps.conditions)
+            raise nothing_kept(self._rows, zip(conditions, self._seen, strict=True))

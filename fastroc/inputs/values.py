@@ -10,7 +10,9 @@ import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
+from fastroc.inputs.columns import as_nested
 from fastroc.inputs.labels import plain_label, spelled_label
+from fastroc.inputs.nested import named_whole
 from fastroc.inputs.parts import TextCells
 from fastroc.inputs.two_labels import two_texts
 
@@ -53,7 +55,7 @@ def labels_of(column: Any, title: str) -> Values:
         values = _encoded(values, title)
     if values.categories is None:
         return values
-    categories = [None if _is_absent(c) else tidy(c) for c in values.categories]
+    categories = [None if is_absent(c) else tidy(c) for c in values.categories]
     if isinstance(column, TextCells):
         categories = [None if c == "" else c for c in categories]
     return _without_null_categories(values._replace(categories=categories))
@@ -65,7 +67,7 @@ def _unmasked(column: Array) -> Values:
     return Values(column)
 
 
-def _is_absent(value: Any) -> bool:
+def is_absent(value: Any) -> bool:
     if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return True
     return isinstance(value, float | np.floating | Decimal) and bool(value != value)
@@ -93,10 +95,13 @@ def _encoded(values: Values, title: str) -> Values:
 
 def _from_objects(objects: Array, title: str) -> Values:
     items = [item.item() if isinstance(item, np.generic) else item for item in objects.tolist()]
-    absent = list(map(_is_absent, items))
+    absent = list(map(is_absent, items))
     numbers = [0 if gone else item for item, gone in zip(items, absent, strict=True)]
     for number in numbers:
         if not isinstance(number, int | float | Real | Decimal):
+            holds_more = isinstance(number, list | tuple | dict) or getattr(number, "ndim", 0) > 0
+            if holds_more or hasattr(number, "toArray"):  # the latter is a Spark vector
+                raise named_whole(title, as_nested([number], title).type)
             raise _not_numbers(title, repr(number)[:40])
     whole = [int(number) for number in numbers if isinstance(number, int | Integral)]
     try:
@@ -146,7 +151,7 @@ def _from_arrow(array: Any, title: str) -> Values:
         width = kind.bit_width // 8
         data = np.frombuffer(array.buffers()[1], f"{letter}{width}", rows, array.offset * width)
     elif pa.types.is_nested(kind):
-        raise InputError(f"{title} has the type {kind}, but must hold one value a row")
+        raise named_whole(title, kind)
     else:
         plain = array.cast(pa.large_string()) if pa.types.is_string_view(kind) else array
         return _from_arrow(plain.dictionary_encode(), title)

@@ -13,12 +13,14 @@ from typing import Any
 
 import dask.array as da
 import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 
 from fastroc.core.errors import InputError, Option
 from fastroc.execution.on_dask import DaskPartitions, delayed_each
 from fastroc.execution.partitions import Reader, Task
 from fastroc.inputs import frames
+from fastroc.inputs.parts import Name
 
 # In the names of a DataFrame's steps and tasks. An array's own shuffles keep their order.
 _SHUFFLE = re.compile(
@@ -39,9 +41,7 @@ def _read(task: Task, number: int, part: Any) -> list[bytes]:
 def parts_of(columns: Sequence[Any], titles: Sequence[str], data: Any) -> list[Any]:
     """Each part is a frame of these columns, or a list of them."""
     if isinstance(data, dd.DataFrame):
-        # The empty frame that Dask keeps tells which column a name means.
-        found = zip(columns, frames.select(data._meta, columns), strict=True)
-        columns = [data[each.name] if frames.is_name(c) else c for c, each in found]
+        columns = [_named(data, c) if frames.is_name(c) else c for c in columns]
     elif isinstance(data, Mapping):
         columns = frames.select(data, columns)
     elif data is not None:
@@ -52,6 +52,56 @@ def parts_of(columns: Sequence[Any], titles: Sequence[str], data: Any) -> list[A
     if any(isinstance(column, dd.Series) or frames.is_name(column) for column in columns):
         raise InputError("with Dask, pass only columns of Dask DataFrames, or only arrays")
     return _array_parts(list(map(da.asanyarray, columns)), titles)
+
+
+def _named(frame: Any, asked: Name) -> Any:
+    names = list(frame.columns)
+    name = names[frames.located(asked, names)[0]]
+    if names.count(name) > 1:
+        raise InputError(f"the Dask DataFrame has several columns named {name!r}: rename them")
+    return frame[name]
+
+
+def renamed(frame: Any, columns: Mapping[str, Name]) -> Any:
+    """A frame of only these columns, under new names."""
+    if not isinstance(frame, dd.DataFrame):
+        raise InputError(
+            "with Dask, ", Option("data"), " and ", Option("join"), " must be DataFrames"
+        )
+    old = {new: _named(frame, asked).name for new, asked in columns.items()}
+    return frame[list(dict.fromkeys(old.values()))].map_partitions(_under_new_names, old)
+
+
+def _under_new_names(rows: Any, old: Mapping[str, Name]) -> Any:
+    """A merge makes floats of integers that it cannot fill, so they get a type that has nulls."""
+    columns = {new: rows[name].reset_index(drop=True) for new, name in old.items()}
+    return pd.DataFrame(
+        {new: c.convert_dtypes() if c.dtype.kind in "biu" else c for new, c in columns.items()}
+    )
+
+
+def repeated_id(frame: Any, ids: list[str]) -> Sequence[object] | None:
+    together = frame[ids].dropna().shuffle(ids)
+    again = together.map_partitions(_first_repeat).compute()
+    return again.iloc[0].tolist() if len(again) else None
+
+
+def _first_repeat(rows: Any) -> Any:
+    return rows[rows.duplicated()].head(1)
+
+
+def joined(own: Any, other: Any, ids: list[str], marker: str) -> Any:
+    """Every row of `own`. The column `marker` is null where it has no partner."""
+    for name in ids:
+        # Dask hashes each id in its own type, so equal ids of different types would not meet.
+        if own[name].dtype != other[name].dtype:
+            kinds = {own[name].dtype.kind, other[name].dtype.kind}
+            common = (
+                "Int64" if kinds <= set("iu") else "Float64" if kinds <= set("iuf") else "string"
+            )
+            own, other = own.astype({name: common}), other.astype({name: common})
+    partners = other.dropna(subset=ids).assign(**{marker: 1.0})  # pandas would pair null ids
+    return own.merge(partners, on=ids, how="left")
 
 
 def _one_column(column: Any, title: str) -> Any:
@@ -66,7 +116,10 @@ def _frame_parts(columns: Sequence[Any], titles: Sequence[str]) -> list[Any]:
     for column, title in zip(columns, titles, strict=True):
         if column.npartitions != columns[0].npartitions:
             raise _unpaired(titles[0], title, "have different partitions")
-    join = functools.partial(_side_by_side, titles)
+    apart = len({frozenset(_persisted(column.expr)) for column in columns}) > 1
+    if apart and not all(column.known_divisions for column in columns):
+        raise _persisted_apart()
+    join = functools.partial(_side_by_side, titles, apart)
     meta = join(*(column._meta for column in columns))
     frame = dd.map_partitions(
         join, *columns, meta=meta, enforce_metadata=False, align_dataframes=False
@@ -83,6 +136,19 @@ def _frame_parts(columns: Sequence[Any], titles: Sequence[str]) -> list[Any]:
     return list(fused.to_delayed(optimize_graph=False))
 
 
+def _persisted(column: Any) -> set[str]:
+    """The persisted collections that this expression's rows come from."""
+    return {name for name, step in _steps(column).items() if type(step).__name__ == "FromGraph"}
+
+
+def _persisted_apart() -> InputError:
+    return InputError(
+        "the columns were persisted separately, so after a merge, sort or shuffle their rows "
+        "would not pair up, and nothing shows whether there was one: call persist() on the "
+        "DataFrame or array that holds them all, and take them from the result"
+    )
+
+
 def _shuffled_apart(columns: str) -> InputError:
     return InputError(
         f"Dask would shuffle {columns} separately, so their rows would not pair up: "
@@ -92,20 +158,26 @@ def _shuffled_apart(columns: str) -> InputError:
 
 def _shuffles(column: Any) -> set[str]:
     """The names of the shuffles that decide the order of this expression's rows."""
+    return {name for name, step in _steps(column).items() if _SHUFFLE.search(type(step).__name__)}
+
+
+def _steps(column: Any) -> dict[str, Any]:
     steps, pending = {}, [column]
     while pending:
         step = pending.pop()
         if step._name not in steps and not _is_scalar(step):
             steps[step._name] = step
             pending += step.dependencies()
-    return {name for name, step in steps.items() if _SHUFFLE.search(type(step).__name__)}
+    return steps
 
 
 def _is_scalar(step: Any) -> bool:
     return bool(pd.api.types.is_number(step._meta))
 
 
-def _side_by_side(titles: Sequence[str], *columns: Any) -> Any:
+def _side_by_side(titles: Sequence[str], apart: bool, *columns: Any) -> Any:
+    if apart and not columns[0].index.is_unique:  # a sort leaves rows that tie in any order
+        raise _persisted_apart()
     for column, title in zip(columns, titles, strict=True):
         if not column.index.equals(columns[0].index):
             raise _unpaired(titles[0], title, "have different indexes")
@@ -131,6 +203,8 @@ def _array_parts(arrays: list[Any], titles: Sequence[str]) -> list[Any]:
                 Option("data"),
                 ", or call persist() on the frame before you take arrays from it",
             )
+    if len({_persisted_blocks(array) for array in arrays if _is_from_frame(array)}) > 1:
+        raise _persisted_apart()
     lengths = {array.shape[0] for array in arrays}
     if any(length != length for length in lengths):  # unknown, as after a filter
         if len({array.npartitions for array in arrays}) > 1:
@@ -143,3 +217,22 @@ def _array_parts(arrays: list[Any], titles: Sequence[str]) -> list[Any]:
     # Unoptimised, so that work which the arrays share stays shared.
     blocks = (array.to_delayed(optimize_graph=False).ravel() for array in arrays)
     return list(map(list, zip(*blocks, strict=True)))
+
+
+def _is_from_frame(array: Any) -> bool:
+    """Persisting keeps only an array's name and chunks; a frame's are unknown or uneven."""
+    *chunks, last = array.chunks[0]
+    uneven = last != last or len(set(chunks)) > 1 or any(last > chunk for chunk in chunks)
+    return uneven or any("values-" in str(key) for key in array.__dask_graph__())
+
+
+def _persisted_blocks(array: Any) -> frozenset[object]:
+    """The names under which an array's graph holds finished results."""
+    graph = dict(array.__dask_graph__())
+    return frozenset(
+        key[0]
+        for key, task in graph.items()
+        if isinstance(key, tuple)
+        and not key[0].startswith("array-")  # as `from_array` cuts it
+        and (isinstance(task, np.ndarray | pd.Series | pd.DataFrame) or hasattr(task, "client"))
+    )

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from fastroc.core.errors import InputError
 from fastroc.core.options import Options
 from fastroc.execution.budget import Budget
 from fastroc.execution.partitions import Messages, Task, guarded
 from fastroc.inputs.labels import Labels
+from fastroc.inputs.parts import Part
 from fastroc.inputs.rows import ColumnTitles
-from fastroc.inputs.source import Request, Source
+from fastroc.inputs.source import Source
 
 
 class Reading(NamedTuple):
@@ -26,24 +27,15 @@ class Reading(NamedTuple):
         return guarded(functools.partial(self._run, work))
 
     def _run(
-        self, work: Callable[[Source], Messages], number: int, batches: Iterable[Sequence[Any]]
+        self, work: Callable[[Source], Messages], number: int, batches: Iterable[Part]
     ) -> Messages:
         try:
             yield from work(self.source(batches))
         except InputError as error:
             raise InputError(f"partition {number}: ", *error.parts) from None
 
-    def source(self, batches: Iterable[Sequence[Any]]) -> Source:
-        """A batch holds the scores, any weights, the labels and any keys, in that order."""
-        titles = self.titles
-        scores = {f"score {i}": f"score {i}" for i in range(len(titles.scores))}
-        keys = [f"key {i}" for i in range(len(titles.keys))]
-        request = Request("label", scores, titles.weights and "weight", keys)
-        names = request.numbers + request.categories
-        tables = (dict(zip(names, columns, strict=True)) for columns in batches)
-        source = Source(request._replace(data=tables), self.options)
-        source.titles = titles  # messages name the caller's columns
-        return source
+    def source(self, parts: Iterable[Part], hold: bool = False) -> Source:
+        return Source.of_parts(parts, self.titles, self.options, hold)
 
     def labels(self, one: Labels, other: Labels) -> Labels:
         """The labels of two sets of partitions, which must still make two classes."""

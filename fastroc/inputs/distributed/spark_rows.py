@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame
-from pyspark.sql.functions import col
+from pyspark.sql.functions import col, lit, unwrap_udt
 
 from fastroc.core.errors import InputError, Option
 from fastroc.execution.on_spark import SparkPartitions
@@ -19,7 +19,7 @@ from fastroc.inputs import frames
 from fastroc.inputs.files.names import match_column
 
 
-def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
+def _checked(data: Any) -> Any:
     frame = data.to_spark() if hasattr(type(data), "to_spark") else data  # pandas on Spark
     if not isinstance(frame, DataFrame):
         raise InputError(
@@ -31,7 +31,11 @@ def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
         raise InputError("a streaming DataFrame has no end: score its batches with foreachBatch")
     if frame.sparkSession.sparkContext._jsc is None:
         raise InputError("the DataFrame's SparkSession has stopped: read it again in a new one")
-    selected = _selected(frame, columns, titles)
+    return frame
+
+
+def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
+    selected = _plain(renamed(data, {f"c{i}": column for i, column in enumerate(columns)}))
 
     def read(task: Task) -> SparkPartitions:
         messages = selected.mapInArrow(functools.partial(_in_arrow, task), "message binary")
@@ -40,19 +44,39 @@ def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
     return read
 
 
-def _selected(frame: Any, columns: Sequence[Any], titles: Sequence[str]) -> Any:
+def renamed(data: Any, columns: Mapping[str, Any]) -> Any:
+    """A frame of only these columns, under new names."""
+    frame = _checked(data)
     try:
-        selected = frame.select([_column(frame, c).alias(f"c{i}") for i, c in enumerate(columns)])
+        return frame.select([_column(frame, column).alias(new) for new, column in columns.items()])
     except AnalysisException as error:
         cause = str(error).partition("\n")[0]  # the query plan follows
         raise InputError(f"Spark cannot compute a column from the data: {cause}") from None
-    for field, title in zip(selected.schema, titles, strict=True):
-        if type(field.dataType).__name__ == "VectorUDT":
-            raise InputError(
-                f"{title} holds ML vectors: pass the positive class's entry, as in "
-                "pyspark.ml.functions.vector_to_array('probability')[1]"
-            )
-    return selected
+
+
+def _plain(frame: Any) -> Any:
+    """ML vectors as the structs that they are stored in, which Arrow can carry."""
+    vectors = [field.name for field in frame.schema if type(field.dataType).__name__ == "VectorUDT"]
+    return frame.withColumns({name: unwrap_udt(name) for name in vectors}) if vectors else frame
+
+
+def first_rows(data: Any, name: str) -> pa.Table:
+    column = _plain(renamed(data, {"c0": name}))
+    return column.dropna().limit(1000).toArrow().rename_columns([name])
+
+
+def repeated_id(frame: Any, ids: list[str]) -> Sequence[object] | None:
+    row = frame.select(ids).dropna().groupBy(ids).count().where(col("count") > 1).first()
+    return None if row is None else row[:-1]
+
+
+def joined(own: Any, other: Any, ids: list[str], marker: str) -> Any:
+    """Every row of `own`. The column `marker` is null where it has no partner."""
+    for name in ids:
+        # Spark would compare text with numbers as numbers, and so take "007" for 7.
+        if [frame.schema[name].dataType.typeName() for frame in (own, other)].count("string") == 1:
+            own, other = (f.withColumn(name, col(name).cast("string")) for f in (own, other))
+    return own.join(other.withColumn(marker, lit(1)), ids, "left")
 
 
 def _column(frame: Any, column: Any) -> Any:

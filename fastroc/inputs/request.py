@@ -1,0 +1,63 @@
+"""What a caller asks to have read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fastroc.core.errors import InputError, Option
+from fastroc.inputs import frames
+from fastroc.inputs.rows import ColumnTitles
+
+
+class Request(NamedTuple):
+    """The caller's columns, or their names in `data`."""
+
+    label: Any  # None where the classes are read as a key
+    scores: Mapping[str, Any]
+    weights: Any = None
+    keys: Sequence[Any] = ()
+    data: Any = None
+    further_labels: int = 0  # how many of the first keys are labels too
+    unlabelled: bool = False  # whether a `label` of None is meant, and no caller's slip
+
+    @property
+    def names(self) -> list[str | None]:
+        """Each score column's name in `data`, which its summary records."""
+        return [column if isinstance(column, str) else None for column in self.scores.values()]
+
+    @property
+    def numbers(self) -> list[Any]:
+        return [*self.scores.values(), *([] if self.weights is None else [self.weights])]
+
+    @property
+    def categories(self) -> list[Any]:
+        if self.label is None and not (self.unlabelled or self.keys):
+            raise InputError(
+                "y_true is None: pass a column of labels, or its name with ", Option("data")
+            )
+        return [*([] if self.label is None else [self.label]), *self.keys]
+
+    @property
+    def titles(self) -> ColumnTitles:
+        def title(column: Any, default: str) -> str:
+            return (
+                f"column {column!r}"
+                if frames.is_name(column) and self.data is not None
+                else default
+            )
+
+        return ColumnTitles(
+            tuple(title(column, name) for name, column in self.scores.items()),
+            None if self.weights is None else title(self.weights, "sample_weight"),
+            None if self.label is None else title(self.label, "y_true"),
+            tuple(
+                title(key, "groups" if self.label is not None else "y_true") for key in self.keys
+            ),
+        )
+
+
+def listed(titles: ColumnTitles) -> list[str]:
+    """The titles in the order of a request's numbers and categories."""
+    scores, weights, label, keys = titles
+    return [title for title in (*scores, weights, label, *keys) if title]

@@ -1,0 +1,1 @@
+"""Steps on rows before they are checked: keep some, make keys, and join a second table."""

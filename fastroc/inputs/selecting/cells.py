@@ -1,0 +1,88 @@
+"""A part's columns as plain Arrow arrays, and some of their rows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fastroc.core.errors import InputError
+from fastroc.core.types import Array
+from fastroc.inputs.parts import Column, Part, TextCells
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def as_arrow(column: Column, title: str) -> pa.Array:
+    """The same values, in a type that Arrow's functions take: no views, runs or extensions."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if isinstance(column, TextCells):
+        column = column.strings
+    if isinstance(column, np.ndarray):
+        return _from_numpy(column, title)
+    kind = column.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return as_arrow(column.storage, title)
+    if pa.types.is_run_end_encoded(kind):
+        return as_arrow(pc.run_end_decode(column), title)
+    if pa.types.is_dictionary(kind):
+        entries = as_arrow(column.dictionary, title)
+        if entries.type == kind.value_type:
+            return column
+        return pa.DictionaryArray.from_arrays(column.indices, entries, ordered=kind.ordered)
+    if pa.types.is_string_view(kind):
+        return column.cast(pa.large_string())
+    return column.cast(pa.large_binary()) if pa.types.is_binary_view(kind) else column
+
+
+def decoded(column: pa.Array) -> pa.Array:
+    return column.dictionary.take(column.indices) if hasattr(column, "dictionary") else column
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return str(kind) in ("string", "large_string")
+
+
+def _from_numpy(column: Array, title: str) -> pa.Array:
+    import pyarrow as pa
+
+    from fastroc.core import arrays
+
+    data, valid = np.asarray(column), ~np.ma.getmaskarray(column)
+    if data.dtype.kind in "biuf" and data.itemsize <= 8:
+        return arrays.from_numpy(data.astype(data.dtype.newbyteorder("="), copy=False), valid)
+    if data.dtype.kind in "mM" and np.datetime_data(data.dtype)[0] in "YMWhm":
+        data = data.astype(f"{data.dtype.kind}8[s]")  # Arrow lacks the coarse units
+    try:
+        data = data.astype(object) if data.dtype.kind in "SUT" else data
+        array = pa.array(data, mask=None if valid.all() else ~valid, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError) as error:
+        raise InputError(
+            f"{title} holds values that have no common type ({error}): convert them to one type"
+        ) from None
+    return arrays.whole(array) if isinstance(array, pa.ChunkedArray) else array
+
+
+def rows_of(part: Part, kept: Array) -> Part:
+    """The marked rows of a part. Messages still name their places in the source."""
+    if kept.all():
+        return part
+    rows = np.flatnonzero(kept)
+    return part._replace(
+        numbers=[_taken(column, rows) for column in part.numbers],
+        categories=[_taken(column, rows) for column in part.categories],
+        locate=lambda row: part.locate(int(rows[row])),
+    )
+
+
+def _taken(column: Column, rows: Array) -> Column:
+    if isinstance(column, TextCells):
+        return TextCells(_taken(column.strings, rows))
+    if isinstance(column, np.ndarray):
+        return column[rows]
+    from fastroc.core import arrays
+
+    return as_arrow(column, "").take(arrays.from_numpy(rows))

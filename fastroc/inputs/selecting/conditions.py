@@ -1,0 +1,136 @@
+"""Which rows of a column `where=` keeps.
+
+A command line gives every value as text, and a CSV file holds every cell as text. So a value is
+read in the column's type, and text matches a number that it spells.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import itertools
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from fastroc.core.errors import InputError, Option
+from fastroc.core.types import Array
+from fastroc.inputs.labels import plain_label, spelled_label
+from fastroc.inputs.parts import Column, TextCells
+from fastroc.inputs.values import Values, is_absent, labels_of
+
+MOST_SHOWN = 10
+_WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0*")
+_MIDNIGHT = " 00:00:00"
+_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ].+)?")
+
+
+class Condition:
+    """The values to keep of one column. None among them keeps the rows that have no value."""
+
+    def __init__(self, title: str, wanted: object) -> None:
+        self.title, given = title, _listed(title, wanted)
+        self.values = [plain_label(value) for value in given if not is_absent(value)]
+        self._absent = len(self.values) < len(given)
+        texts = [value for value in self.values if isinstance(value, str)]
+        self._exact, self._spellings = set(texts), set(map(_spelling, texts))
+        self._given_numbers = {value for value in self.values if not isinstance(value, str)}
+        spelled = (value for value in map(spelled_label, texts) if not isinstance(value, str))
+        self._numbers = self._given_numbers.union(spelled)
+
+    def marks(self, column: Column) -> Array:
+        values = self._values_of(column)
+        if values.categories is None:
+            found = np.isin(values.data, self._numbers_as(values.data.dtype))
+        else:
+            untyped = isinstance(column, TextCells)
+            matches = (self._matches(value, untyped) for value in values.categories)
+            found = np.fromiter(matches, bool, len(values.categories))[values.data]
+        absent = _absent_rows(values)
+        return found if absent is None else np.where(absent, self._absent, found)
+
+    def examples(self, column: Column) -> set[str]:
+        """Some of the column's values, as a message shows them."""
+        values = self._values_of(column)
+        absent = _absent_rows(values)
+        present = values.data if absent is None else values.data[~absent]
+        found = np.unique(present)[: MOST_SHOWN + 1].tolist()
+        named = found if values.categories is None else [values.categories[i] for i in found]
+        return {repr(value)[:40] for value in named} | (
+            {"None"} if len(present) < len(values.data) else set()
+        )
+
+    def _values_of(self, column: Column) -> Values:
+        plain = column.strings if isinstance(column, TextCells) else column
+        if isinstance(plain, np.ndarray) and plain.dtype.kind == "M":
+            plain = plain.astype("M8[us]")  # finer times would come as integers
+        return labels_of(plain, self.title)
+
+    def _matches(self, value: object, untyped: bool) -> bool:
+        if not isinstance(value, str):
+            return value in self._numbers
+        if value in self._exact:
+            return True
+        if (untyped or _TIME.fullmatch(value)) and _spelling(value) in self._spellings:
+            return True
+        return bool(self._given_numbers) and spelled_label(value) in self._given_numbers
+
+    def _numbers_as(self, dtype: np.dtype[np.generic]) -> Array:
+        """The numbers that this type holds. Like a threshold, 0.1 means a float32's 0.1."""
+        held = []
+        for number in self._numbers:
+            with contextlib.suppress(OverflowError), np.errstate(over="ignore"):
+                value = np.array(number).astype(dtype).item()
+                if value == number or (dtype.kind == "f" and isinstance(number, float)):
+                    held.append(value)
+        return np.array(held, dtype)
+
+
+def _absent_rows(values: Values) -> Array | None:
+    if values.data.dtype.kind != "f":
+        return values.absent
+    nan: Array = np.isnan(values.data)
+    return nan if values.absent is None else nan | values.absent
+
+
+def _spelling(text: str) -> str:
+    """One form for the ways in which tools write one value. "007" and "1.10" stay as they are."""
+    text = text.strip()
+    if whole := _WHOLE_FLOAT.fullmatch(text):
+        return whole[1]
+    if _TIME.fullmatch(text):
+        with contextlib.suppress(ValueError):
+            return str(datetime.datetime.fromisoformat(text)).removesuffix(_MIDNIGHT)
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
+def _listed(title: str, wanted: object) -> list[object]:
+    if hasattr(wanted, "to_pylist"):
+        wanted = wanted.to_pylist()
+    single = isinstance(wanted, str | bytes | Mapping) or not np.iterable(wanted)
+    values = [wanted] if single or not isinstance(wanted, Iterable) else list(wanted)
+    for value in values:
+        if callable(value) or (np.iterable(value) and not isinstance(value, str | bytes)):
+            raise InputError(
+                Option("where"),
+                f" got a {type(value).__name__} for {title}: give a value or a list of values",
+            )
+    if not values:
+        raise InputError(Option("where"), f" lists no value for {title}: give at least one")
+    return [v.astype("M8[us]").item() if isinstance(v, np.datetime64) else v for v in values]
+
+
+def nothing_kept(rows: int, seen: Iterable[tuple[Condition, set[str]]]) -> InputError:
+    def listed(values: Iterable[str]) -> str:
+        shown = list(itertools.islice(values, MOST_SHOWN + 1))
+        return ", ".join(shown[:MOST_SHOWN]) + " and more" * (len(shown) > MOST_SHOWN)
+
+    facts = [
+        f"{condition.title} should be {listed(map(repr, condition.values or [None]))} "
+        f"and holds {listed(sorted(examples))}"
+        for condition, examples in seen
+        if examples
+    ]
+    cause = f": {'; '.join(facts)}" if facts else ""
+    return InputError(Option("where"), f" keeps none of the {rows:,} rows{cause}")

@@ -1,0 +1,207 @@
+"""Which columns a caller's names mean: patterns, the items of a list, and one column twice."""
+
+from __future__ import annotations
+
+import fnmatch
+import functools
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import STREAM_MEMORY, Options
+from fastroc.execution.budget import Budget
+from fastroc.inputs import frames, nested
+from fastroc.inputs.columns import as_nested, is_distributed, library_of
+from fastroc.inputs.files.names import folded, named, no_such_column, position
+from fastroc.inputs.parts import Column, Name, ReadLimits
+from fastroc.inputs.request import Request
+
+_WILDCARD = re.compile(r"[*?]")
+
+
+def _limits(options: Options) -> ReadLimits:
+    return ReadLimits(Budget.of(options.memory or STREAM_MEMORY).share, 1, options.csv or {})
+
+
+def column_names(data: object, options: Options, known: Sequence[Name] = ()) -> list[str]:
+    """The columns of any source. Names that are `known` to be among them help to find a header."""
+    if frames.are_paths(data):
+        from fastroc.inputs import files
+
+        return files.column_names(data, known, _limits(options))
+    return [str(name) for name in frames.names_of(data)]
+
+
+class Catalog:
+    """The columns of the data and of any joined table. Each is opened only if it must be."""
+
+    def __init__(self, data: object, options: Options, known: Iterable[object] = ()) -> None:
+        self._data, self._options = data, options
+        self._known = [name for name in known if isinstance(name, str)]
+
+    @functools.cached_property
+    def own(self) -> list[str]:
+        joins = self._options.join is not None
+        return column_names(self._data, self._options, self._ids(0) if joins else self._known)
+
+    @functools.cached_property
+    def other(self) -> list[str]:
+        join = self._options.join
+        return [] if join is None else column_names(join, self._options, self._ids(1))
+
+    def _ids(self, side: int) -> list[Name]:
+        return [name for name in id_columns(self._options)[side] if position(name) is None]
+
+    def has(self, name: str) -> bool:
+        return frames.has_column(name, self.own) or frames.has_column(name, self.other)
+
+    def matching(self, pattern: str) -> list[str]:
+        names = list(dict.fromkeys(self.own + self.other))
+        wanted = re.compile(fnmatch.translate(pattern.replace("[", "[[]")))
+        spoken_for = {*map(folded, self._known), *map(str, self._ids(0) + self._ids(1))}
+        found = [n for n in names if wanted.match(n) and folded(n) not in spoken_for]
+        if not found:
+            raise no_such_column(pattern, names, "the data")
+        return found
+
+
+def id_columns(options: Options) -> tuple[list[Name], list[Name]]:
+    """The id's columns in the data, and in the joined table."""
+    on = options.on
+    if isinstance(on, Mapping):
+        return list(on), list(on.values())
+    names = [on] if isinstance(on, str | int) else list(on or ())
+    return names, names
+
+
+def require_other_columns(request: Request, catalog: Catalog) -> None:
+    """Refuse the label as a score, which would pass for a perfect model."""
+    label = request.label
+    if request.data is None or not frames.is_name(label):
+        return
+    for score in filter(frames.is_name, request.scores.values()):
+        may_be_same = (
+            position(label) is not None
+            or position(score) is not None
+            or folded(str(score)) == folded(str(label))
+        )
+        if score == label or (may_be_same and _meant(score, catalog) == _meant(label, catalog)):
+            also = "" if score == label else f" (as {label!r} and as {score!r})"
+            raise InputError(
+                f"column {label!r} is given as both the label and a score{also}, which would "
+                "always look perfect: name the column of the model's scores"
+            )
+
+
+def _meant(asked: Name, catalog: Catalog) -> object:
+    """Equal for two names only if they mean one column."""
+    found = named(str(asked), catalog.own)
+    if found:
+        return found[0]
+    return folded(str(asked)) if position(asked) is None else position(asked)
+
+
+def list_items(
+    scores: Column | Name, data: object, options: Options | None = None
+) -> dict[str, Column | Name] | None:
+    """A list or vector column as a column for each item; None if the scores are no such column."""
+    if not frames.is_name(scores):
+        column = None if is_distributed(scores) else as_nested(scores, "y_score")
+        count = None if column is None else _item_count(column, "y_score")
+        if count is None:
+            return None
+        paths = [nested.Path("y_score", f"[{i}]") for i in range(count)]
+        return {"".join(path): nested.pick(column, path) for path in paths}
+    if data is None:
+        return None
+    options = options or Options()
+    catalog = Catalog(data, options)
+    if options.join is not None and not frames.has_column(scores, catalog.own):
+        data = options.join
+    if frames.are_paths(data):
+        from fastroc.inputs import files
+
+        count = files.item_count(data, scores, _limits(options))
+    else:
+        column = as_nested(frames.first_rows(data, scores), f"column {scores!r}")
+        count = None if column is None else _item_count(column, f"column {scores!r}")
+    if count is None:
+        return None
+    if isinstance(scores, int) or (scores.isdecimal() and not named(scores, catalog.own)):
+        scores = catalog.own[int(scores)]
+    return {name: name for name in (f"{scores}[{i}]" for i in range(count))}
+
+
+def _item_count(column: Column, title: str) -> int | None:
+    if not nested.is_list(column.type):
+        return None
+    lengths = sorted(nested.lengths(column))
+    if len(lengths) != 1:
+        found = f"from {lengths[0]} to {lengths[-1]} items" if lengths else "no items"
+        raise InputError(f"the lists in {title} have {found}: each needs a score for every class")
+    return lengths[0]
+
+
+def _expanded(names: Sequence[Any], catalog: Catalog) -> list[Any]:
+    """Each pattern as the columns that it matches, but for those that are named already."""
+    found, taken = [], {name for name in names if isinstance(name, str)}
+    for name in names:
+        if isinstance(name, str) and _WILDCARD.search(name) and not catalog.has(name):
+            found += [match for match in catalog.matching(name) if match not in taken]
+            taken.update(each for each in found if isinstance(each, str))
+        else:
+            found.append(name)
+    return found
+
+
+def named_scores(
+    scores: Any, data: Any, options: Options | None = None, others: Iterable[object] = ()
+) -> dict[str, Any]:
+    """Several score columns by name, from a dict, a frame, a 2-D array, or names in `data`.
+
+    A name may be a pattern. `others` are the call's other columns, which no pattern matches.
+    """
+    if isinstance(scores, Mapping):
+        columns = list(scores.items())
+    elif is_distributed(scores):
+        columns = _cluster_columns(scores)
+    elif hasattr(scores, "columns"):
+        names = scores.column_names if library_of(scores) == "pyarrow" else list(scores.columns)
+        columns = list(zip(names, frames.columns_of(scores), strict=True))
+    elif getattr(scores, "ndim", None) == 2:
+        columns = [(i, scores[:, i]) for i in range(scores.shape[1])]
+    elif data is not None and (frames.is_name(scores) or np.iterable(scores)):
+        names = [scores] if isinstance(scores, str | int) else list(scores)
+        catalog = Catalog(data, options or Options(), others)
+        columns = [(_name_of(each), each) for each in _expanded(names, catalog)]
+    else:
+        raise InputError("pass the scores as {name: column}, or their names with ", Option("data"))
+    result = {str(name): column for name, column in columns}
+    if not result or len(result) < len(columns):
+        raise InputError("name at least one score column, and each only once")
+    return result
+
+
+def _cluster_columns(value: Any) -> list[tuple[Any, Any]]:
+    spark = library_of(value) == "pyspark"
+    if spark and hasattr(type(value), "columns"):
+        return [(name, value) for name in value.columns]  # refused later: Spark needs data=
+    if spark or getattr(value, "ndim", None) != 2:
+        return [(_name_of(value), value)]
+    if not hasattr(value, "columns"):
+        return [(i, value[:, i]) for i in range(value.shape[1])]
+    return [(name, value[name]) for name in value.columns]
+
+
+def _name_of(column: Any) -> Any:
+    """A Dask Series has a name, and a Spark expression has its alias or its text."""
+    if not is_distributed(column):
+        return column
+    if library_of(column) == "dask":
+        return getattr(column, "name", None)
+    text = str(column).removeprefix("Column<'").removesuffix("'>")
+    alias = re.search(r" AS (\w+|`[^`]+`)$", text)
+    return alias[1].strip("`") if alias else text

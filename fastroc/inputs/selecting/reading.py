@@ -1,0 +1,98 @@
+"""One pass over the needed columns of a table, a stream or files, and of two that are joined."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Options
+from fastroc.execution.threads import in_order, thread_count
+from fastroc.inputs import frames
+from fastroc.inputs.memory import cut_columns
+from fastroc.inputs.parts import Needed, Part, Reading, ReadLimits, Wanted
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from fastroc.inputs.selecting.joining import Sides
+    from fastroc.inputs.selecting.steps import Steps
+
+
+def in_memory(data: object) -> bool:
+    return data is None or (not frames.are_paths(data) and frames.is_table(data))
+
+
+def cut(table: object, needed: Needed, first_row: int = 0) -> list[Part]:
+    columns = needed.columns if table is None else frames.select(table, needed.columns)
+    return cut_columns(columns, needed.titles, len(needed.numbers), first_row)
+
+
+def require_names(needed: Needed) -> None:
+    if not all(map(frames.is_name, needed.columns)):
+        raise InputError("with a file or a stream as ", Option("data"), ", pass column names")
+
+
+def tasks_of(parts: Iterable[Part]) -> Iterator[Callable[[], list[Part]]]:
+    return (functools.partial(list, [part]) for part in parts)
+
+
+def read(data: object, needed: Needed, options: Options, memory: int, hold: bool) -> Reading:
+    """`hold` says that parts will be kept, while a stream may fill its arrays again."""
+    if in_memory(data):
+        return Reading(tasks_of(cut(data, needed)))
+    require_names(needed)
+    if not frames.are_paths(data):
+        parts = _stream_parts(data, needed)
+        return Reading(tasks_of(map(copied, parts) if hold else parts))
+    from fastroc.inputs.files import read_files
+
+    wanted = Wanted(tuple(needed.numbers), tuple(needed.categories), needed.labels)
+    limits = ReadLimits(memory, thread_count(options.threads), options.csv or {})
+    return read_files(data, wanted, limits)
+
+
+def _stream_parts(stream: object, needed: Needed) -> Iterator[Part]:
+    rows = 0
+    for table in frames.tables_of(stream, needed.columns):
+        for part in cut(table, needed, rows):
+            rows += part.progress
+            yield part
+
+
+def copied(part: Part) -> Part:
+    import pyarrow as pa
+
+    numbers, categories = (
+        [c.copy() if isinstance(c, np.ndarray) else pa.concat_arrays([c]) for c in columns]
+        for columns in (part.numbers, part.categories)
+    )
+    return part._replace(numbers=numbers, categories=categories)
+
+
+def tables_with_ids(
+    data: object, needed: Needed, ids: int, options: Options, memory: int
+) -> Iterator[pa.Table]:
+    """One side of a join."""
+    from fastroc.inputs.selecting.joining import table_of
+
+    def run(task: Callable[[], Iterable[Part]]) -> list[pa.Table]:
+        return [table_of(part, needed, ids) for part in task() if part.rows]
+
+    reading = read(data, needed, options, memory, hold=True)
+    for tables in in_order(run, reading.tasks, reading.threads):
+        yield from tables
+
+
+def read_joined(
+    data: object, sides: Sides, steps: Steps | None, options: Options, memory: int
+) -> Reading:
+    from fastroc.inputs.selecting import joining
+
+    own = tables_with_ids(data, sides.own, sides.ids, options, memory)
+    other = tables_with_ids(options.join, sides.other, sides.ids, options, memory)
+    rows = joining.joined(own, other, sides, memory // 2, options)
+    return Reading(tasks_of(joining.with_partners(rows, sides, steps, options)))
