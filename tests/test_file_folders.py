@@ -106,7 +106,8 @@ def test_a_delta_table_gives_its_live_rows_from_any_path(tmp_path):
 def test_a_delta_tables_deletion_vectors_apply(tmp_path):
     deltalake = pytest.importorskip("deltalake")
     marking = {"delta.enableDeletionVectors": "true"}
-    deltalake.write_deltalake(tmp_path, pa.concat_tables([OLD, NEW]), configuration=marking)
+    both = pa.concat_tables([OLD, NEW]).combine_chunks()  # chunks are written in any order
+    deltalake.write_deltalake(tmp_path, both, configuration=marking)
     first = (tmp_path / "_delta_log" / f"{0:020}.json").read_text().splitlines()
     (added,) = (action["add"] for action in map(json.loads, first) if "add" in action)
     # Rows 0 to 3, as a roaring bitmap in the log's own base 85.

@@ -332,3 +332,18 @@ def test_a_look_at_a_pipes_columns_loses_no_rows(monkeypatch):
     assert column_names("-", [], LIMITS) == table.column_names
     assert item_count("-", "p", LIMITS) == 2
     assert [score for _, score in rows("-", "r.y", "p[1]")] == table["r.a"].to_pylist()
+
+
+def test_ordered_categories_keep_their_order_or_are_refused(save):
+    ratings = pa.DictionaryArray.from_arrays([2, 0], ["no", "maybe", "yes"], ordered=True)
+    table = pa.table({"y": [1, 0], "s": ratings})
+    (part,) = parts(save(parquet_bytes(table)))
+    assert part.numbers[0].dictionary.to_pylist() == ["no", "maybe", "yes"]
+    with pytest.raises(InputError, match="without their order"):
+        parts(save(parquet_bytes(table, use_dictionary=False)))
+
+
+def test_a_faulty_first_row_under_a_header_is_not_skipped(save):
+    for text in "s\n#DIV/0!\n0.5\n0.7\n", "s,n\nabout 1,3\n0.5,4\n0.7,5\n":
+        with pytest.raises(InputError, match=r"line 2: .* is not a number"):
+            rows(save(text), 0, 0)

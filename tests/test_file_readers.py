@@ -29,6 +29,8 @@ from saved_files import (
 )
 
 from fastroc.core.errors import InputError
+from fastroc.core.options import parse_memory
+from fastroc.execution.budget import Budget
 from fastroc.inputs.files import is_summary, list_files, read_files
 from fastroc.inputs.files.names import match_column
 from fastroc.inputs.parts import ReadLimits, Wanted
@@ -296,8 +298,10 @@ def test_parquet_checksums_are_checked(save):
 
 def test_a_compressed_batch_beyond_the_memory_is_refused(save):
     table = pa.table({"y": np.zeros(400_000), "s": np.zeros(400_000)})
-    with pytest.raises(InputError, match="smaller batches"):
-        rows(save(ipc_bytes(table, compression="lz4")))
+    path = save(ipc_bytes(table, compression="lz4"))
+    with pytest.raises(InputError, match="smaller batches") as refusal:
+        rows(path)
+    assert parts(path, memory=Budget.of(parse_memory(refusal.value.parts[-1].value)).share)
 
 
 def test_json_keeps_big_integers_and_takes_mixed_types(save):

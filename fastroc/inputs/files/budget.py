@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from fastroc.core.errors import Option
+from fastroc.execution.budget import LIBRARIES
 from fastroc.inputs.parts import Part
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ TEXT_GROWTH = 10
 # Arrow's allocator keeps a few huge pages for each thread that it has served.
 _THREAD_BYTES = 4 * MIB
 _LEAST_FOR_THREADS = 32 * MIB
+_MARGIN = 64 * MIB  # the command line counts Python itself against the limit
 
 Task: TypeAlias = Callable[[], Iterable[Part]]
 
@@ -38,6 +41,12 @@ def share_out(memory: int, threads: int, plan: Plan) -> tuple[int, int]:
     # Where two whole tasks do not fit, readers decode in turn and two threads take the parts.
     threads = min(threads, max(2, fitting)) if memory >= _LEAST_FOR_THREADS else 1
     return threads, (usable - threads * _THREAD_BYTES) // (threads + 2)
+
+
+def memory_for(reader_bytes: int) -> Option:
+    """A limit under which a reader has this much, for a message. It gets a quarter."""
+    limit = 4 * reader_bytes + LIBRARIES + _MARGIN
+    return Option("memory", f"{-(-limit // _MARGIN) * _MARGIN // MIB}MiB")
 
 
 def part_rows(memory: int, row_bytes: int) -> int:

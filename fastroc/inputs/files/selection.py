@@ -37,7 +37,10 @@ class Selection:
         numeric: Sequence[int] = (),
         nests: bool = True,
     ) -> None:
-        """`numeric` lists the columns of numbers, and `nests` says if the format has lists."""
+        """`numeric` lists the columns of numbers, which only a file of one class needs.
+
+        `nests` says whether the format can hold lists and structs.
+        """
         self.file, self.names, self._numeric, self._nests = file, names, numeric, nests
         self._given = given_columns(file)
         self.paths: dict[int, tuple[int, nested.Path]] = {}  # with the column that each enters
@@ -64,7 +67,8 @@ class Selection:
         import pyarrow as pa
 
         is_number = pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal
-        numeric = [i for i, kind in enumerate(schema.types) if any(f(kind) for f in is_number)]
+        types = [] if file.positive is None else schema.types
+        numeric = [i for i, kind in enumerate(types) if any(f(kind) for f in is_number)]
         selection = cls(file, schema.names, wanted, numeric)
         for i in selection.columns:
             kind = schema.field(selection.stored_column(i)).type

@@ -155,7 +155,8 @@ class Text:
         )
         if self._longest == budget.LONGEST_LINE:
             raise InputError(problem)
-        raise InputError(problem, ", or allow lines of up to 16 MiB with more ", Option("memory"))
+        enough = budget.memory_for(16 * budget.LONGEST_LINE)
+        raise InputError(problem, ", or allow lines of up to 16 MiB with ", enough)
 
 
 def _drained(blocks: list[bytes]) -> Iterator[bytes]:

@@ -9,7 +9,7 @@ from fastroc.inputs.files.cells import NO_NUMBER, is_number
 from fastroc.inputs.files.csv.syntax import Row, Syntax
 
 SPACED_HASH = re.compile(rb"[ \t]*#+([ \t\r]|$)")
-_SPREADSHEET_ERROR = re.compile(rb"#(N/A|[A-Z/0]+[!?])")
+SPREADSHEET_ERROR = re.compile(rb"#(N/A|[A-Z/0]+[!?])")
 _ROW_COUNT = re.compile(rb"\n\([0-9]+ rows?\)(?=\s*\Z)")  # as psql ends a table
 
 
@@ -50,7 +50,7 @@ class Comments:
         return b"".join([*kept, data[copied:]]) if kept else data
 
     def _is_comment(self, line: bytes) -> bool:
-        if _SPREADSHEET_ERROR.match(line):
+        if SPREADSHEET_ERROR.match(line):
             return False
         row = next(self._syntax.rows(line + b"\n"), None)
         if row is None:

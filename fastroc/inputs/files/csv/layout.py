@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fastroc.core.errors import InputError, Option
-from fastroc.inputs.files.cells import NO_CATEGORY, NO_NUMBER, is_number
-from fastroc.inputs.files.csv.comments import SPACED_HASH
+from fastroc.inputs.files.cells import NO_NUMBER, is_number
+from fastroc.inputs.files.csv.comments import SPACED_HASH, SPREADSHEET_ERROR
 from fastroc.inputs.files.csv.options import CsvOptions
 from fastroc.inputs.files.csv.syntax import Row, Syntax
 from fastroc.inputs.files.file import File
@@ -39,7 +39,8 @@ class Layout(NamedTuple):
 def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) -> Layout:
     skipped = options.skip_rows or 0
     written = head.split(b"\n")[:-1]
-    lines = _without_comments(written, options.comment)
+    may_have_comments = options.comment or b"#" in head
+    lines = _without_comments(written, options.comment) if may_have_comments else written
     if not b"".join(written[skipped:]).strip():
         raise InputError(f"{file.name} has no header or rows within its first {len(lines):,} lines")
     syntaxes = []
@@ -136,9 +137,10 @@ def _by_names(
         # numpy's savetxt writes its header as a comment.
         spellings = [line, line.lstrip(mark + b" ")] if line.lstrip().startswith(mark) else [line]
         settled = False
-        for header, syntax in itertools.product(spellings, syntaxes):
-            tried = [*lines[:start], header, *lines[start + 1 :]]
-            rows = _sample(syntax, tried, start, 1)
+        versions = [[*lines[:start], header, *lines[start + 1 :]] for header in spellings]
+        for tried, syntax in itertools.product(versions, syntaxes):
+            # Without quotes, a header is one line, and the rest need not be looked at yet.
+            rows = _sample(syntax, tried if b'"' in line else tried[: start + 1], start, 1)
             if rows and all(named(name, rows[0].cells) for name in names):
                 rows = _sample(syntax, tried, start)
                 layout = _under(syntax, rows[0], rows[1:])
@@ -206,7 +208,7 @@ def _by_shape(
 
     def is_data(row: Row) -> bool:
         cells = {i: row.cells[i].strip() for i in counts if i < len(row.cells)}
-        if cells and all(cell and cell in NO_CATEGORY for cell in cells.values()):
+        if cells and all(map(_stands_for_a_number, cells.values())):
             return True
         return any(
             is_number(cell) or (cell not in NO_NUMBER and counts[i][cell] > 1)
@@ -220,6 +222,18 @@ def _by_shape(
     first = 0
     if options.skip_rows is None:
         first = next((i for i, r in enumerate(rows) if len(r.cells) == width and is_data(r)), 0)
+        # Rows with faulty cells, between the header and the first good row, are no titles.
+        top = first
+        while (
+            top and len(rows[top - 1].cells) == width and any(map(is_number, rows[top - 1].cells))
+        ):
+            top -= 1
+        if (
+            top
+            and len(rows[top - 1].cells) == width
+            and all(map(str.strip, rows[top - 1].cells[1:]))
+        ):
+            first = top
     if first and is_full(rows[first - 1]) and options.header is not False:
         above = rows[first - 1]
         if len(above.cells) == width or not is_data(above):
@@ -236,6 +250,10 @@ def _by_shape(
     # A ragged row of data is no title: reading starts there, so that it is reported.
     first = next((i for i, row in enumerate(rows[:first]) if is_data(row)), first)
     return Layout(syntax, list(map(str, range(width))), rows[first].line, rows[first:])
+
+
+def _stands_for_a_number(cell: str) -> bool:
+    return bool(cell) and (cell in NO_NUMBER or bool(SPREADSHEET_ERROR.match(cell.encode())))
 
 
 def _may_be_numbered_header(rows: list[Row]) -> bool:

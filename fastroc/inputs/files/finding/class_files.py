@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from fastroc.core.errors import InputError, Option
 
@@ -56,7 +56,7 @@ def class_files(positives: Paths, negatives: Paths) -> list[os.PathLike[str]]:
     """
     paths: list[os.PathLike[str]] = []
     for name, given in ("positives", positives), ("negatives", negatives):
-        entries = given if isinstance(given, list | tuple) else [given]
+        entries: Any = given if isinstance(given, list | tuple) else [given]
         if not entries or not all(isinstance(entry, str | os.PathLike) for entry in entries):
             raise InputError(Option(name), " must name at least one file: both classes are needed")
         paths += [ClassPath(os.fsdecode(entry), name == "positives") for entry in entries]

@@ -22,6 +22,7 @@ class Disk:
 
     def __init__(self) -> None:
         self.filesystem: Any = None
+        self._resolved: dict[str, str] = {}
         self._names: dict[str, list[str]] = {}
 
     def names(self, folder: str) -> list[str]:
@@ -43,7 +44,12 @@ class Disk:
 
     def resolved(self, path: str) -> str:
         """The one spelling of a path."""
-        return os.path.realpath(path)
+        folder, name = os.path.split(path)
+        if name in ("", ".", "..") or os.path.islink(path):
+            return os.path.realpath(path)
+        if folder not in self._resolved:
+            self._resolved[folder] = os.path.realpath(folder)
+        return os.path.join(self._resolved[folder], name)
 
     def address(self, path: str) -> str:
         """What messages and other libraries call a path."""
@@ -113,7 +119,7 @@ class Remote(Disk):
         return f"{folder.rstrip('/')}/{name}"
 
     def resolved(self, path: str) -> str:
-        return os.path.realpath(path) if self._scheme == "file" else path
+        return super().resolved(path) if self._scheme == "file" else path
 
     def address(self, path: str) -> str:
         return f"{self._scheme}://{path}"
@@ -144,6 +150,8 @@ def escaped(uri: str) -> str:
 
 
 def folder_columns(path: str) -> dict[str, str | None]:
+    if "=" not in path:
+        return {}
     pairs = (folder.partition("=") for folder in PurePath(path).parent.parts)
     return {
         unquote(key): None if value in ("", "__HIVE_DEFAULT_PARTITION__") else unquote(value)

@@ -18,7 +18,8 @@ def type_of(values: list[Any], steps: str | None, floats: str | None, depth: int
     Numbers are floats where `floats` mentions every field on the way to them.
     """
     values = [value for value in values if value is not None]
-    lists, objects = ([v for v in values if isinstance(v, kind)] for kind in (list, dict))
+    lists = [value for value in values if isinstance(value, list)]
+    objects = [value for value in values if isinstance(value, dict)]
     if lists and depth < _DEEPEST:
         items = [item for value in lists for item in value]
         return pa.list_(type_of(items, steps, floats, depth + 1))

@@ -10,8 +10,8 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from fastroc.core.errors import InputError, Option
-from fastroc.inputs.files.budget import MIB
+from fastroc.core.errors import InputError
+from fastroc.inputs.files.budget import MIB, memory_for
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.finding.skipping import is_named_like_data, is_skipped
 from fastroc.inputs.files.formats import IPC_FILE, PARQUET, ZIP
@@ -86,7 +86,7 @@ class Archive:
             raise InputError(
                 f"{file.name} takes {info.file_size / MIB:,.0f} MiB, and inside an archive it can "
                 "only be read whole: unpack it, or allow more with ",
-                Option("memory"),
+                memory_for(2 * info.file_size),
             )
         content = bytearray()
         while block := stored.read(MIB):

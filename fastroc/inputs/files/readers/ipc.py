@@ -14,8 +14,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from fastroc.core.errors import InputError, Option
-from fastroc.inputs.files.budget import MIB, Plan, Task, part_rows, value_bytes
+from fastroc.core.errors import InputError
+from fastroc.inputs.files.budget import MIB, Plan, Task, memory_for, part_rows, value_bytes
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import IPC_FILE, IPC_STREAM
 from fastroc.inputs.files.opening.stream import Stream
@@ -70,8 +70,9 @@ class _Reader:
         for columns in self._batches():
             for column in columns:
                 column.validate()
-            for start in range(0, len(columns[0]), self.part_rows):
-                piece = [column.slice(start, self.part_rows) for column in columns]
+            step = self._rows_at_a_time(columns)
+            for start in range(0, len(columns[0]), step):
+                piece = [column.slice(start, step) for column in columns]
                 for column in piece:
                     column.validate(full=True)  # nothing else checks a damaged offset or code
                 pieces.append(
@@ -86,6 +87,13 @@ class _Reader:
             columns = piece = column = []  # free this batch before the next is read
         if pieces:
             yield _joined(pieces)
+
+    def _rows_at_a_time(self, columns: list[Any]) -> int:
+        if not self.selection.paths:
+            return self.part_rows
+        # Only now is it known how long the lists are.
+        row_bytes = sum(column.nbytes for column in columns) // max(1, len(columns[0]))
+        return min(self.part_rows, part_rows(self.memory, row_bytes + 1))
 
     def _batches(self) -> Iterator[list[Any]]:
         reader, picked = self.whole, self.selection.stored
@@ -123,7 +131,7 @@ class _Reader:
             raise InputError(
                 f"{self.file.name} has a batch of {size / MIB:,.0f} MiB that can only be read "
                 "whole: write it in smaller batches, or allow more with ",
-                Option("memory"),
+                memory_for(size * 4 // 3),
             )
 
     def _unmap_pages(self) -> None:

@@ -82,7 +82,7 @@ class _Counted:
     def __init__(self, source: Any) -> None:
         self._source, self.count = source, 0
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1) -> bytes:
         if self.count <= _BEFORE_HEADER and size > LONGEST_LINE:
             raise ValueError("its header is too long")
         data = bytes(self._source.read(size))

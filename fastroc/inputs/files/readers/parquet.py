@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fastroc.core.errors import InputError, Option
-from fastroc.inputs.files.budget import KIB, MIB, Plan, Task, part_rows, value_bytes
+from fastroc.core.errors import InputError
+from fastroc.inputs.files.budget import KIB, MIB, Plan, Task, memory_for, part_rows, value_bytes
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import PARQUET, SUMMARY_KEY
 from fastroc.inputs.files.selection import SPARK_VECTOR_FIELDS, Selection
@@ -80,6 +80,12 @@ class _Reader:
         chunks, rows = self._chunks(leaf), max(1, self.metadata.num_rows)
         stored_width = sum(chunk.total_uncompressed_size for chunk in chunks) // rows
         column = self.metadata.schema.column(leaf)
+        ranked = not category and getattr(kind, "ordered", False)
+        if ranked and any(chunk.num_values and not chunk.has_dictionary_page for chunk in chunks):
+            raise InputError(
+                f"{self.file.name}: column {column.name!r} holds ordered categories, but was saved "
+                "without their order: write it with dictionary encoding"
+            )
         if column.physical_type != "BYTE_ARRAY" or pa.types.is_decimal(kind):
             self.row_bytes += value_bytes(kind) if kind != pa.null() else 1
         elif category and stored_width < 4 and not any(map(_has_deltas, chunks)):
@@ -172,7 +178,7 @@ def _require_small_footer(file: File, source: Any, memory: int) -> None:
         raise InputError(
             f"{file.name} has so many row groups and columns that their index takes "
             f"{needed // MIB:,} MiB: write larger row groups, or allow more with ",
-            Option("memory"),
+            memory_for(needed // 3),
         )
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fastroc.core.errors import InputError, Option
-from fastroc.inputs.files.budget import MIB, Plan
+from fastroc.inputs.files.budget import MIB, Plan, memory_for
 from fastroc.inputs.files.csv import rows as csv_rows
 from fastroc.inputs.files.csv.options import CsvOptions
 from fastroc.inputs.files.file import File, optional_library
@@ -83,7 +83,7 @@ def _require_room(archive: Archive, memory: int) -> None:
         raise InputError(
             f"the texts and styles of {name} take {needed // MIB:,} MiB, and can only be read "
             "whole: save it as CSV, or allow more with ",
-            Option("memory"),
+            memory_for(needed),
         )
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fastroc.core.errors import InputError, Option
+from fastroc.core.errors import InputError
+from fastroc.inputs.files.budget import memory_for
 from fastroc.inputs.files.file import TableScan, optional_library
 from fastroc.inputs.files.finding.storage import Disk
 from fastroc.inputs.files.tables.table import Table, table_faults
@@ -79,11 +80,12 @@ def _scan(name: str, table: Any, tasks: list[Any]) -> TableScan:
 
     def batches(columns: list[str], memory: int) -> Iterator[Any]:
         largest = max((task.file.record_count for task in tasks), default=0)
-        if largest * len(columns) * _CELL_BYTES > 2 * memory:
+        needed = largest * len(columns) * _CELL_BYTES
+        if needed > memory:
             raise InputError(
                 f"the Iceberg table {name} has deleted rows or renamed columns, so each file is "
                 f"read whole, and one of {largest:,} rows does not fit: allow more with ",
-                Option("memory"),
+                memory_for(needed),
             )
         with table_faults(name, "Iceberg table"):
             scan = ArrowScan(
