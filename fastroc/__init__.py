@@ -33,6 +33,7 @@ from fastroc.core.records import (
 from fastroc.curves.binormal import Binormal
 from fastroc.curves.confusion import Confusion
 from fastroc.inference.estimate import Estimate
+from fastroc.inputs.files import SkippedFileWarning, class_files
 from fastroc.results.roc import Roc
 from fastroc.views.plots.pictures import plot, plot_folds, report, save_plot
 
@@ -73,10 +74,12 @@ __all__ = [
     "ResultTable",
     "Roc",
     "SampleSize",
+    "SkippedFileWarning",
     "auc_by_group",
     "aucs_by_group",
     "average_curves",
     "boosting",
+    "class_files",
     "clustered_auc_interval",
     "compare",
     "compare_unpaired",
