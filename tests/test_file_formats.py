@@ -347,3 +347,11 @@ def test_a_faulty_first_row_under_a_header_is_not_skipped(save):
     for text in "s\n#DIV/0!\n0.5\n0.7\n", "s,n\nabout 1,3\n0.5,4\n0.7,5\n":
         with pytest.raises(InputError, match=r"line 2: .* is not a number"):
             rows(save(text), 0, 0)
+
+
+def test_decimal_commas_in_a_file_of_one_class(save):
+    files = class_files(save("0,5\n0,47\n", "a"), save("score\n0,25\n1\n", "b"))
+    with pytest.raises(InputError, match="'0,5' could be one number or two"):
+        rows(files, "label", 0)
+    found = rows(files, "label", "score", decimal=",")
+    assert found == [("1", 0.5), ("1", 0.47), ("0", 0.25), ("0", 1)]

@@ -26,6 +26,7 @@ from fastroc.inputs.parts import Name, Wanted
 _DELIMITERS = "\t;|, "
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
+_COMMA_NUMBER = re.compile(rb"[+-]?[0-9]+(,[0-9]+)?([eE][+-]?[0-9]+)?")
 _RULE = re.compile(r"[-+|:= ]*--[-+|:= ]*")  # under the header, from psql or in Markdown
 
 
@@ -43,8 +44,11 @@ def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) ->
     lines = _without_comments(written, options.comment) if may_have_comments else written
     if not b"".join(written[skipped:]).strip():
         raise InputError(f"{file.name} has no header or rows within its first {len(lines):,} lines")
+    delimiters = options.delimiter or _DELIMITERS
+    if file.positive is not None and not options.delimiter:
+        delimiters = ";" if _is_one_column(file, lines[skipped:], options.decimal) else delimiters
     syntaxes = []
-    for delimiter in options.delimiter or _DELIMITERS:
+    for delimiter in delimiters:
         if delimiter == " ":
             syntaxes.append(Syntax(" ", aligned=True))
         padded = delimiter != " " and f'{delimiter} "'.encode() in head
@@ -69,6 +73,21 @@ def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) ->
     if not rows:
         raise InputError(f"{file.name} has no header or rows: is a quote left open?")
     return _by_shape(file, syntax, rows, [] if names else asked, options)
+
+
+def _is_one_column(file: File, lines: list[bytes], decimal: str | None) -> bool:
+    """Whether a file of one class has a single column, with decimal commas."""
+    first, *others = [line.strip() for line in lines if line.strip()] or [b""]
+    if not any(b"," in line for line in others) or not all(map(_COMMA_NUMBER.fullmatch, others)):
+        return False
+    if decimal is None and _COMMA_NUMBER.fullmatch(first):
+        raise InputError(
+            f"{file.name}: {first.decode()!r} could be one number or two: set the CSV option ",
+            Option("decimal", ","),
+            " or ",
+            Option("delimiter", ","),
+        )
+    return decimal != "." and (b"," not in first or _COMMA_NUMBER.fullmatch(first) is not None)
 
 
 def _without_comments(lines: list[bytes], mark: str | None) -> list[bytes]:
@@ -175,7 +194,7 @@ def _refuse_rows_above(file: File, above: list[bytes], layout: Layout, names: li
 def _under(syntax: Syntax, header: Row, rows: list[Row]) -> Layout:
     """The layout with this header, which may be a cell narrower or wider than its rows."""
     names, start = header.cells, header.next_line
-    if rows and _RULE.fullmatch("".join(rows[0].cells)):
+    if rows and syntax.delimiter in "| " and _RULE.fullmatch("".join(rows[0].cells)):
         start, rows = rows[0].next_line, rows[1:]
     width = _usual_width(rows) if rows else len(names)
     usual = [row for row in rows if len(row.cells) == width]

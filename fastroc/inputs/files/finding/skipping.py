@@ -20,7 +20,20 @@ _LIKE_DATA = re.compile(rf".*{TABLE_SUFFIX}({PACKED_SUFFIX})?", re.IGNORECASE)
 
 
 class SkippedFileWarning(UserWarning):
-    """A folder holds a file that looks like data, but that was not read because of its name."""
+    """A folder holds a file that looks like data, but that was not read because of its name.
+
+    Examples
+    --------
+    To stop at such a file, make the warning an error:
+
+    >>> import warnings
+    >>> for name in "day1.csv", "license.csv":
+    ...     np.savetxt(name, [[1, 0.8], [0, 0.1]])
+    >>> with warnings.catch_warnings(action="error", category=fastroc.SkippedFileWarning):
+    ...     fastroc.roc_auc(0, 1, data="*.csv")
+    Traceback (most recent call last):
+    fastroc...SkippedFileWarning: skipped license.csv: ...
+    """
 
 
 def is_skipped(name: str) -> bool:

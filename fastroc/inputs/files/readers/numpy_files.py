@@ -10,6 +10,7 @@ import contextlib
 import functools
 import math
 from collections.abc import Callable, Iterator
+from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class _Stored:
         self, file: File, source: Any, size: int | None, reopen: Callable[[], Any] | None
     ) -> None:
         self.file, self._source, self._reopen = file, _Counted(source), reopen
-        with file.faults(ValueError, SyntaxError, TypeError):
+        with file.faults(ValueError, SyntaxError, TypeError, TokenError):
             major, _ = npy.read_magic(self._source)
             read_header = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
             self.shape, by_column, self.dtype = read_header(self._source)
