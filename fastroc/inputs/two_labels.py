@@ -1,11 +1,14 @@
-"""Labels that are text, told apart without making a Python object of each."""
+"""Labels that are text, told apart without a look-up for each."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.kernels.count.checks import mark_first_label, mark_first_text
+from fastroc.kernels.count.checks import mark_first_label, mark_first_text, mark_first_word
+
+JOINED_FROM = 1 << 17  # rows, below which the gain does not pay for the compiler
+STRIP = 4096  # objects that stay in the cache between being listed and being read
 
 
 def two_texts(labels: Array) -> tuple[Array, list[object]] | None:
@@ -18,19 +21,19 @@ def two_texts(labels: Array) -> tuple[Array, list[object]] | None:
         other = mark_first_text(letters.reshape(len(labels), -1), marks)
     elif labels.dtype.kind == "O":  # often two objects, many times over: compare their addresses
         other = mark_first_label(np.frombuffer(labels.tobytes(), np.intp), marks)
-    if other < 0 and labels.dtype.kind in "OT":
-        other = _mark_by_value(labels, marks)
+    if other < 0 and labels.dtype.kind in "OT" and len(labels) >= JOINED_FROM:
+        other = _mark_joined(labels, marks)
     texts = [labels.item(other), labels.item(0)]
     if other < 0 or not all(type(text) in (str, bytes) for text in texts):
         return None
     return (marks.view(np.uint8), texts) if other else (np.zeros(len(labels), np.uint8), texts[:1])
 
 
-def _mark_by_value(labels: Array, marks: Array) -> int:
-    """As `mark_first_label`."""
+def _mark_joined(labels: Array, marks: Array) -> int:
+    """Joining strings is the quickest way that Python has to look at each."""
+    strips = (labels[start : start + STRIP].tolist() for start in range(0, len(labels), STRIP))
     try:
-        other = int(np.equal(labels, labels[:1], out=marks).argmin())
-        rest = labels.take(np.flatnonzero(~marks))
-        return other if (rest == rest[:1]).all() else -1
-    except (TypeError, ValueError):  # pandas' NA and arrays are neither equal nor unequal
+        text = "\0".join([*map("\0".join, strips), ""]).encode(errors="surrogatepass")
+    except TypeError:  # not all are strings
         return -1
+    return mark_first_word(np.frombuffer(text, np.uint8), marks)

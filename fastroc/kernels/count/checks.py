@@ -8,6 +8,8 @@ import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
 
+U = np.uint64
+
 
 @kernel
 def has_nan(values: Array) -> bool:
@@ -87,7 +89,7 @@ def mark_first_text(letters: Array, marks: Out) -> int:
     stray = False
     for i in range(rows):
         is_first = letters[i, telling] == letters[0, telling]
-        like = np.uint64(other * (not is_first))
+        like = U(other * (not is_first))
         for place in range(width):
             stray |= letters[i, place] != letters[like, place]
         marks[i] = is_first
@@ -98,3 +100,32 @@ def mark_first_text(letters: Array, marks: Out) -> int:
 def _mark_first_text(letters: Array, marks: Out) -> int:
     other = int((letters == letters[0]).all(axis=1, out=marks).argmin())
     return other if (marks | (letters == letters[other]).all(axis=1)).all() else -1
+
+
+@kernel
+def mark_first_word(text: Array, marks: Out) -> int:
+    """As `mark_first_label`, for labels that each end with a zero byte."""
+    size = start = other = telling = 0
+    while text[size]:
+        size += 1
+    size += 1
+    while start < len(text) and text[start + telling] == text[telling]:
+        telling += 1
+        if telling == size:
+            start, other, telling = start + size, other + 1, 0
+    if start == len(text):
+        marks[:] = True
+        return 0 if other == len(marks) else -1
+    other_size = 1
+    while text[start + other_size - 1]:
+        other_size += 1
+    at, last, stray, longer = 0, len(text) - 1, False, max(size, other_size)
+    for i in range(len(marks)):
+        is_first = text[U(min(at + telling, last))] == text[telling]
+        like, length = start * (not is_first), other_size + (size - other_size) * is_first
+        for place in range(longer):  # a count that varied would be mispredicted
+            own = min(place, length - 1)
+            stray |= text[U(min(at + own, last))] != text[U(like + own)]
+        marks[i] = is_first
+        at += length
+    return -1 if stray or at != len(text) else other

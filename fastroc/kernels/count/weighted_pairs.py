@@ -15,12 +15,25 @@ U = np.uint64
 
 
 @kernel
-def weigh_pairs(table: Array, before: Array, probes: Array, weights: Array, unit: float) -> Any:
+def weigh_pairs(
+    table: Array,
+    order: Array,
+    table_weights: Array,
+    table_unit: float,
+    probes: Array,
+    weights: Array,
+    unit: float,
+) -> Any:
     """Sum each probe's weight times twice the table's mass below it, and twice that above it.
 
-    `table` ascends, and `before[i]` is the mass of its first `i` keys. Ties count half each way.
+    `table` ascends, and `order` puts its weights in that order. Ties count half each way.
     """
-    size, twice_all = len(table), 2 * before[-1]
+    size, before = len(table), np.empty(len(table) + 1)  # the mass of the first so many keys
+    before[0] = total = lost = 0.0
+    for i in range(size):
+        total, lost = add(total, lost, table_weights[U(order[i])] * table_unit)
+        before[i + 1] = total + lost
+    twice_all, homes = 2 * before[size], np.empty(STRIP, np.uint32)
     grid = grid_of(table[0], table[-1], max(size, len(probes) >> 3))
     starts = np.zeros(np.int64(cell_of(table[-1], grid)) + 2, np.uint32)
     for i in range(size):
@@ -33,8 +46,10 @@ def weigh_pairs(table: Array, before: Array, probes: Array, weights: Array, unit
     for first in range(0, len(probes), STRIP):
         strip, masses = probes[first : first + STRIP], weights[first : first + STRIP]
         strip_below = strip_above = 0.0  # too few terms to lose digits that matter
+        for i in range(len(strip)):  # apart, so that it vectorises
+            homes[i] = cell_of(strip[i], grid)
         for i in range(len(strip)):
-            key, cell = strip[i], cell_of(strip[i], grid)
+            key, cell = strip[i], U(homes[i])
             at, end = np.int64(starts[cell]), np.int64(starts[cell + U(1)])
             if (end <= at + WINDOW) & (at + WINDOW <= size):
                 low = at + count_below(table, at, key, WINDOW)

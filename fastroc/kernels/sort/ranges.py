@@ -10,7 +10,7 @@ import numpy as np
 
 from fastroc.kernels.count.pairs import WINDOW, twice_ordered_pairs
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
-from fastroc.kernels.runtime.primitives import ordered_bits, prefetch
+from fastroc.kernels.runtime.primitives import float_of_bits, ordered_bits, prefetch
 
 STRIP = 256  # rows that go through each step together
 
@@ -32,7 +32,6 @@ def scatter(
     table: Array,
     cuts: Array,
     pool: Out,
-    weight_pool: Out,
     page_bits: int,
     cursors: Out,
     earlier: Out,
@@ -42,9 +41,9 @@ def scatter(
 
     `table` gives the first range of each cell of `grid` (least, most, shift, steps). Where cells
     hold several ranges, that many steps of binary search in `cuts` follow. `earlier` links each
-    page to the one before it.
+    page to the one before it. With `weights`, as bits, each key is followed by its weight.
     """
-    keys, where = np.empty(STRIP, pool.dtype), np.empty(STRIP, np.uint32)
+    keys, where = np.empty(STRIP, cuts.dtype), np.empty(STRIP, np.uint32)
     least, most, shift, steps = grid[0], grid[1], U(grid[2]), grid[3]
     within_page = (U(1) << U(page_bits)) - U(1)
     for start in range(0, len(scores), STRIP):
@@ -64,11 +63,12 @@ def scatter(
         for i in range(len(strip)):
             bucket = where[i]
             at = cursors[bucket]
-            pool[at] = keys[i]
-            prefetch(pool, at + U(16))
-            if weights is not None:
-                weight_pool[at] = weights[U(start + i)]
-                prefetch(weight_pool, at + U(16))
+            if weights is None:
+                pool[at] = keys[i]
+                prefetch(pool, at + U(16))
+            else:
+                pool[U(2) * at], pool[U(2) * at + U(1)] = keys[i], weights[U(start + i)]
+                prefetch(pool, U(2) * at + U(16))
             at += U(1)
             if at & within_page == 0:
                 earlier[U(free_page)] = (at - U(1)) >> U(page_bits)
@@ -110,8 +110,35 @@ def _gather(pool: Array, page_bits: int, ends: Array, earlier: Array, out: Out) 
 
 
 @kernel
-def gather(pool: Array, page_bits: int, ends: Array, earlier: Array, out: Out) -> None:
-    _gather(pool, page_bits, ends, earlier, out)
+def gather_keys(
+    pool: Array, page_bits: int, cursors: Array, bucket: int, earlier: Array, keys: Out
+) -> None:
+    _gather(pool, page_bits, cursors[:, bucket], earlier, keys)
+
+
+@kernel
+def gather_weighted(
+    pool: Array,
+    page_bits: int,
+    cursors: Array,
+    bucket: int,
+    earlier: Array,
+    flip: int,
+    keys: Out,
+    weights: Out,
+) -> None:
+    """As `gather_keys`, from a pool of keys and the bits of their weights."""
+    unfilled = len(keys)
+    for cursor in cursors[::-1, bucket]:
+        end = np.int64(cursor)
+        page = end >> page_bits
+        while page >= 0:
+            source = pool[2 * (page << page_bits) : 2 * end]
+            unfilled -= len(source) // 2
+            page, own_keys, own_weights = earlier[page], keys[unfilled:], weights[unfilled:]
+            for i in range(len(source) // 2):
+                own_keys[i], own_weights[i] = source[2 * i] ^ flip, float_of_bits(source[2 * i + 1])
+            end = (page + 1) << page_bits
 
 
 @kernel

@@ -6,6 +6,7 @@ the cache: by `kernels.pairs` or `kernels.weighted_pairs`.
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 from typing import Any, NamedTuple
@@ -14,16 +15,19 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.execution.threads import in_order, in_shares
+from fastroc.inputs.scale import MOST_KEY, Scale
 from fastroc.inputs.source import Source
 from fastroc.kernels.count.pairs import MOST_ROWS
 from fastroc.kernels.count.weighted_pairs import weigh_pairs
 from fastroc.kernels.sort.ranges import pairs_within
 from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.kernels.stats.sums import unit_of
-from fastroc.summary.block import Mass, running
+from fastroc.summary.block import Mass
 from fastroc.summary.build.scattered import Scattered
 from fastroc.summary.metadata import Metadata
-from fastroc.summary.summary import require_classes
+from fastroc.summary.runs import Run, compressed
+from fastroc.summary.store import RunStore
+from fastroc.summary.summary import Summary, require_classes
 
 WEIGHTED_ROW_BYTES = 64  # if most rows fall in one range
 
@@ -41,7 +45,7 @@ def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass]:
     require_classes(rows.metadata, total)
 
     def within(some: Any) -> int:
-        return pairs_within(some, rows.sizes, rows.keys, rows.page_bits, rows.cursors, rows.earlier)
+        return pairs_within(some, rows.sizes, rows.pool, rows.page_bits, rows.cursors, rows.earlier)
 
     mixed: Any = np.flatnonzero((pos > 0) & (neg > 0) & ~single)
     pairs = 2 * int(pos @ (neg.cumsum() - neg)) + int(pos[single] @ neg[single])
@@ -68,7 +72,10 @@ def weighted_ranges(source: Source, sample: Array) -> tuple[list[RangePairs], Me
 
 def _weigh(rows: Scattered, number: int) -> RangePairs:
     buckets = 2 * number + 1, 2 * number
-    weights = [rows.gathered(rows.weights, bucket) for bucket in buckets]
+    small = int(rows.sizes[buckets[1]] < rows.sizes[buckets[0]])
+    # Keys ascend toward the right order: a small sum of that must keep its digits.
+    flip = rows.metadata.scale.flip ^ -small
+    keys, weights = zip(*(rows.keys_and_weights(bucket, flip) for bucket in buckets), strict=True)
     with np.errstate(over="ignore"):
         pos, neg = masses = [float(each.sum()) for each in weights]
     if not (0 < pos < math.inf and 0 < neg < math.inf):
@@ -76,13 +83,42 @@ def _weigh(rows: Scattered, number: int) -> RangePairs:
     units = list(map(unit_of, masses))
     if rows.plan.single[number]:
         return RangePairs(pos, neg, tied := pos * units[0] * (neg * units[1]), tied)
-    small = int(len(weights[1]) < len(weights[0]))
-    # Keys ascend toward the right order: a small sum of that must keep its digits.
-    flip = rows.metadata.scale.flip ^ -small
-    keys = [
-        rows.gathered(rows.keys, bucket).astype(np.int64, copy=False) ^ flip for bucket in buckets
-    ]
-    table, order = sorted_with_order(keys[small])
-    before = running(np.append(0.0, weights[small].take(order)) * units[small])
+    table = *sorted_with_order(keys[small]), weights[small], units[small]
     probes = keys[1 - small], weights[1 - small], units[1 - small]
-    return RangePairs(pos, neg, *weigh_pairs(table, before, *probes))
+    return RangePairs(pos, neg, *weigh_pairs(*table, *probes))
+
+
+def summary_up_to(source: Source, sample: Array, max_fpr: float) -> Summary:
+    """A summary of unweighted rows that has their curve only as far as `max_fpr`.
+
+    Only the ranges up to there are sorted, and the others become one tie. Its scores are integers
+    in the order of the true ones.
+    """
+    rows = Scattered(source, sample)
+    scale = Scale("int64", source.options.direction)
+    numbers = np.arange(len(rows.plan.single))[:: scale.flip or 1]
+    negatives = rows.sizes[2 * numbers].cumsum()
+    numbers = numbers[: negatives.searchsorted(max_fpr * negatives[-1] + 1, "right") + 1]
+
+    def fill(job: tuple[int, Array]) -> None:
+        keys = rows.keys(job[0])
+        keys ^= scale.flip
+        keys.sort()
+        job[1][:] = keys
+
+    layer, totals = [], []
+    for positive in (True, False):
+        buckets = 2 * numbers + positive
+        ends = rows.sizes[buckets].cumsum()
+        keys = np.empty(ends[-1], np.int64)
+        jobs = zip(buckets.tolist(), np.split(keys, ends[:-1]), strict=True)
+        list(in_order(fill, jobs, rows.threads))
+        layer += [Run.of(positive, columns) for columns in compressed((keys,))]
+        totals.append(int(rows.sizes[int(positive) :: 2].sum()))
+        if rest := totals[-1] - len(keys):
+            layer.append(Run.of(positive, (np.array([MOST_KEY]), np.array([rest]))))
+    metadata = dataclasses.replace(
+        rows.metadata, scale=scale, positive_rows=totals[0], negative_rows=totals[1]
+    )
+    store = RunStore([tuple(layer)], False, source.budget, source.options.threads)
+    return Summary(metadata, store, source.options, source.budget)

@@ -40,8 +40,10 @@ class Scattered:
         self.threads = max(1, min(source.threads, int(rows / (16 * LEAST_PAGE * buckets))))
         self.page_bits = min(10, max(1, (rows // (16 * buckets * self.threads)).bit_length() - 1))
         pages = (rows >> self.page_bits) + self.threads * (buckets + 1)
-        self.keys = np.empty(pages << self.page_bits, self.plan.cuts.dtype)
-        self.weights = np.empty(len(self.keys) * weighted)
+        size = pages << self.page_bits
+        self.pool = (
+            np.empty(2 * size, np.int64) if weighted else np.empty(size, self.plan.cuts.dtype)
+        )
         self.earlier = np.full(pages, -1, np.int64)
         self._unclaimed, self._claiming = 0, threading.Lock()
 
@@ -71,20 +73,25 @@ class Scattered:
         share.free_page = kernels.scatter(
             batch.scores[0],
             batch.positive,
-            batch.weights,
+            None if batch.weights is None else batch.weights.view(np.int64),
             grid,
             table,
             cuts,
-            self.keys,
-            self.weights,
+            self.pool,
             self.page_bits,
             share.cursors,
             self.earlier,
             share.free_page,
         )
 
-    def gathered(self, pool: Array, bucket: int) -> Array:
-        """A bucket's `keys` or `weights`."""
-        out = np.empty(self.sizes[bucket], pool.dtype)
-        kernels.gather(pool, self.page_bits, self.cursors[:, bucket].copy(), self.earlier, out)
-        return out
+    def keys(self, bucket: int) -> Array:
+        """Of rows without weights: `ordered_bits`, in the scores' width."""
+        keys = np.empty(self.sizes[bucket], self.pool.dtype)
+        kernels.gather_keys(self.pool, self.page_bits, self.cursors, bucket, self.earlier, keys)
+        return keys
+
+    def keys_and_weights(self, bucket: int, flip: int) -> tuple[Array, Array]:
+        keys, weights = np.empty(self.sizes[bucket], np.int64), np.empty(self.sizes[bucket])
+        place = self.page_bits, self.cursors, bucket, self.earlier
+        kernels.gather_weighted(self.pool, *place, flip, keys, weights)
+        return keys, weights
