@@ -9,10 +9,11 @@ import reference
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from fastroc.curves import promising
 from fastroc.execution import budget, threads
 from fastroc.inputs import memory
 from fastroc.summary import runs, sketch, store
-from fastroc.summary.build import building, scattered, tallied
+from fastroc.summary.build import building, scattered, sorted_runs, tallied
 
 TYPES = ["float64", "float32", "float16", "int64", "uint64", "int32", "uint8", "bool"]
 EDGES = [0.0, -0.0, 1.0, 0.5, np.inf, -np.inf, 5e-324, 1 - 2**-53, 1e308, -1e308]
@@ -66,6 +67,10 @@ def _shrunk(share=None, few=0):
         (building, "SAMPLE_SIZE", 12),
         (scattered, "LEAST_RANGES", 4),
         (scattered, "LEAST_PAGE", 0.01),
+        (sorted_runs, "PIECE_FENCES", 2),
+        (runs, "SAMPLED_FROM", 8),
+        (runs, "SAMPLE_STEP", 3),
+        (promising, "STRETCH", 1),
         (tallied, "FEW", few),
         (tallied, "ROWS_PER_SCORE", 1),
     ]

@@ -16,6 +16,7 @@ from fastroc.core.records import PrecisionRecallCurve as PrecisionRecallCurve
 from fastroc.core.types import Array
 from fastroc.curves.points import Points, points_at
 from fastroc.curves.thinning import thinned_points
+from fastroc.execution.threads import in_order, thread_count
 from fastroc.figures.measures import Cells, Parameters, measure
 from fastroc.inputs.scale import Scale, plain_threshold
 from fastroc.summary.block import Mass, Span
@@ -23,6 +24,7 @@ from fastroc.summary.summary import Summary
 
 Columns = list[Array]
 OBJECT_BYTES = 48  # of an integer threshold past 2**53
+COPYING_BYTES = 16 << 20  # for each thread that copies pieces into place
 THINNING_BYTES = 400  # a point
 
 
@@ -70,19 +72,29 @@ def whole(summary: Summary, question: Question, max_points: int | None = None) -
     size = 8 * len(question.names) + (OBJECT_BYTES if summary.scale.large else 8)
     columns: Columns = []
     filled = 0
-    for piece in in_pieces(summary, question):
-        start, filled = filled, filled + len(piece[0])
-        budget.require(
-            filled * size,
-            "the whole curve",
-            ", thin it with ",
-            Option("max_points"),
-            ", take it in pieces with iter_curve or iter_measures, or save the summary",
-        )
-        # Pages that ties leave unused are never touched, and cost nothing.
-        columns = columns or [np.empty(min(most, budget.room // size), c.dtype) for c in piece]
-        for column, values in zip(columns, piece, strict=True):
-            column[start:filled] = values
+
+    def placed() -> Iterator[tuple[slice, Columns]]:
+        nonlocal columns, filled
+        for piece in in_pieces(summary, question):
+            start, filled = filled, filled + len(piece[0])
+            budget.require(
+                filled * size,
+                "the whole curve",
+                ", thin it with ",
+                Option("max_points"),
+                ", take it in pieces with iter_curve or iter_measures, or save the summary",
+            )
+            # Pages that ties leave unused are never touched, and cost nothing.
+            columns = columns or [np.empty(min(most, budget.room // size), c.dtype) for c in piece]
+            yield slice(start, filled), piece
+
+    def copy(job: tuple[slice, Columns]) -> None:
+        for column, values in zip(columns, job[1], strict=True):
+            column[job[0]] = values
+
+    # Filling fresh pages takes as long as the measures do.
+    threads = min(thread_count(summary.options.threads, most), 1 + budget.share // COPYING_BYTES)
+    list(in_order(copy, placed(), threads))
     for column in columns:
         column.resize(filled, refcheck=False)
     return columns

@@ -15,6 +15,7 @@ from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.summary.block import Block
 
 FENCE = 1024  # every key this far apart stays in memory, to plan blocks with
+SAMPLED_FROM, SAMPLE_STEP = 1 << 20, 251  # a prime, which few patterns of ties share
 
 # Keys; then their masses, unless each is one row; then squared weights, unless mass is a weight.
 Columns = tuple[Array, ...]
@@ -33,6 +34,13 @@ class Run(NamedTuple):
     @property
     def length(self) -> int:
         return len(self.columns[0])
+
+    def pieces(self, rows: int) -> list[Run]:
+        """Views of at most this many rows each; only itself, if it is not plain arrays."""
+        if self.length <= rows or not all(type(c) is np.ndarray for c in self.columns):
+            return [self]
+        starts = range(0, self.length, rows)
+        return [Run.of(self.positive, tuple(c[s : s + rows] for c in self.columns)) for s in starts]
 
     def spilled(self, file: SpillFile) -> Run:
         if not self.held:
@@ -62,7 +70,7 @@ def compressed(columns: Columns) -> list[Columns]:
     """Sorted rows in their smallest form. No form repeats a key so often that it swells a block."""
     keys = columns[0]
     fences = keys[::FENCE]
-    if count_distinct(keys) * 3 <= len(keys):
+    if _is_mostly_ties(keys):
         return [collapsed(columns)] if len(keys) else []
     heavy = np.unique(fences[1:][fences[1:] == fences[:-1]]) if len(fences) > 1 else fences[:0]
     if not len(heavy):
@@ -72,6 +80,14 @@ def compressed(columns: Columns) -> list[Columns]:
     ties = [collapsed(tie) for tie in zip(*(p[1::2] for p in pieces), strict=True)]
     rest = tuple(np.concatenate(p[::2]) for p in pieces)
     return [tuple(map(np.concatenate, zip(*ties, strict=True))), *([rest] if len(rest[0]) else [])]
+
+
+def _is_mostly_ties(keys: Array) -> bool:
+    """Long runs are judged by some of their rows: this decides their size, and no result."""
+    if len(keys) <= SAMPLED_FROM:
+        return count_distinct(keys) * 3 <= len(keys)
+    changes = keys[1::SAMPLE_STEP] != keys[:-1:SAMPLE_STEP]
+    return bool(np.count_nonzero(changes) * 3 <= len(changes))
 
 
 def collapsed(columns: Columns) -> Columns:

@@ -35,18 +35,43 @@ def append_by_class(
 ) -> tuple[int, int]:
     """Fill `keys[front:back]` with positives from the front and negatives from the back.
 
-    Rows that weigh nothing are left out. Returns the new `front` and `back`.
+    Rows that weigh nothing are left out. Returns the new `front` and `back`. Nothing between
+    those is written, so other threads may fill it.
     """
     for i in range(len(scores)):
-        # Writing both ends is quicker than a branch that the processor cannot predict.
-        keys[U(front)] = keys[U(back - 1)] = sort_key(scores[i]) ^ flip
-        kept = True
+        if weights is not None:  # noqa: SIM102 (alone, numba decides it while compiling)
+            if not weights[i] > 0:
+                continue
+        # Arithmetic, in place of a branch that the processor cannot predict.
+        is_positive = np.int64(positive[i])
+        back -= 1 - is_positive
+        at = U(back + (front - back & -is_positive))
+        front += is_positive
+        keys[at] = sort_key(scores[i]) ^ flip
         if weights is not None:
-            masses[U(front)] = masses[U(back - 1)] = weights[i]
-            kept = weights[i] > 0
-        front += kept & positive[i]
-        back -= kept & (not positive[i])
+            masses[at] = weights[i]
     return front, back
+
+
+@append_by_class.twin
+def _append_by_class(
+    scores: Array,
+    positive: Array,
+    weights: Array | None,
+    flip: int,
+    keys: Out,
+    masses: Out,
+    front: int,
+    back: int,
+) -> tuple[int, int]:
+    kept = True if weights is None else weights > 0
+    rows = np.flatnonzero(positive & kept), np.flatnonzero(~positive & kept)[::-1]
+    places = slice(front, front + len(rows[0])), slice(back - len(rows[1]), back)
+    for own, place in zip(rows, places, strict=True):
+        keys[place] = sort_key(scores[own]) ^ flip
+        if weights is not None:
+            masses[place] = weights[own]
+    return places[0].stop, places[1].start
 
 
 @kernel

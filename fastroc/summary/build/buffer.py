@@ -3,26 +3,51 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.execution.threads import in_order, thread_count
+from fastroc.execution.threads import in_order, in_shares, thread_count
+from fastroc.kernels.sort.runs import append_by_class
 from fastroc.summary.runs import Columns, Run, compressed, in_key_order
 from fastroc.summary.store import Layer
 
 
 class Buffer:
-    """Keys and weights: positives before `front`, negatives from `back` on."""
+    """Keys and weights: positives before `front`, negatives from `back` on.
+
+    After `promise`, call `fill` before the rows are copied or sorted.
+    """
 
     def __init__(self, rows: int = 0, weighted: bool = False) -> None:
         self.keys = np.empty(rows, np.int64)
         self.weights = np.empty(rows if weighted else 0)
         self.front, self.back = 0, rows
+        self._promised: list[Callable[[], object]] = []
+        self.promised_rows = 0
 
     @property
     def filled(self) -> int:
         return self.front + len(self.keys) - self.back
+
+    def append(self, scores: Array, positive: Array, weights: Array | None, flip: int) -> None:
+        self.front, self.back = append_by_class(
+            scores, positive, weights, flip, self.keys, self.weights, self.front, self.back
+        )
+
+    def promise(self, scores: Array, positive: Array, flip: int) -> None:
+        """Only keep places for these rows, so that `fill` can copy many batches at a time."""
+        places = self.keys, self.weights, self.front, self.back
+        self._promised.append(partial(append_by_class, scores, positive, None, flip, *places))
+        positives = int(np.count_nonzero(positive))
+        self.front, self.back = self.front + positives, self.back - (len(scores) - positives)
+        self.promised_rows += len(scores)
+
+    def fill(self, asked_threads: int | None) -> None:
+        threads = thread_count(asked_threads, self.promised_rows)
+        in_shares(lambda share: [copy() for copy in share], self._promised, threads)
+        self._promised, self.promised_rows = [], 0
 
     def _classes(self) -> list[Columns]:
         columns = (self.keys, self.weights) if len(self.weights) else (self.keys,)

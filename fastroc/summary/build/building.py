@@ -9,7 +9,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.options import STREAM_MEMORY, Options
 from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
-from fastroc.inputs.source import Source
+from fastroc.inputs.source import Source, are_paths
 from fastroc.summary.build.collector import Collector
 from fastroc.summary.build.sample import sample_scores
 from fastroc.summary.build.tallied import tallied
@@ -45,11 +45,12 @@ def summarise(
     if sample is not None and (summary := tallied(source, named[0], sample)) is not None:
         return [summary]
     budget = source.budget.divided(len(named))
+    lasting = source.parts is not None or are_paths(source.request.data)
     collectors: list[Collector] = []
     for batch in source.batches():
         # A file's row count is known only once reading has begun.
         collectors = collectors or [
-            Collector(f, source.options, budget, source.rows) for f in named
+            Collector(f, source.options, budget, source.rows, lasting) for f in named
         ]
         for column, collector in enumerate(collectors):
             collector.add(batch, column)

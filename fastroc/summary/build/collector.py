@@ -14,7 +14,7 @@ from fastroc.execution.budget import Budget
 from fastroc.inputs.labels import Labels
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.sort.runs import append_by_class, append_if_plain
+from fastroc.kernels.sort.runs import append_if_plain
 from fastroc.summary import sketch
 from fastroc.summary.block import Block
 from fastroc.summary.build.buffer import Buffer
@@ -26,13 +26,23 @@ from fastroc.summary.summary import OneBlock, Store, Summary
 
 MOST_BUFFERED = 1 << 33
 SKETCH_BUFFERED = 1 << 20
+MOST_PROMISED, PROMISED_ROW_BYTES = 1 << 21, 64  # such rows keep their whole batches in memory
 ROW_BYTES, WEIGHTED_ROW_BYTES = 8, 40  # the latter with what sorting it takes
 
 
 class Collector:
     def __init__(
-        self, metadata: Metadata, options: Options, budget: Budget, expected_rows: int | None = None
+        self,
+        metadata: Metadata,
+        options: Options,
+        budget: Budget,
+        expected_rows: int | None = None,
+        lasting: bool = False,
     ) -> None:
+        """`lasting` says that no batch's arrays are filled again, so that copying them can wait."""
+        self.most_promised = min(MOST_PROMISED, budget.share // PROMISED_ROW_BYTES) * (
+            lasting and options.threads != 1
+        )
         self.options, self.budget, self.expected_rows = options, budget, expected_rows or 0
         self.metadata = metadata  # as of the last flush; the next four are always current
         self.scale, self.weighted = metadata.scale, metadata.weighted
@@ -76,7 +86,7 @@ class Collector:
                 # Growing holds two buffers for a moment, so the last step starts early.
                 exact = wanted == self.expected_rows or 4 * wanted < capacity
                 size = min(wanted, capacity) if exact else capacity
-                self.buffer = self.buffer.copied(size, self.weighted)
+                self.buffer = self._filled().copied(size, self.weighted)
                 continue
             self._append(
                 scores[:free], positive[:free], None if weights is None else weights[:free]
@@ -85,10 +95,16 @@ class Collector:
             weights = None if weights is None else weights[free:]
             self.flush()
             self.expected_rows = capacity
-        b = self.buffer
-        b.front, b.back = append_by_class(
-            scores, positive, weights, self.scale.flip, b.keys, b.weights, b.front, b.back
-        )
+        if weights is not None or not self.most_promised:
+            self.buffer.append(scores, positive, weights, self.scale.flip)
+            return
+        self.buffer.promise(scores, positive, self.scale.flip)
+        if self.buffer.promised_rows >= self.most_promised:
+            self._filled()
+
+    def _filled(self) -> Buffer:
+        self.buffer.fill(self.options.threads)
+        return self.buffer
 
     def _capacity(self, weighted: bool) -> int:
         rows = self.budget.share // (WEIGHTED_ROW_BYTES if weighted else ROW_BYTES)
@@ -96,7 +112,7 @@ class Collector:
 
     def flush(self) -> None:
         """Sort the buffered rows. If that fails, they stay buffered."""
-        buffer, layers, sketched = self.buffer, self.sorted_runs.layers, self.sketch
+        buffer, layers, sketched = self._filled(), self.sorted_runs.layers, self.sketch
         if buffer.filled:
             layer = buffer.sorted(self.options.threads)
             if self.metadata.approximate:
@@ -126,7 +142,7 @@ class Collector:
             self.sorted_runs.layers = tuple(
                 rekeyed(layer, convert) for layer in self.sorted_runs.layers
             )
-            self.buffer = self.buffer.copied(len(self.buffer.keys), self.weighted, convert)
+            self.buffer = self._filled().copied(len(self.buffer.keys), self.weighted, convert)
         self.scale = scale
 
     def checkpoint(self, rows: int, weighted: bool) -> tuple[Any, ...]:

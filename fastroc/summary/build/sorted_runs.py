@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 import os
 from collections.abc import Callable, Iterable
 
@@ -9,12 +11,15 @@ from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
 from fastroc.execution.spill import SpillFile
+from fastroc.execution.threads import in_order, thread_count
 from fastroc.summary import runs
 from fastroc.summary.block import Block
 from fastroc.summary.runs import Run, runs_of
 from fastroc.summary.store import BLOCK_BYTES, Layer, RunStore
 
 MOST_LAYERS = 256
+FILES = 8
+PIECE_FENCES = 512
 
 
 class SortedRuns:
@@ -25,10 +30,10 @@ class SortedRuns:
         self.threads, self.folder, self.budget = options.threads, options.temp_dir, budget
         # A block may take a fence's worth of rows too many from each layer.
         self.most_layers = min(MOST_LAYERS, max(4, budget.share // (runs.FENCE * BLOCK_BYTES)))
-        self._file: SpillFile | None = None
+        self._files: dict[int, SpillFile] = {}
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_file": None}
+        return {**vars(self), "_files": {}}
 
     def store(self, weighted: bool) -> RunStore:
         return RunStore(self.layers, weighted, self.budget, self.threads)
@@ -46,7 +51,7 @@ class SortedRuns:
                 layers.append(self._merged(tied, weighted))
         while sum(map(_held, layers)) > self.budget.share:
             largest = max(range(len(layers)), key=lambda i: _held(layers[i]))
-            layers[largest] = tuple(map(self._spilled, layers[largest]))
+            layers[largest] = self._spilled_layer(layers[largest])
         return tuple(layers)
 
     def layer_of(self, blocks: Iterable[Block]) -> Layer:
@@ -56,17 +61,27 @@ class SortedRuns:
         for block in blocks:
             for run in runs_of(block):
                 held += run.held
-                layer.append(run if held <= self.budget.share // 2 else self._spilled(run))
+                layer.append(run if held <= self.budget.share // 2 else run.spilled(self._file(0)))
         return tuple(layer)
 
     def _merged(self, layers: list[Layer], weighted: bool) -> Layer:
         return self.layer_of(RunStore(layers, weighted, self.budget, self.threads).blocks())
 
-    def _spilled(self, run: Run) -> Run:
+    def _spilled_layer(self, layer: Layer) -> Layer:
+        """Long runs are cut, and go to several files at once: a file takes one write at a time."""
+        jobs = [
+            functools.partial(piece.spilled, self._file(number % FILES))
+            for run in layer
+            for number, piece in enumerate(run.pieces(PIECE_FENCES * runs.FENCE))
+        ]
+        threads = thread_count(self.threads, sum(run.length for run in layer))
+        return tuple(in_order(operator.call, jobs, min(threads, FILES)))
+
+    def _file(self, number: int) -> SpillFile:
         # After a fork, parent and child would append to the same place.
-        if self._file is None or self._file.owner != os.getpid():
-            self._file = SpillFile(self.folder)
-        return run.spilled(self._file)
+        if number not in self._files or self._files[number].owner != os.getpid():
+            self._files[number] = SpillFile(self.folder)
+        return self._files[number]
 
 
 def rekeyed(layer: Layer, convert: Callable[[Array], Array]) -> Layer:
