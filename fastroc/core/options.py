@@ -171,7 +171,7 @@ def require_count(name: str, value: Any, least: int = 1, most: int | None = None
 def require_share(name: str, value: Any, *, ends: bool = True) -> float:
     """Check a number between 0 and 1; `ends` says whether those two are allowed."""
     try:
-        if 0 < value < 1 or (ends and value in (0, 1)):
+        if np.ndim(value) == 0 and (0 < value < 1 or (ends and value in (0, 1))):
             return float(value)
     except (TypeError, ValueError):
         pass

@@ -44,9 +44,10 @@ def _arrow(column: Array) -> Any:
 
     if column.dtype != object:
         return from_numpy(column)
-    # Integers past 2**53. No Arrow type holds both them and the origin's infinity.
-    whole = [None if isinstance(value, float) else value for value in column.tolist()]
-    return pa.array(whole, pa.decimal128(20, 0))
+    # Categories, or integers past 2**53. No Arrow type holds both them and the origin's infinity.
+    values = [None if value in (np.inf, -np.inf) else value for value in column.tolist()]
+    whole = all(isinstance(value, int | None) for value in values)
+    return pa.array(values, pa.decimal128(20, 0) if whole else None)
 
 
 def thresholds_for_table(thresholds: Array) -> Array:

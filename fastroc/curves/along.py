@@ -38,7 +38,7 @@ class Question(NamedTuple):
 
 
 def _thresholds(scale: Scale, keys: Array) -> Array:
-    return scale.scores(keys).astype(scale.threshold_dtype, copy=False)
+    return scale.shown(keys).astype(scale.threshold_dtype, copy=False)
 
 
 def _of_span(question: Question, span: Span) -> Columns:
@@ -104,6 +104,7 @@ def at_thresholds(
     summary: Summary, question: Question, thresholds: Sequence[Any], strict: bool
 ) -> Columns:
     given = list(map(plain_threshold, thresholds))
+    points = points_at(summary, given, strict)
     exact = all(isinstance(t, int) for t in given) and summary.scale.large
-    shown = np.array(given, object if exact else np.float64)
-    return question.answer(points_at(summary, given, strict), shown, summary.total)
+    shown = np.array(given, object if exact or summary.scale.categories else np.float64)
+    return question.answer(points, shown, summary.total)

@@ -85,7 +85,7 @@ def _binned(
     ]
     bins = _Bins(*map(np.concatenate, zip(*parts, strict=True))).joined()
     if edges is None:
-        near, far = scale.scores(bins.first_key), scale.scores(bins.last_key)
+        near, far = scale.shown(bins.first_key), scale.shown(bins.last_key)
     else:
         near, far = edges[bins.number], edges[bins.number + 1]
     return (bins, far, near) if scale.flip else (bins, near, far)
@@ -115,6 +115,7 @@ def gains(summary: Summary, count: int, by: str) -> dict[str, Array]:
     _check(summary, "a gains table", count, by)
     edges = None
     if by == "width":
+        summary.scale.require_numbers("a table with bins of equal width")
         kind = summary.scale.dtype.type if summary.scale.floats else float
         # Either infinity is one entry, so the finite ends lie in the outer two blocks.
         outer = [i for i in range(len(summary)) if i < 2 or i >= len(summary) - 2]
@@ -129,7 +130,7 @@ def gains(summary: Summary, count: int, by: str) -> dict[str, Array]:
             "bin": bins.number + 1,
             "low": low,
             "high": high,
-            "threshold": summary.scale.scores(bins.last_key),
+            "threshold": summary.scale.shown(bins.last_key),
             "rows": rows,
             "positives": bins.pos,
             "negatives": bins.neg,

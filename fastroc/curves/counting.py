@@ -56,7 +56,7 @@ def _added(one: Any, other: Any) -> Any:
 def _cuts(scale: Scale, threshold: Any, strict: bool) -> dict[str, int]:
     """For each possible final type, the `sort_key` after which the prediction changes."""
     lasts = {scale.type if scale.floats else _WHOLE: scale.last_flagged(threshold, strict)}
-    for kind in FLOAT_TYPES[1:]:
+    for kind in () if scale.categories else FLOAT_TYPES[1:]:
         if np.can_cast(scale.dtype, kind):
             wide = Scale(kind, scale.direction)
             rounded = wide.rounded(threshold)
@@ -71,7 +71,7 @@ def count(threshold: Any, strict: bool, direction: str, batch: Rows) -> Counts:
     cuts = _cuts(scale, threshold, strict)
     by_cut = {cut: _cells(batch, cut, direction) for cut in set(cuts.values())}
     cells = {kind: by_cut[cut] for kind, cut in cuts.items()}
-    return Counts(scale, cells, are_shares(scores), batch.dropped)
+    return Counts(scale, cells, are_shares(scores) and not scale.categories, batch.dropped)
 
 
 def _cells(batch: Rows, cut: int, direction: str) -> tuple[Any, ...]:

@@ -40,6 +40,7 @@ class Points(NamedTuple):
     def confusion(self, summary: Summary, row: int, threshold: Any, strict: bool) -> Confusion:
         tp, fp, tn, fn = (column.item(row) for column in self[1:])
         shares = not len(summary) or all(0 <= end <= 1 for end in summary.score_range)
+        shares = shares and not summary.scale.categories
         return Confusion(threshold, strict, tp, fp, tn, fn, Setting.of(summary.metadata, shares))
 
 

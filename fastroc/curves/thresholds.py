@@ -76,13 +76,13 @@ def best_threshold(
     other_names = {"f1": "f", "f_beta": "f", "fbeta": "f", "topleft": "closest_topleft"}
     rule = other_names.get(rule, rule) if isinstance(rule, str) else rule
     require_choice("rule", rule, RULES)
+    if prevalence is not None:
+        prevalence = require_share("prevalence", prevalence, ends=False)
     costed = (parameters.cost_fp, parameters.cost_fn, prevalence) != (1, 1, None)
     if costed and rule != "cost":
         raise InputError("costs and a prevalence need ", Option("rule", "cost"))
     if parameters.beta != 1 and rule != "f":
         raise InputError(Option("beta"), " needs ", Option("rule", "f"))
-    if prevalence is not None:
-        prevalence = require_share("prevalence", prevalence, ends=False)
     best = _best(summary, functools.partial(_by_rule, rule, parameters, prevalence), is_rule=True)
     assert best is not None
     return best

@@ -11,7 +11,7 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -22,6 +22,11 @@ from fastroc.kernels.sort.runs import make_keys
 LEAST_KEY, MOST_KEY = -(2**63), 2**63 - 1
 FLOAT_TYPES = ("bfloat16", "float16", "float32", "float64")
 WHOLE_FLOATS = 2**53  # float64 holds every integer up to here
+
+# Ordered categories, the lowest first. As scores they are their ranks, counted from 1.
+Categories: TypeAlias = tuple[str | float, ...]
+# What scores were before they were widened: a numpy name, "bfloat16", or their categories.
+ScoreType: TypeAlias = str | Categories
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,12 @@ class Scale:
     negative: bool = False
     large: bool = False
     huge: bool = False
+    categories: Categories | None = None
 
     @classmethod
-    def of(cls, scores: Array, type: str, direction: str) -> Scale:
+    def of(cls, scores: Array, type: ScoreType, direction: str) -> Scale:
+        if not isinstance(type, str):
+            return cls("int32", direction, categories=type)
         if type[0] not in "iu" or not len(scores):
             return _plain(type, direction)
         least, most = int(scores.min()), int(scores.max())
@@ -68,6 +76,11 @@ class Scale:
         """The scale that holds both exactly."""
         if other is self or other == self:
             return self
+        if self.categories or other.categories:
+            raise InputError(
+                f"some scores are {self._described}, and others {other._described}: "
+                "give all the same categories, in the same order"
+            )
         negative, large = self.negative or other.negative, self.large or other.large
         huge = self.huge or other.huge
         name = (
@@ -84,6 +97,36 @@ class Scale:
             return _plain(name, self.direction)
         return Scale(name, self.direction, negative, large, huge)
 
+    @property
+    def _described(self) -> str:
+        if not self.categories:
+            return "numbers"
+        names = [repr(category)[:40] for category in self.categories[:12]]
+        return f"the categories {' < '.join(names)}" + " < ..." * (len(self.categories) > 12)
+
+    def require_numbers(self, figure: str) -> None:
+        if self.categories:
+            raise InputError(
+                f"{figure} needs scores that are numbers, but these are ordered categories: "
+                "give each category a number first"
+            )
+
+    def rank(self, threshold: Any) -> Any:
+        """A threshold as a number to compare scores with: a category's rank, or itself."""
+        value = plain_threshold(threshold)
+        if not self.categories:
+            if isinstance(value, str):
+                raise InputError(
+                    Option("threshold", value), " is not a number that scores can reach"
+                )
+            return value
+        for known in self.categories, list(map(str, self.categories)):
+            if value in known:
+                return known.index(value) + 1
+        if value in (math.inf, -math.inf):  # a curve's origin
+            return value
+        raise InputError(Option("threshold", value), f" is not one of {self._described}")
+
     def keys(self, scores: Array) -> Array:
         keys = np.empty(len(scores), np.int64)
         make_keys(np.ascontiguousarray(scores, self.family), self.flip, keys)
@@ -98,8 +141,15 @@ class Scale:
             return ordered.view(np.float64)
         return (ordered ^ LEAST_KEY).view(np.uint64) if self.type == "uint64" else ordered
 
-    def score(self, key: int) -> float | int:
-        return self.scores(np.array([key], np.int64)).item()  # type: ignore[no-any-return]
+    def shown(self, keys: Array) -> Array:
+        """The scores of these keys as the caller knows them: categories, and not their ranks."""
+        scores = self.scores(keys)
+        if not self.categories:
+            return scores
+        return np.array(self.categories, object).take(scores - 1, mode="clip")
+
+    def score(self, key: int) -> Any:
+        return self.shown(np.array([key], np.int64)).item()
 
     @property
     def origin(self) -> float:
@@ -109,11 +159,15 @@ class Scale:
     @functools.cached_property
     def threshold_dtype(self) -> np.dtype[Any]:
         """A type that holds every score exactly, and infinity too."""
-        return self.dtype if self.floats else np.dtype(object if self.large else np.float64)
+        return (
+            self.dtype
+            if self.floats
+            else np.dtype(object if self.large or self.categories else np.float64)
+        )
 
     def last_flagged(self, threshold: Any, strict: bool) -> int:
         """The largest key that is predicted positive; `LEAST_KEY - 1` if none can be."""
-        value = plain_threshold(threshold)
+        value = self.rank(threshold)
         ordered: int | float
         if self.floats:
             key = int(self.keys(np.array([self.rounded(value)]))[0])
@@ -145,8 +199,10 @@ def _plain(type: str, direction: str) -> Scale:
 
 
 def plain_threshold(threshold: Any) -> Any:
-    """A threshold as a Python number."""
+    """A threshold as a Python number or, since it may be a category, as text."""
     value = threshold.item() if getattr(threshold, "ndim", None) == 0 else threshold
+    if isinstance(value, str) or type(value).__name__ in ("Interval", "Period"):  # of pandas
+        return str(value)
     if not isinstance(value, Real | Decimal) or value != value:
         raise InputError(Option("threshold", value), " is not a number that scores can reach")
     return value

@@ -14,6 +14,7 @@ from fastroc.inputs.columns import as_nested
 from fastroc.inputs.labels import plain_label, spelled_label
 from fastroc.inputs.nested import named_whole
 from fastroc.inputs.parts import TextCells
+from fastroc.inputs.scale import Categories
 from fastroc.inputs.two_labels import two_texts
 
 _NONE = np.array(None)
@@ -41,6 +42,29 @@ def numbers_of(column: Any, title: str) -> Values:
     if values.data.dtype.kind not in "biuf":
         raise _not_numbers(title, f"values of type {values.data.dtype}")
     return values
+
+
+def ranks_of(column: Any, title: str) -> tuple[Values, Categories] | None:
+    """Ordered categories as their ranks. None for other scores, and for numbers in their order."""
+    kind = getattr(column, "type", None)
+    if not hasattr(kind, "ordered"):
+        return None
+    values = _from_arrow(column, title)
+    listed = [None if is_absent(each) else plain_label(each) for each in values.categories or ()]
+    categories = tuple(dict.fromkeys(each for each in listed if each is not None))
+    numbers = not any(isinstance(category, str) for category in categories)
+    if numbers and (not kind.ordered or list(categories) == sorted(categories)):
+        return None
+    if not kind.ordered:
+        raise InputError(
+            f"{title} holds categories with no order, such as {repr(categories[0])[:40]}, but must "
+            "hold numbers or ordered categories: give their order, as in "
+            "pd.Categorical(ratings, ['low', 'high'], ordered=True) or pl.Enum(['low', 'high'])"
+        )
+    rank_of = {category: rank for rank, category in enumerate(categories, 1)}
+    ranks = np.array([rank_of.get(each, 1) for each in listed], np.int32)
+    absent = _without_null_categories(values._replace(categories=listed)).absent
+    return Values(ranks[values.data], absent), categories
 
 
 def labels_of(column: Any, title: str) -> Values:
