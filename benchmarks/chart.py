@@ -16,7 +16,7 @@ PANELS = {
     "`eval --only auc --memory 512MiB`, 50M rows of Parquet": "50 million rows of Parquet",
 }
 NAMES = {"np.sort": "np.sort alone", "Polars and rapidstats": "Polars + rapidstats"}
-LEFT_OUT = ("one thread", "default figures")
+LEFT_OUT = ("one thread", "default figures", "decoding alone")
 
 races = [each["extra_info"] for each in json.loads(Path(sys.argv[1]).read_text())["benchmarks"]]
 seconds = {race["work"]: race["seconds"] for race in races if race}

@@ -1,6 +1,12 @@
 """The rows that all benchmarks share."""
 
+import os
+
 import numpy as np
+
+# Below 1, this shrinks the data, to check quickly that the benchmarks run. Times then mean nothing.
+SIZE = float(os.environ.get("FASTROC_BENCH_SIZE", 1))
+ROWS = int(10_000_000 * SIZE)
 
 
 def logits(rows, positives=0.5, seed=0):

@@ -7,18 +7,17 @@ import numpy as np
 import pytest
 from peers import auc_peers
 from racing import FASTEST, Faster, Within
-from scores import scored
+from scores import ROWS, scored
 from sklearn.metrics import roc_curve
 
 import fastroc
 
-ROWS = 10_000_000
 # The share of positives, what is done to the scores, and the targets against np.sort and peers.
 CASES = {
-    "float64, 50% positives": (0.5, np.asarray, 0.5, 20),
-    "float64, 2% positives": (0.02, np.asarray, 0.5, 20),
-    "float32": (0.5, np.float32, 0.5, 20),
-    "0.1% positives": (0.001, np.asarray, 0.33, 8),
+    "float64, 50% positives": (0.5, np.asarray, 0.3, 20),
+    "float64, 2% positives": (0.02, np.asarray, 0.33, 20),
+    "float32": (0.5, np.float32, 0.4, 20),
+    "0.1% positives": (0.001, np.asarray, 0.2, 8),
     "rounded to 3 decimals": (0.5, lambda scores: scores.round(3), 0.25, 8),
 }
 

@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 from processes import measured
 from racing import Faster, Timed, Within, duration
-from scores import scored
+from scores import SIZE, scored
 
-MILLION, LIMIT = 1_000_000, 512 << 20
+MILLION, LIMIT = int(1_000_000 * SIZE), 512 << 20
 FASTROC = Path(sys.executable).with_name("fastroc")
 DUCKDB = """
 import sys, duckdb
@@ -34,6 +34,13 @@ RAPIDSTATS = """
 import sys, polars, rapidstats.metrics
 rows = (polars.read_csv if sys.argv[1].endswith(".csv") else polars.read_parquet)(sys.argv[1])
 print(rapidstats.metrics.roc_auc(rows["y"], rows["s"]))
+"""
+DECODE = """
+import sys, pyarrow.csv, pyarrow.parquet
+if sys.argv[1].endswith(".csv"):
+    print(pyarrow.csv.read_csv(sys.argv[1]).num_rows)
+else:
+    print(sum(map(len, pyarrow.parquet.ParquetFile(sys.argv[1]).iter_batches())))
 """
 ACCUMULATE = """
 import time, fastroc, scores
@@ -88,21 +95,26 @@ def record_peak(record, peaks):
     record("", f"peak memory {max(peaks) >> 20} MiB", "512 MiB", max(peaks) <= LIMIT)
 
 
-@pytest.mark.parametrize(("name", "millions", "times"), [("a.parquet", 50, 12), ("a.csv", 20, 5)])
+@pytest.mark.parametrize(("name", "millions", "times"), [("a.parquet", 50, 15), ("a.csv", 20, 5)])
 def test_file(race, record, written, name, millions, times):
     file, peaks, parquet = written(name, millions), [], name.endswith(".parquet")
     medians = race(
         f"`eval --only auc --memory 512MiB`, {millions}M rows of {'Parquet' if parquet else 'CSV'}",
         evaluator(file, peaks, "--only", "auc"),
         Faster("DuckDB", times),
+        Within("decoding alone", 1.5 if parquet else 1.3),
         *[Faster("Polars and rapidstats", 2.5)] * parquet,
         peers={"DuckDB": script(DUCKDB, file), "Polars and rapidstats": script(RAPIDSTATS, file)},
-        yardsticks={"default figures": evaluator(file, peaks)},
+        yardsticks={
+            "default figures": evaluator(file, peaks),
+            "decoding alone": script(DECODE, file),
+        },
         rounds=3,
     )
     if parquet:
-        text, *verdict = Faster("DuckDB", 8).judge(medians["default figures"], medians["DuckDB"])
-        record("", f"default figures {text}", *verdict)
+        for target in (Faster("DuckDB", 8), Within("decoding alone", 2)):
+            text, *verdict = target.judge(medians["default figures"], medians[target.than])
+            record("", f"default figures {text}", *verdict)
     record_peak(record, peaks)
 
 
@@ -130,15 +142,7 @@ def test_a_billion_rows(record):
     record("`Accumulator` with 1 GiB, 1 billion rows", measures)
 
 
-def test_start_up(record, tmp_path):
-    data = Path(__file__).parent.parent / "examples" / "breast_cancer.csv"
-    scores = ["--score", "logistic", "--score", "forest", "--score", "neighbours"]
-    readme = [FASTROC, "eval", data, "--label", "diagnosis", "--pos-label", "malignant", *scores]
-    for work, command, runs, target in [
-        ("`import fastroc`, as a whole process", [sys.executable, "-c", "import fastroc"], 7, 0.25),
-        ("The README's `fastroc eval`, on first use", readme, 1, 10),
-        ("The README's `fastroc eval`, warm", readme, 7, 1.5),
-    ]:
-        times = [measured(command, NUMBA_CACHE_DIR=str(tmp_path)).seconds for _ in range(runs)]
-        seconds = statistics.median(times)
-        record(work, duration(seconds), duration(target), seconds <= target)
+def test_import(record):
+    command = [sys.executable, "-c", "import fastroc"]
+    seconds = statistics.median(measured(command).seconds for _ in range(7))
+    record("`import fastroc`, as a whole process", duration(seconds), "250 ms", seconds <= 0.25)

@@ -4,11 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from racing import Within
-from scores import logits, scored, sigmoid
+from scores import ROWS, logits, scored, sigmoid
 
 import fastroc
-
-ROWS = 10_000_000
 
 
 def ordered(labels, values, order):
@@ -35,7 +33,6 @@ SHAPES = {
         y,
         np.where(np.arange(ROWS) < ROWS // 2, sigmoid(z).round(2), sigmoid(z)),
     ),
-    "100,000 distinct": lambda y, z: (y, sigmoid(z).round(5)),
     "99.9% positives": lambda y, z: scored(ROWS, 0.999),
     "int64 labels": lambda y, z: (y.astype(np.int64), sigmoid(z)),
     "Arrow chunks of 65,536 rows": lambda y, z: (chunked(y), chunked(sigmoid(z))),

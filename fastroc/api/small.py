@@ -1,0 +1,53 @@
+"""Calls on a few plain rows, which skip the usual way in. None means: take that way after all."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.core.options import Options
+from fastroc.figures import area
+from fastroc.inputs.plain import NUMBER_LABELS, SCORES, plain_classes, plain_columns
+from fastroc.kernels.count.pairs import small_auc
+from fastroc.summary.build import building, small
+from fastroc.summary.summary import Summary
+
+
+def auc(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) -> float | None:
+    if weights is not None:
+        found = summary(y_true, y_score, weights, data, options)
+        return None if found is None else area.auc(found)
+    columns = _is_usual(options) and plain_columns(
+        [y_true, y_score], data, building.SAMPLE_FROM - 1
+    )
+    if not columns or columns[1].dtype not in SCORES:
+        return None
+    labels, scores = columns
+    higher = options.direction == "higher"
+    if not (higher and options.pos_label is None and labels.dtype in NUMBER_LABELS):
+        if (classes := plain_classes(labels, options.pos_label)) is None:
+            return None
+        labels = classes[0] if higher else ~classes[0]
+    value = small_auc(labels, scores)
+    return value if value == value else None
+
+
+def summary(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) -> Summary | None:
+    given = [y_true, y_score] if weights is None else [y_true, y_score, weights]
+    columns = _is_usual(options) and plain_columns(given, data, small.MOST_ROWS)
+    if not columns or columns[1].dtype not in SCORES:
+        return None
+    if weights is not None:
+        if columns[2].dtype not in NUMBER_LABELS:
+            return None
+        weights = np.asarray(columns[2], np.float64)
+    if (classes := plain_classes(columns[0], options.pos_label)) is None:
+        return None
+    name = None if data is None else y_score
+    return small.small_summary(classes[0], columns[1], weights, classes[1], options, name)
+
+
+def _is_usual(options: Options) -> bool:
+    """Whether all rows count as they are, and nobody waits to hear of the progress."""
+    return options.where is options.join is None and not callable(options.progress)
