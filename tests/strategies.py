@@ -13,7 +13,7 @@ from fastroc.curves import promising
 from fastroc.execution import budget, threads
 from fastroc.inputs import memory
 from fastroc.summary import runs, sketch, store
-from fastroc.summary.build import building, scattered, sorted_runs, tallied
+from fastroc.summary.build import building, scattered, small, sorted_runs, tallied
 
 TYPES = ["float64", "float32", "float16", "int64", "uint64", "int32", "uint8", "bool"]
 EDGES = [0.0, -0.0, 1.0, 0.5, np.inf, -np.inf, 5e-324, 1 - 2**-53, 1e308, -1e308]
@@ -64,6 +64,7 @@ def _shrunk(share=None, few=0):
         (store, "BLOCK_ROWS", 4),
         (store, "READ_ROWS", 2),
         (building, "SAMPLE_FROM", 4),
+        (small, "MOST_ROWS", 0),
         (building, "SAMPLE_SIZE", 12),
         (scattered, "LEAST_RANGES", 4),
         (scattered, "LEAST_PAGE", 0.01),
@@ -82,6 +83,7 @@ def _shrunk(share=None, few=0):
 # Constants under which a few rows take the ways that millions do.
 PATHS = {
     "default": [],
+    "no short way": [(small, "MOST_ROWS", 0)],
     "threads and blocks": _shrunk(),
     "tally": _shrunk(few=8),
     "spill": _shrunk(share=80),

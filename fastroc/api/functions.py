@@ -9,17 +9,15 @@ import dataclasses
 import functools
 from typing import Any, Unpack
 
-from fastroc.api import tasks
+from fastroc.api import small, tasks
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, checked_max_fpr, require_choice, require_flag
 from fastroc.curves import counting
 from fastroc.curves.confusion import Confusion
 from fastroc.engine.choice import distributed_job
 from fastroc.figures import area
-from fastroc.inputs.memory import are_plain
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, Source, named_scores
-from fastroc.kernels.count.pairs import small_auc
 from fastroc.results.roc import Roc
 from fastroc.summary.build import building
 from fastroc.summary.metadata import Metadata
@@ -71,18 +69,12 @@ def roc_auc(
     >>> fastroc.roc_auc([[0, 0], [1, 1]], [[0.1, 0.4], [0.35, 0.8]], average="micro")
     0.75
     """
-    if (
-        max_fpr is data is sample_weight is None
-        and average is None
-        and not keywords
-        and are_plain(y_true, y_score)
-        and len(y_score) < building.SAMPLE_FROM
-        # NaN means unusual input, which the way below accepts or explains.
-        and (auc := small_auc(y_true, y_score)) == auc
+    options = Options.of(keywords)
+    if max_fpr is average is None and (
+        (auc := small.auc(y_true, y_score, sample_weight, data, options)) is not None
     ):
         return auc
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
-    options = Options.of(keywords)
     if max_fpr is not None:
         max_fpr = checked_max_fpr(max_fpr)
     if average is not None:
@@ -174,8 +166,13 @@ def roc(
     >>> roc.auc(), roc.threshold_for(max_fpr=0).threshold
     (0.75, 0.8)
     """
+    options = Options.of(keywords)
+    if approximate is False and (
+        few := small.summary(y_true, y_score, sample_weight, data, options)
+    ):
+        return Roc(few)
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
-    return _rocs(request, Options.of(keywords), approximate)[0]
+    return _rocs(request, options, approximate)[0]
 
 
 @documented
