@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import objmode, types
 from numba.core.errors import TypingError
-from numba.extending import overload
+from numba.extending import overload, register_jitable
 
 from fastroc.api import functions
 from fastroc.core.errors import InputError
@@ -23,8 +24,9 @@ _COMPILER_OPTIONS = {"fastmath": False, "error_model": "numpy"}
 def roc_auc(y_true: Any, y_score: Any, on_error: float | None = None) -> float:
     """The exact AUC of two 1-D arrays. Labels are bool, 0 and 1, or -1 and 1.
 
-    Bad input raises, unless `on_error` is given, which is then returned. Give it inside a
-    `prange` loop, where numba loses exceptions. From Python this calls `fastroc.roc_auc`.
+    Bad input raises, unless `on_error` is given, which is then returned. On the worker threads of
+    a `prange` loop, where numba would lose the exception, it gives NaN. From Python this calls
+    `fastroc.roc_auc`.
     """
     try:
         return functions.roc_auc(y_true, y_score)
@@ -32,6 +34,18 @@ def roc_auc(y_true: Any, y_score: Any, on_error: float | None = None) -> float:
         if on_error is None:
             raise
         return float(on_error)
+
+
+def _has_python_caller() -> bool:
+    return sys._getframe().f_back is not None
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def _can_raise() -> bool:
+    """An exception on one of numba's own threads reaches nobody, and just ends their loop."""
+    with objmode(heard="boolean"):
+        heard = _has_python_caller()
+    return heard
 
 
 def _compiled_auc(y_true: Any, y_score: Any, on_error: Any = None) -> Any:
@@ -50,6 +64,8 @@ def _compiled_auc(y_true: Any, y_score: Any, on_error: Any = None) -> Any:
             return auc
         if on_error is not None:
             return float(on_error)
+        if not _can_raise():
+            return np.nan
         if len(y_true) != len(y_score):
             raise InputError(
                 "the lengths of y_true and y_score differ: pass a label for each score"

@@ -227,3 +227,12 @@ def test_cross_validation_takes_a_tiny_rate(libraries):
 def test_bad_settings_are_refused_before_training(make, cause):
     with pytest.raises(InputError, match=cause):
         make()
+
+
+def test_xgboosts_distributed_training_is_refused(libraries, monkeypatch):
+    xgb, train = libraries[1], rows(0)
+    matrix = xgb.DMatrix(train.x, train.y)
+    booster = xgb.train(XGBOOST, matrix, 1)
+    monkeypatch.setattr(xgb.collective, "is_distributed", lambda: True)
+    with pytest.raises(InputError, match="only its own rows"):
+        booster.eval_set([(matrix, "train")], feval=boosting.partial_auc(0.1).xgboost)

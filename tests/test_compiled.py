@@ -1,5 +1,8 @@
 """The AUC inside users' own compiled functions. Each type costs a compilation, so there are few."""
 
+import _thread
+import queue
+
 import numba
 import numpy as np
 import pytest
@@ -61,3 +64,13 @@ def test_a_matrix_does_not_compile():
 def test_the_callers_python_version_gives_the_same():
     labels, matrix = np.array([0.0, 1, 0, 1]), np.array([[1.0], [4], [5], [8]])
     assert best_column.py_func(labels, matrix) == best_column(labels, matrix) == 0.75
+
+
+def test_bad_input_gives_nan_on_a_thread_where_nobody_would_hear_an_error():
+    """Like a worker of `prange`, this thread runs no Python code."""
+    first_column = numba.njit(lambda labels, matrix: roc_auc(labels, matrix[:, 0]))
+    labels, found = np.array([0.0, 1]), queue.SimpleQueue()
+    assert first_column(labels, np.array([[0.0], [1]])) == 1
+    work = map(found.put, map(first_column, [labels], [np.array([[0], [np.nan]])]))
+    _thread.start_new_thread(list, (work,))
+    assert np.isnan(found.get(timeout=120))

@@ -215,3 +215,18 @@ def test_a_stream_may_fill_the_same_arrays_again(wrap, figure):
             yield wrap(buffers)
 
     assert figure(refilled()) == figure(whole)
+
+
+@pytest.mark.parametrize("rows", [10, 300_000])
+def test_a_callback_hears_of_progress_in_memory(rows):
+    labels, scores = np.arange(rows) % 2, np.cos(np.arange(rows))
+    for call in [
+        lambda **k: fastroc.roc_auc(labels, scores, **k),
+        lambda **k: fastroc.roc_auc(labels, scores, sample_weight=scores + 2, **k),
+        lambda **k: fastroc.roc(labels, scores.round(1), **k),
+        lambda **k: fastroc.confusion(labels, scores, 0.5, **k),
+        lambda **k: fastroc.roc_aucs(labels, {"a": scores, "b": scores}, **k),
+    ]:
+        steps = []
+        call(progress=lambda *step, steps=steps: steps.append(step))
+        assert steps[-1][0] == steps[-1][1] > 0

@@ -139,3 +139,20 @@ def test_a_tensor_on_another_device_is_copied_to_the_host(torch):
             return torch.tensor(SCORES)
 
     assert fastroc.roc_auc(LABELS, Elsewhere()) == fastroc.roc_auc(LABELS, SCORES)
+
+
+class LikeTensorFlow:
+    """On a GPU, it refuses to export to the host, but copies itself for numpy."""
+
+    def __dlpack_device__(self):
+        return 2, 0
+
+    def __dlpack__(self, *, dl_device=None, **others):
+        raise RuntimeError("tf.Tensor does not support DLPack export with a non-None dl_device")
+
+    def __array__(self, dtype=None, copy=None):
+        return np.array([0.1, 0.4, 0.35, 0.8], np.float32)
+
+
+def test_a_tensor_that_dlpack_cannot_bring_to_the_host():
+    assert fastroc.roc_auc([0, 0, 1, 1], LikeTensorFlow()) == 0.75

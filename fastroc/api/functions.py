@@ -70,9 +70,8 @@ def roc_auc(
     0.75
     """
     options = Options.of(keywords)
-    if max_fpr is average is None and (
-        (auc := small.auc(y_true, y_score, sample_weight, data, options)) is not None
-    ):
+    whole_area = max_fpr is None and average is None
+    if whole_area and (auc := small.auc(y_true, y_score, sample_weight, data, options)) is not None:
         return auc
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
     if max_fpr is not None:

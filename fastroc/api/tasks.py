@@ -154,7 +154,7 @@ def _columns(value: Any, data: object, options: Options, title: str) -> dict[str
         )
     if dimensions == 2:
         return named_scores(value if is_distributed(value) else as_numpy(value, title), None)
-    return None if isinstance(value, Iterator) else list_items(value, data, options)
+    return None if isinstance(value, Iterator) else list_items(value, data, options, title)
 
 
 def cells(y_true: Any, y_score: Any, weights: Any) -> tuple[Any, Any, Any] | None:

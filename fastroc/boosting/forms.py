@@ -36,6 +36,11 @@ def _require_form(given: str | None) -> None:
             "query of one row, which is not this figure: use xgboost.train with a rank objective "
             "and custom_metric=metric.xgboost"
         )
+    if module.startswith("xgboost") and sys.modules["xgboost"].collective.is_distributed():
+        raise InputError(
+            "in distributed training each worker would score only its own rows, which is not the "
+            "figure of the whole set: score the predictions afterwards, with fastroc.roc"
+        )
     form, keyword = _CALLERS[module]
     if form != given:
         found = "the metric itself" if given is None else f"metric.{given}"

@@ -100,29 +100,47 @@ def _spans_as_text(column: Any) -> Any:
 
 def as_nested(value: Any, title: str) -> Any:
     """A column of lists, structs or vectors as an Arrow array; None for any other."""
-    import pyarrow as pa
-
-    if isinstance(value, np.ndarray) and value.dtype.names:
-        fields = [_to_arrow(value[name].tolist(), title) for name in value.dtype.names]
-        return pa.StructArray.from_arrays(fields, value.dtype.names)
-    if len(getattr(value, "shape", ())) == 2 and not hasattr(value, "columns"):
-        matrix = as_numpy(value, title)
-        return pa.FixedSizeListArray.from_arrays(pa.array(matrix.reshape(-1)), matrix.shape[1])
     if hasattr(value, "columns") or isinstance(value, Mapping | Iterator):
         return None
+    if isinstance(value, np.ndarray) and value.dtype.names:
+        rows = (dict(zip(value.dtype.names, row, strict=True)) for row in value.tolist())
+        return _rows_as_arrow(list(rows), title)
+    if len(getattr(value, "shape", ())) == 2:
+        import pyarrow as pa
+
+        matrix = as_numpy(value, title)
+        items = _rows_as_arrow(matrix.ravel(), title) if matrix.dtype == object else matrix.ravel()
+        return pa.FixedSizeListArray.from_arrays(pa.array(items), matrix.shape[1])
     column = value if isinstance(value, list | tuple) else as_column(value, title)
+    if isinstance(column, np.ndarray) and column.dtype != object:
+        return None
     if isinstance(column, np.ndarray | list | tuple):
-        if getattr(column, "dtype", object) != object:  # noqa: E721
-            return None
-        rows = [row.toArray() if hasattr(row, "toArray") else row for row in column]  # Spark's
-        if rows and all(isinstance(row, str | int | float) for row in rows):
-            return None if any(row == row for row in rows) else pa.nulls(len(rows))
-        try:
-            column = pa.array(rows, from_pandas=True)
-        except (pa.ArrowException, OverflowError, TypeError) as error:
-            raise InputError(f"{title} holds rows that have no common form: {error}") from None
+        present = (row for row in column if row is not None and not _is_nan(row))
+        first = next(present, ())  # with no value at all, it may be anything
+        return _rows_as_arrow(column, title) if holds_items(first) else None
     kind = getattr(column.type, "storage_type", column.type)
-    return column if pa.types.is_nested(kind) or pa.types.is_null(kind) else None
+    return column if kind.num_fields or str(kind) == "null" else None
+
+
+def holds_items(cell: object) -> bool:
+    """Whether a Python value is a list, a record or one of Spark's vectors."""
+    sized = isinstance(cell, list | tuple | dict) or getattr(cell, "ndim", 0) > 0
+    return sized or hasattr(cell, "toArray")
+
+
+def _is_nan(cell: object) -> bool:
+    return isinstance(cell, float) and cell != cell
+
+
+def _rows_as_arrow(rows: Iterable[Any], title: str) -> Any:
+    import pyarrow as pa
+
+    try:
+        plain = [row.toArray() if hasattr(row, "toArray") else row for row in rows]
+        array = pa.array(plain, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError) as error:
+        raise InputError(f"{title} holds rows that have no common form: {error}") from None
+    return array
 
 
 def as_numpy(value: Any, title: str) -> Array:

@@ -136,11 +136,10 @@ def first_rows(data: Any, asked: Name) -> Column:
     if is_distributed(data):
         name = data.columns[located(asked, names_of(data))[0]]
         if library_of(data) == "dask":
-            data = data[[name]].dropna().head(1000, npartitions=-1)
+            from fastroc.inputs.distributed.dask_rows import first_rows
         else:
             from fastroc.inputs.distributed.spark_rows import first_rows
-
-            data = first_rows(data, name)
+        data = first_rows(data, name)
         asked = asked if isinstance(asked, str) and not asked.isdecimal() else 0
     elif not is_table(data):
         data = _first_table(data)

@@ -94,5 +94,5 @@ class ReadLimits:
     """What a reader may use. Where parts are cut must not depend on `threads`."""
 
     memory: int
-    threads: int
+    threads: int | None  # as asked for; None is every core
     csv: Mapping[str, Any] = field(default_factory=dict)  # overrides of the detected dialect

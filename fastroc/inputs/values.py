@@ -10,7 +10,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
-from fastroc.inputs.columns import as_nested
+from fastroc.inputs.columns import as_nested, holds_items
 from fastroc.inputs.labels import plain_label, spelled_label
 from fastroc.inputs.nested import named_whole
 from fastroc.inputs.parts import TextCells
@@ -46,16 +46,15 @@ def numbers_of(column: Any, title: str) -> Values:
 
 def ranks_of(column: Any, title: str) -> tuple[Values, Categories] | None:
     """Ordered categories as their ranks. None for other scores, and for numbers in their order."""
-    kind = getattr(column, "type", None)
-    if not hasattr(kind, "ordered"):
+    if not hasattr(column, "dictionary"):
         return None
-    values = _from_arrow(column, title)
+    values, ordered = _from_arrow(column, title), column.type.ordered
     listed = [None if is_absent(each) else plain_label(each) for each in values.categories or ()]
     categories = tuple(dict.fromkeys(each for each in listed if each is not None))
     numbers = not any(isinstance(category, str) for category in categories)
-    if numbers and (not kind.ordered or list(categories) == sorted(categories)):
+    if numbers and (not ordered or list(categories) == sorted(categories)):
         return None
-    if not kind.ordered:
+    if not ordered:
         raise InputError(
             f"{title} holds categories with no order, such as {repr(categories[0])[:40]}, but must "
             "hold numbers or ordered categories: give their order, as in "
@@ -123,8 +122,7 @@ def _from_objects(objects: Array, title: str) -> Values:
     numbers = [0 if gone else item for item, gone in zip(items, absent, strict=True)]
     for number in numbers:
         if not isinstance(number, int | float | Real | Decimal):
-            holds_more = isinstance(number, list | tuple | dict) or getattr(number, "ndim", 0) > 0
-            if holds_more or hasattr(number, "toArray"):  # the latter is a Spark vector
+            if holds_items(number):
                 raise named_whole(title, as_nested([number], title).type)
             raise _not_numbers(title, repr(number)[:40])
     whole = [int(number) for number in numbers if isinstance(number, int | Integral)]

@@ -80,6 +80,16 @@ def _under_new_names(rows: Any, old: Mapping[str, Name]) -> Any:
     )
 
 
+def first_rows(data: Any, name: str) -> Any:
+    """Some values of a column, if it takes them to tell how long its lists are."""
+    if data[name].dtype.kind in "biufM":
+        return data._meta[[name]]
+    for partition in data[[name]].dropna().partitions:
+        if len(rows := partition.compute()):
+            return rows
+    return data._meta[[name]]
+
+
 def repeated_id(frame: Any, ids: list[str]) -> Sequence[object] | None:
     together = frame[ids].dropna().shuffle(ids)
     again = together.map_partitions(_first_repeat).compute()

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Generator, Iterator, Sequence
 
 from fastroc.core.errors import InputError
+from fastroc.execution.threads import thread_count
 from fastroc.inputs import nested
 from fastroc.inputs.files.budget import MIB, Plan, Task, share_out
 from fastroc.inputs.files.csv.options import checked_options
@@ -38,7 +39,8 @@ def read_files(data: Paths, wanted: Wanted, limits: ReadLimits) -> Reading:
     unsized = any(file.size is None or file.scan for file in files)
     size = None if unsized else sum(file.size or 0 for file in files)
     small = size is not None and size < _SMALL_BYTES and (first[1].rows or 0) < _SMALL_ROWS
-    threads, allowance = share_out(limits.memory, 1 if small else limits.threads, first[1])
+    usable = 1 if small else thread_count(limits.threads)
+    threads, allowance = share_out(limits.memory, usable, first[1])
 
     def tasks() -> Iterator[Task]:
         with contextlib.closing(plans):

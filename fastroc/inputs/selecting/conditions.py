@@ -38,11 +38,14 @@ class Condition:
         self._given_numbers = {value for value in self.values if not isinstance(value, str)}
         spelled = (value for value in map(spelled_label, texts) if not isinstance(value, str))
         self._numbers = self._given_numbers.union(spelled)
+        self._by_type: dict[np.dtype[np.generic], Array] = {}
 
     def marks(self, column: Column) -> Array:
         values = self._values_of(column)
         if values.categories is None:
-            found = np.isin(values.data, self._numbers_as(values.data.dtype))
+            if (dtype := values.data.dtype) not in self._by_type:
+                self._by_type[dtype] = self._numbers_as(dtype)
+            found = np.isin(values.data, self._by_type[dtype])
         else:
             untyped = isinstance(column, TextCells)
             matches = (self._matches(value, untyped) for value in values.categories)

@@ -105,15 +105,15 @@ def _meant(asked: Name, catalog: Catalog) -> object:
 
 
 def list_items(
-    scores: Column | Name, data: object, options: Options | None = None
+    scores: Column | Name, data: object, options: Options | None = None, title: str = "y_score"
 ) -> dict[str, Column | Name] | None:
     """A list or vector column as a column for each item; None if the scores are no such column."""
     if not frames.is_name(scores):
-        column = None if is_distributed(scores) else as_nested(scores, "y_score")
-        count = None if column is None else _item_count(column, "y_score")
+        column = None if is_distributed(scores) else as_nested(scores, title)
+        count = None if column is None else _item_count(column, title)
         if count is None:
             return None
-        paths = [nested.Path("y_score", f"[{i}]") for i in range(count)]
+        paths = [nested.Path(title, f"[{i}]") for i in range(count)]
         return {"".join(path): nested.pick(column, path) for path in paths}
     if data is None:
         return None
@@ -141,7 +141,7 @@ def _item_count(column: Column, title: str) -> int | None:
     lengths = sorted(nested.lengths(column))
     if len(lengths) != 1:
         found = f"from {lengths[0]} to {lengths[-1]} items" if lengths else "no items"
-        raise InputError(f"the lists in {title} have {found}: each needs a score for every class")
+        raise InputError(f"the lists in {title} have {found}: they must all be equally long")
     return lengths[0]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
-from fastroc.execution.threads import in_order, thread_count
+from fastroc.execution.threads import in_order
 from fastroc.inputs import frames
 from fastroc.inputs.memory import cut_columns
 from fastroc.inputs.parts import Needed, Part, Reading, ReadLimits, Wanted
@@ -51,7 +51,7 @@ def read(data: object, needed: Needed, options: Options, memory: int, hold: bool
     from fastroc.inputs.files import read_files
 
     wanted = Wanted(tuple(needed.numbers), tuple(needed.categories), needed.labels)
-    limits = ReadLimits(memory, thread_count(options.threads), options.csv or {})
+    limits = ReadLimits(memory, options.threads, options.csv or {})
     return read_files(data, wanted, limits)
 
 
