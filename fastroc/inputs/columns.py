@@ -256,6 +256,8 @@ def _require_one_column(shape: tuple[int, ...], title: str) -> None:
             ", and one AUC over all cells, as of image masks, with ",
             Option("average", "micro"),
         )
+    if len(shape) == 2 and title.startswith("column '"):
+        raise InputError(f"{fault}: name one item, as in {title.removeprefix('column ')[:-1]}[1]'")
     if len(shape) == 2 and title not in ("sample_weight", "groups", "cluster"):
         raise InputError(
             f"{fault}: of class probabilities, pass the positive class's, as in "

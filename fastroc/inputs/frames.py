@@ -207,6 +207,6 @@ def _not_data(found: Any) -> InputError:
         Option("data"),
         " or ",
         Option("join"),
-        f") is a {type(found).__name__}: pass a path, a frame, an Arrow table or stream, "
+        f") has the type {type(found).__name__}: pass a path, a frame, an Arrow table or stream, "
         "or an iterable of frames, record batches or dicts of columns",
     )

@@ -40,7 +40,7 @@ class Source:
         self.labels = Labels(pos_label=plain_label(options.pos_label))
         data, catalog = request.data, Catalog(request.data, options, [request.label])
         require_other_columns(request, catalog)
-        needed, self._steps = plan(request, options, catalog.has)
+        needed, self._steps = plan(request, options, catalog)
         self._filtered = _Filtered(self._steps) if self._steps and options.where else None
         if options.join is None and reading.in_memory(data):
             self.parts = reading.cut(data, needed)

@@ -99,7 +99,7 @@ def reader_of(request: Request, options: Options) -> tuple[Reader, Options] | No
     engine = _engine("pyspark" in libraries)
     catalog = Catalog(data, options, [request.label])
     require_other_columns(request, catalog)
-    needed, steps = plan(request, options, catalog.has)
+    needed, steps = plan(request, options, catalog)
     rest = dataclasses.replace(options, where=None, join=None, on=None)
     # A callback may not be something that can be sent to a task.
     preparation = _Preparation(_Form([], 0, []), steps, dataclasses.replace(rest, progress=False))

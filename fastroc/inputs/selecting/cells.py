@@ -22,7 +22,7 @@ def as_arrow(column: Column, title: str) -> pa.Array:
     if isinstance(column, TextCells):
         column = column.strings
     if isinstance(column, np.ndarray):
-        return _from_numpy(column, title)
+        column = _from_numpy(column, title)
     kind = column.type
     if isinstance(kind, pa.BaseExtensionType):
         return as_arrow(column.storage, title)

@@ -22,6 +22,7 @@ from fastroc.inputs.values import Values, is_absent, labels_of
 
 MOST_SHOWN = 10
 _WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0*")
+_YEAR_OR_MONTH = re.compile(r"([0-9]{4})(-[0-9]{2})?")
 _MIDNIGHT = " 00:00:00"
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ].+)?")
 
@@ -29,8 +30,10 @@ _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ].+)?")
 class Condition:
     """The values to keep of one column. None among them keeps the rows that have no value."""
 
-    def __init__(self, title: str, wanted: object) -> None:
+    def __init__(self, title: str, wanted: object, periods: bool = False) -> None:
+        """With `periods`, the column holds their starts, and "2024-01" means its first day."""
         self.title, given = title, _listed(title, wanted)
+        given = list(map(_first_day, given)) if periods else given
         self.values = [plain_label(value) for value in given if not is_absent(value)]
         self._absent = len(self.values) < len(given)
         texts = [value for value in self.values if isinstance(value, str)]
@@ -88,6 +91,11 @@ class Condition:
                 if value == number or (dtype.kind == "f" and isinstance(number, float)):
                     held.append(value)
         return np.array(held, dtype)
+
+
+def _first_day(value: object) -> object:
+    short = _YEAR_OR_MONTH.fullmatch(str(value))
+    return f"{short[1]}{short[2] or '-01'}-01" if short else value
 
 
 def _absent_rows(values: Values) -> Array | None:

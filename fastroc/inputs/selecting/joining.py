@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import itertools
 import pickle
+import uuid
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -101,10 +102,7 @@ def _id_text(column: Column, title: str) -> pa.Array:
         floats = arrays.from_numpy(values, valid & ~whole)
         ids = pc.coalesce(integers.cast(pa.string()), floats.cast(pa.string()))
     elif "binary" in str(ids.type) and not pa.types.is_nested(ids.type):
-        cells = (
-            None if b is None else b.decode(errors="backslashreplace") for b in arrays.each(ids)
-        )
-        ids = decoded(arrays.from_texts(cells))
+        ids = decoded(arrays.from_texts(map(_bytes_as_text, arrays.each(ids))))
     elif pa.types.is_timestamp(ids.type):
         ids = ids.cast(pa.timestamp("ns", ids.type.tz and "UTC"), safe=False)
     try:
@@ -114,6 +112,17 @@ def _id_text(column: Column, title: str) -> pa.Array:
             f"{title} has the type {ids.type}, which cannot be an id: name another column in ",
             Option("on"),
         ) from None
+
+
+def _bytes_as_text(cell: bytes | None) -> str | None:
+    if cell is None:
+        return None
+    try:
+        if (text := cell.decode()).isprintable():
+            return text
+    except UnicodeDecodeError:
+        pass
+    return str(uuid.UUID(bytes=cell)) if len(cell) == 16 else repr(cell)
 
 
 def shown_id(ids: pa.Array, row: int) -> str:

@@ -20,6 +20,7 @@ from fastroc.inputs.parts import Column, Name, ReadLimits
 from fastroc.inputs.request import Request
 
 _WILDCARD = re.compile(r"[*?]")
+_TABLES = {"data.": False, "join.": True}  # a name may start with these, to say which is meant
 
 
 def _limits(options: Options) -> ReadLimits:
@@ -58,6 +59,37 @@ class Catalog:
     def has(self, name: str) -> bool:
         return frames.has_column(name, self.own) or frames.has_column(name, self.other)
 
+    def is_whole_column(self, name: str) -> bool:
+        return bool(named(name, self.own) or named(name, self.other))
+
+    def side(self, asked: Name) -> tuple[bool, Name]:
+        """Whether a column is one of the joined table, and its name there."""
+        if self._options.join is None or isinstance(asked, int) or asked in self._ids(0):
+            return False, asked
+        mine, theirs = frames.has_column(asked, self.own), frames.has_column(asked, self.other)
+        if position(asked) is not None and (mine or not theirs):
+            return False, asked
+        if mine and theirs:
+            raise InputError(
+                f"both the data and the joined table have a column {asked!r}: "
+                f"write 'data.{asked}' or 'join.{asked}'"
+            )
+        if mine or theirs:
+            return theirs, asked
+        if asked[:5] in _TABLES:
+            return _TABLES[asked[:5]], asked[5:]
+        names = list(dict.fromkeys(self.own + self.other))
+        raise no_such_column(asked, names, "the data with its joined table")
+
+    def place(self, asked: Name) -> object:
+        """Equal for two names only if they mean one column, or one item of it."""
+        joined, name = self.side(asked)
+        names = self.other if joined else self.own
+        path = frames.path_of(name, names)
+        found = named(path.column if path else str(name), names)
+        column = found[0] if found else name if position(name) is None else position(name)
+        return joined, column, re.findall(r"[^\s.\[\]'\"]+", path.steps) if path else []
+
     def matching(self, pattern: str) -> list[str]:
         names = list(dict.fromkeys(self.own + self.other))
         wanted = re.compile(fnmatch.translate(pattern.replace("[", "[[]")))
@@ -83,12 +115,9 @@ def require_other_columns(request: Request, catalog: Catalog) -> None:
     if request.data is None or not frames.is_name(label):
         return
     for score in filter(frames.is_name, request.scores.values()):
-        may_be_same = (
-            position(label) is not None
-            or position(score) is not None
-            or folded(str(score)) == folded(str(label))
-        )
-        if score == label or (may_be_same and _meant(score, catalog) == _meant(label, catalog)):
+        if score == label or (
+            _may_be_same(score, label) and catalog.place(score) == catalog.place(label)
+        ):
             also = "" if score == label else f" (as {label!r} and as {score!r})"
             raise InputError(
                 f"column {label!r} is given as both the label and a score{also}, which would "
@@ -96,12 +125,11 @@ def require_other_columns(request: Request, catalog: Catalog) -> None:
             )
 
 
-def _meant(asked: Name, catalog: Catalog) -> object:
-    """Equal for two names only if they mean one column."""
-    found = named(str(asked), catalog.own)
-    if found:
-        return found[0]
-    return folded(str(asked)) if position(asked) is None else position(asked)
+def _may_be_same(one: Name, other: Name) -> bool:
+    """Whether it is worth opening a file to find out."""
+    names = [str(name).removeprefix("data.").removeprefix("join.") for name in (one, other)]
+    holders = {folded(re.split(r"[.\[]", name)[0]) for name in names}
+    return len(holders) == 1 or any(position(name) is not None for name in names)
 
 
 def list_items(
@@ -119,14 +147,14 @@ def list_items(
         return None
     options = options or Options()
     catalog = Catalog(data, options)
-    if options.join is not None and not frames.has_column(scores, catalog.own):
-        data = options.join
+    joined, name = catalog.side(scores)
+    data = options.join if joined else data
     if frames.are_paths(data):
         from fastroc.inputs import files
 
-        count = files.item_count(data, scores, _limits(options))
+        count = files.item_count(data, name, _limits(options))
     else:
-        column = as_nested(frames.first_rows(data, scores), f"column {scores!r}")
+        column = as_nested(frames.first_rows(data, name), f"column {scores!r}")
         count = None if column is None else _item_count(column, f"column {scores!r}")
     if count is None:
         return None
@@ -149,7 +177,7 @@ def _expanded(names: Sequence[Any], catalog: Catalog) -> list[Any]:
     """Each pattern as the columns that it matches, but for those that are named already."""
     found, taken = [], {name for name in names if isinstance(name, str)}
     for name in names:
-        if isinstance(name, str) and _WILDCARD.search(name) and not catalog.has(name):
+        if isinstance(name, str) and _WILDCARD.search(name) and not catalog.is_whole_column(name):
             found += [match for match in catalog.matching(name) if match not in taken]
             taken.update(each for each in found if isinstance(each, str))
         else:

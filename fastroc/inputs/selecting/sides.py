@@ -1,8 +1,6 @@
-"""Which of two joined tables each column comes from."""
+"""What to read of each of two joined tables."""
 
 from __future__ import annotations
-
-from collections.abc import Sequence
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
@@ -12,17 +10,16 @@ from fastroc.inputs.parts import Column, Name, Needed, Place
 from fastroc.inputs.selecting.joining import Sides
 from fastroc.inputs.selecting.names import Catalog, id_columns
 
-_PREFIXES = {"data.": False, "join.": True}  # they say which table is meant
-
 
 def sides_of(needed: Needed, options: Options, catalog: Catalog) -> Sides:
-    ids, own_names, other_names = id_columns(options), catalog.own, catalog.other
+    ids, other_names = id_columns(options), catalog.other
     numbers: tuple[list[Column | Name], ...] = [], []
     categories: tuple[list[Column | Name], ...] = [], []
     titles: tuple[list[str], ...] = [], []
     labels, borrowed = [0, 0], set()
     for place, title in zip(needed.places, needed.titles, strict=True):
-        side, column = _side(needed.at(place), ids[0], own_names, other_names)
+        asked = needed.at(place)
+        side, column = catalog.side(asked) if frames.is_name(asked) else (False, asked)
         (numbers if place.is_number else categories)[side].append(column)
         titles[side].append(title)
         labels[side] += not place.is_number and place.position < needed.labels
@@ -45,26 +42,3 @@ def sides_of(needed: Needed, options: Options, catalog: Catalog) -> Sides:
                 " names must be in both tables",
             )
     return Sides(own, other, len(ids[0]), frozenset[Place](borrowed))
-
-
-def _side(
-    asked: Column | Name, ids: Sequence[Name], own: Sequence[str], other: Sequence[str]
-) -> tuple[bool, Column | Name]:
-    """Whether the joined table has the column, and its name there."""
-    if not isinstance(asked, str) or asked in ids:
-        return False, asked
-    mine, theirs = frames.has_column(asked, own), frames.has_column(asked, other)
-    if position(asked) is not None and (mine or not theirs):
-        return False, asked
-    if mine and theirs:
-        raise InputError(
-            f"both the data and the joined table have a column {asked!r}: "
-            f"write 'data.{asked}' or 'join.{asked}'"
-        )
-    if mine or theirs:
-        return theirs, asked
-    if asked[:5] in _PREFIXES:
-        return _PREFIXES[asked[:5]], asked[5:]
-    raise no_such_column(
-        asked, list(dict.fromkeys([*own, *other])), "the data with its joined table"
-    )

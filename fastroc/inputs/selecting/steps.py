@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from fastroc.inputs.request import Request, listed
 from fastroc.inputs.selecting import made_keys
 from fastroc.inputs.selecting.cells import rows_of
 from fastroc.inputs.selecting.conditions import Condition
+from fastroc.inputs.selecting.names import Catalog
 
 
 class _Origin(NamedTuple):
@@ -57,9 +58,7 @@ class Steps(NamedTuple):
         return [condition.examples(origin.column(part)) for origin, condition in self.conditions]
 
 
-def plan(
-    request: Request, options: Options, has_column: Callable[[str], bool]
-) -> tuple[Needed, Steps | None]:
+def plan(request: Request, options: Options, catalog: Catalog) -> tuple[Needed, Steps | None]:
     """The columns to read, and what to do with them; None if they are the ones asked for."""
     numbers, titles = request.numbers, listed(request.titles)
     count, labels = len(numbers), int(request.label is not None) + request.further_labels
@@ -75,7 +74,7 @@ def plan(
 
     def origin(asked: Column | Name, title: str, is_key: bool) -> _Origin:
         rule = None
-        if is_key and isinstance(asked, str) and (made := _made_key(asked, has_column)):
+        if is_key and isinstance(asked, str) and (made := _made_key(asked, catalog)):
             asked, rule = made
             title = f"column {asked!r}"
         if isinstance(rule, made_keys.Ranges):
@@ -88,10 +87,12 @@ def plan(
 
     asked = enumerate(zip(request.categories, titles[count:], strict=True))
     origins = [origin(column, title, i >= labels) for i, (column, title) in asked]
-    conditions = [
-        (origin(name, f"column {name!r}", True), Condition(f"column {name!r}", wanted))
-        for name, wanted in (options.where or {}).items()
-    ]
+    conditions = []
+    for name, wanted in (options.where or {}).items():
+        source, title = origin(name, f"column {name!r}", True), f"column {name!r}"
+        conditions.append(
+            (source, Condition(title, wanted, isinstance(source.rule, made_keys.Period)))
+        )
     needed = Needed(numbers, categories, number_titles + category_titles, labels)
     return needed, Steps(count, origins, conditions)
 
@@ -101,11 +102,11 @@ def _has_colon(key: object) -> bool:
 
 
 def _made_key(
-    asked: str, has_column: Callable[[str], bool]
+    asked: str, catalog: Catalog
 ) -> tuple[str, made_keys.Ranges | made_keys.Period] | None:
-    if not _has_colon(asked) or has_column(asked):
+    if not _has_colon(asked) or catalog.is_whole_column(asked):
         return None
     made = made_keys.parse(asked)
-    if made is None and has_column(asked.rpartition(":")[0]):
+    if made is None and not catalog.has(asked) and catalog.has(asked.rpartition(":")[0]):
         raise made_keys.unknown_rule(asked)
     return made
