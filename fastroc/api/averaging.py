@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from fastroc.core.options import require_share
 from fastroc.core.records import MeanCurve
 from fastroc.curves import averaging
 from fastroc.results.roc import Roc, summaries_of
@@ -42,5 +39,4 @@ def average_curves(
     0.1000  0.5695  0.1014
     0.5000  0.9500  0.0220
     """
-    grid = np.arange(101) / 100 if fpr is None else np.array([require_share("fpr", x) for x in fpr])
-    return averaging.mean_curve(list(summaries_of(rocs)), grid, method)
+    return averaging.mean_curve(list(summaries_of(rocs)), averaging.fpr_grid(fpr), method)

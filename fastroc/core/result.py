@@ -112,6 +112,13 @@ def left_out(rows: int, remedy: str = "to_pandas() or to_polars()") -> str:
     return f"{2 * _ROWS_AT_EACH_END} of {rows:,} rows are shown: {remedy} gives all."
 
 
+def left_out_rows(dropped: int, filtered: int) -> str:
+    """The line under a result that does not rest on all the rows that were read."""
+    counts = {"as missing": dropped, "by `where`": filtered}
+    reasons = [f"{rows:,} {reason}" for reason, rows in counts.items() if rows]
+    return f"Rows left out: {', '.join(reasons)}." if reasons else ""
+
+
 def table_printout(caption: str, table: pa.Table, hidden: Sequence[str] = ()) -> Printout:
     """Any Arrow table, without the `hidden` columns."""
     fields = [field for field in table.schema if field.name not in hidden]

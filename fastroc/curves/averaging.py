@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fastroc.core.errors import InputError
-from fastroc.core.options import require_choice
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import require_choice, require_share
 from fastroc.core.records import MeanCurve
 from fastroc.core.types import Array
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
+
+
+def fpr_grid(fpr: Iterable[float] | None) -> Array:
+    """The false positive rates that were asked for: by default 0, 0.01, ..., 1."""
+    if fpr is None:
+        return np.arange(101) / 100
+    if not np.iterable(fpr) or not (rates := [require_share("fpr", rate) for rate in fpr]):
+        raise InputError(Option("fpr"), " must list at least one rate, as in [0.01, 0.1]")
+    return np.array(rates)
 
 
 def _runs(fpr: Array, bottoms: Array, tops: Array, sums: Array, counts: Array) -> Array:

@@ -10,7 +10,7 @@ from fastroc.core.display import amount
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError
 from fastroc.core.options import require_share
-from fastroc.core.result import Printout, Record
+from fastroc.core.result import Printout, Record, left_out_rows
 from fastroc.figures.measures import COUNTS, NAMES, RATES, Cells, Parameters, main_name, measure
 from fastroc.inference import binomial
 from fastroc.inference.estimate import Estimate, known_weight_kind
@@ -28,15 +28,15 @@ class Setting(NamedTuple):
     weight_kind: str | None = None
     dropped: int = 0
     probabilities: bool = True
+    filtered: int = 0
 
     @classmethod
     def of(cls, metadata: Metadata, shares: bool) -> Setting:
         """`shares` says whether all scores lie in [0, 1]."""
         classes, direction = metadata.labels.classes, metadata.scale.direction
         likely = shares and direction == "higher"
-        return cls(
-            classes, direction, metadata.weighted, metadata.weight_kind, metadata.dropped, likely
-        )
+        weights = metadata.weighted, metadata.weight_kind
+        return cls(classes, direction, *weights, metadata.dropped, likely, metadata.filtered)
 
 
 @documented
@@ -91,6 +91,11 @@ class Confusion(Record):
     def dropped(self) -> int:
         """The rows left out as missing."""
         return self._setting.dropped
+
+    @property
+    def filtered(self) -> int:
+        """The rows that `where` left out."""
+        return self._setting.filtered
 
     @property
     def rule(self) -> str:
@@ -170,7 +175,9 @@ class Confusion(Record):
             [f"actual {positive}", tp, fn],
             [f"actual {negative}", fp, tn],
         ]
-        return Printout(f"Predicted positive: {self.rule}", rows)
+        return Printout(
+            f"Predicted positive: {self.rule}", rows, left_out_rows(self.dropped, self.filtered)
+        )
 
 
 def _measure_property(name: str) -> property:

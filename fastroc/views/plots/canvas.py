@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import weakref
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
-from fastroc.core.errors import InputError
+from fastroc.core.atomic import atomic
+from fastroc.core.errors import InputError, Option
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -17,9 +22,12 @@ NEGATIVE, POSITIVE = COLOURS[:2]
 GREY = "#8a8f98"
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 SIZE = (6.4, 5.2)
+FORMATS = ("png", "svg", "pdf")
+ABOVE = "above"  # a legend's place, where any place inside would hide a row
 
 # What has a legend entry, since matplotlib itself passes over labels that begin with "_".
 _listed: weakref.WeakSet[Artist] = weakref.WeakSet()
+_for_file: weakref.WeakSet[Axes] = weakref.WeakSet()
 
 
 class MissingLibrary(InputError, ImportError):
@@ -36,19 +44,42 @@ def require_matplotlib() -> None:
         ) from error
 
 
-def axes_or_new(ax: Axes | None) -> Axes:
-    if ax is not None:
-        return ax
-    from matplotlib import pyplot
+def require_colour(color: Any) -> None:
+    from matplotlib.colors import is_color_like
 
-    return pyplot.figure(figsize=SIZE, layout="constrained").add_subplot()
+    if color is not None and not is_color_like(color):
+        raise InputError(Option("color", color), " is not a colour: write it as 'red' or '#d55e00'")
 
 
-def axes_for_file() -> Axes:
-    """Axes that pyplot never sees, so that no display is needed and no window opens."""
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
+    """The caller's axes as they are, or ours at the size that suits the plot."""
+    from matplotlib.axes import Axes
+
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.figure(figsize=size, layout="constrained").add_subplot()
+    if not isinstance(ax, Axes):
+        raise InputError(Option("ax"), f" must be one matplotlib Axes, not a {type(ax).__name__}")
+    if ax in _for_file:
+        cast("Figure", ax.figure).set_size_inches(size)
+    return ax
+
+
+def save(path: str | os.PathLike[str], draw: Callable[[Axes], object]) -> None:
+    """Draw on axes that pyplot never sees, so that no display is needed and no window opens."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a file to draw to, not a {type(path).__name__}")
+    if (format := Path(path).suffix.lower()[1:]) not in FORMATS:
+        raise InputError(f"cannot draw to {os.fspath(path)}: end its name in .png, .svg or .pdf")
+    require_matplotlib()
     from matplotlib.figure import Figure
 
-    return Figure(figsize=SIZE, layout="constrained").add_subplot()
+    figure = Figure(layout="constrained")
+    _for_file.add(ax := figure.add_subplot())
+    draw(ax)
+    with atomic(path) as draft:
+        figure.savefig(draft, format=format, dpi=160)
 
 
 def listed(artist: Artist, label: str | None) -> None:
@@ -72,6 +103,9 @@ def finish(ax: Axes, x_title: str, y_title: str, place: str = "best") -> None:
     handles.sort(key=lambda artist: getattr(artist, "zorder", 2) < 2)
     if handles:
         options: dict[str, Any] = {"loc": place, "edgecolor": "none", "fontsize": 9.5}
+        if place == ABOVE:
+            columns = max(1, 70 // (8 + max(len(str(each.get_label())) for each in handles)))
+            options |= {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": columns}
         legend = ax.legend(handles, ["-"] * len(handles), handlelength=2.6, **options)
         for text, handle in zip(legend.get_texts(), handles, strict=False):
             text.set(text=handle.get_label(), **AS_TEXT)

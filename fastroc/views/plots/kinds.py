@@ -91,7 +91,7 @@ ROC_FRAME = ROC_FRAME._replace(guides=(Guide(_CHANCE, _CHANCE, "chance"),))
 
 
 def _band(roc: Roc, line: Line, options: PlotOptions) -> Band:
-    level = 0.95 if options.band is True else options.band
+    level = 0.95 if options.band == 1 else options.band
     grid = np.geomspace(_least([line.x]), 1, 200) if options.log else _BAND_FPR
     fpr, tpr, low, high = roc.band(grid, level, weight_kind=options.weight_kind)
     band = Band(fpr, low, high, f"{100 * level:g}% confidence band")

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from fastroc.core.errors import InputError, Option
+from fastroc.core.options import WEIGHT_KINDS, is_flag, require_choice, require_flag, require_share
 from fastroc.core.plot_keywords import PlotKeywords
 from fastroc.curves.confusion import Confusion
+from fastroc.views.plots.canvas import require_colour
 
 if TYPE_CHECKING:
     from fastroc.results.roc import Roc
@@ -39,8 +42,18 @@ class PlotOptions:
         options = cls(**keywords)
         for field in fields(cls):
             value = getattr(options, field.name)
-            if field.name not in usable.split() and value not in (None, field.default):
+            is_default = value is None or (isinstance(value, Real) and value == field.default)
+            if field.name not in usable.split() and not is_default:
                 raise InputError(Option(field.name), f" does not apply to a {kind!r} plot")
+        for flag in ("colorize", "strict", "log"):
+            require_flag(flag, getattr(options, flag))
+        if options.band is not None and not is_flag(options.band):
+            require_share("band", options.band, ends=False)
+        if options.weight_kind is not None:
+            require_choice("weight_kind", options.weight_kind, WEIGHT_KINDS)
+        if options.against is not None and not isinstance(options.against, str):
+            raise InputError(Option("against"), " must be the name of a measure, or 'threshold'")
+        require_colour(options.color)
         if options.strict and options.threshold is None:
             raise InputError(Option("strict", True), " needs ", Option("threshold"))
         return options
@@ -54,7 +67,7 @@ class PlotOptions:
 
 def short_rule(table: Confusion) -> str:
     """As "score ≥ 0.5". A threshold that had to be shortened ends in dots."""
-    _, sign, number = table.rule.split()
+    _, sign, number = table.rule.split(maxsplit=2)
     if isinstance(table.threshold, float) and len(number) > 8 and "e" not in number:
         whole, decimals = number.split(".")
         kept = len(decimals) - len(decimals.lstrip("0")) + 4

@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 import statistics
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
 from fastroc.api.averaging import average_curves
 from fastroc.core import display
-from fastroc.core.atomic import atomic
 from fastroc.core.errors import InputError
 from fastroc.core.lazy import mpl_axes
+from fastroc.core.options import require_flag
 from fastroc.core.plot_keywords import PlotKeywords, documented_plot
 from fastroc.results.roc import Roc, summaries_of
 from fastroc.views.plots import canvas, kinds, plotting
@@ -24,7 +23,6 @@ from fastroc.views.report.reporting import report
 __all__ = ["plot", "plot_folds", "report", "save_plot"]
 
 Rocs = Roc | Mapping[str, Roc] | Iterable[Roc]
-FORMATS = ("png", "svg", "pdf")
 
 
 def _named(rocs: Rocs) -> list[tuple[str | None, Roc]]:
@@ -101,6 +99,8 @@ def plot_folds(
     canvas.require_matplotlib()
     from fastroc.views.plots import lines
 
+    canvas.require_colour(color)
+    each = require_flag("each", each)
     folds = [roc for _, roc in _named(rocs)]
     fpr, tpr, std = average_curves(folds, np.linspace(0, 1, 501))
     aucs = [fold.auc() for fold in folds]
@@ -144,9 +144,4 @@ def save_plot(
     --------
     >>> fastroc.save_plot(fastroc.roc(labels, scores), "roc.svg", threshold=0.5)
     """
-    if (format := Path(path).suffix.lower()[1:]) not in FORMATS:
-        raise InputError(f"cannot draw to {os.fspath(path)}: end its name in .png, .svg or .pdf")
-    canvas.require_matplotlib()
-    figure: Any = plot(rocs, kind, canvas.axes_for_file(), colorize=colorize, **keywords).figure
-    with atomic(path) as draft:
-        figure.savefig(draft, format=format, dpi=160)
+    canvas.save(path, lambda ax: plot(rocs, kind, ax, colorize=colorize, **keywords))

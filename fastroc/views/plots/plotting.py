@@ -47,6 +47,8 @@ def draw(models: Models, kind: Kind, ax: Axes | None, keywords: Mapping[str, Any
     canvas.require_matplotlib()
     from fastroc.views.plots import lines
 
+    if not isinstance(kind, str):
+        _measures(kind)
     if kind == "scores":
         options = PlotOptions.of(keywords, kind, f"{_CUT} bins")
         return _draw_scores(*_only(models, kind), ax, options)
