@@ -11,6 +11,7 @@ from fastroc.api.comparing import (
     compare_unpaired,
     paired,
 )
+from fastroc.api.evaluating import evaluate
 from fastroc.api.functions import confusion, roc, roc_auc, rocs
 from fastroc.api.groups import GroupAucs, auc_by_group, aucs_by_group
 from fastroc.api.multiclass import multiclass_auc
@@ -34,6 +35,8 @@ from fastroc.curves.binormal import Binormal
 from fastroc.curves.confusion import Confusion
 from fastroc.inference.estimate import Estimate
 from fastroc.inputs.files import SkippedFileWarning, class_files
+from fastroc.results.evaluation.evaluation import Evaluation
+from fastroc.results.evaluation.gate import Verdict
 from fastroc.results.roc import Roc
 from fastroc.views.plots.pictures import plot, plot_folds, report, save_plot
 
@@ -67,6 +70,7 @@ __all__ = [
     "Curve",
     "DetCurve",
     "Estimate",
+    "Evaluation",
     "GroupAucs",
     "InputError",
     "MeanCurve",
@@ -75,6 +79,7 @@ __all__ = [
     "Roc",
     "SampleSize",
     "SkippedFileWarning",
+    "Verdict",
     "auc_by_group",
     "aucs_by_group",
     "average_curves",
@@ -84,6 +89,7 @@ __all__ = [
     "compare",
     "compare_unpaired",
     "confusion",
+    "evaluate",
     "load",
     "load_each",
     "merge",

@@ -19,7 +19,7 @@ from strategies import datasets, on_path
 
 import fastroc
 from fastroc import InputError, auc_by_group, aucs_by_group
-from fastroc.engine import groups as grouping
+from fastroc.engine.slices import dealing
 from fastroc.execution.budget import Budget
 
 pytestmark = pytest.mark.kernels
@@ -36,8 +36,9 @@ def with_share(share):
     with (
         on_path("threads and blocks"),
         mock.patch.object(Budget, "of", return_value=Budget(1 << 30, share)),
-        mock.patch.object(grouping, "BUCKET_ROWS", 4),
-        mock.patch.object(grouping, "MOST_BUCKETS", 3),
+        mock.patch.object(dealing, "PART_ROWS", 4),
+        mock.patch.object(dealing, "USUAL_PARTS", 5),
+        mock.patch.object(dealing, "WHOLE_ROWS", 4),
     ):
         yield
 

@@ -2,35 +2,37 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
+from fastroc.core.docstrings import documented, documented_with
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import Keywords, Options
+from fastroc.core.lazy import pa
+from fastroc.core.options import Keywords, Options, require_share
+from fastroc.engine.slices import dataset
+from fastroc.engine.slices.dataset import KeyedRequest
 from fastroc.inference import differences
 from fastroc.inference.bootstrap.stratified import Plan
 from fastroc.inference.estimate import Estimate, known_weight_kind
-from fastroc.inputs.rows import ColumnTitles
 from fastroc.inputs.source import Request, named_scores
-from fastroc.results.comparison import Comparison, checked_interval, figure_of, pairs_of
+from fastroc.results.comparison import (
+    TEST_PARAMETERS,
+    Comparison,
+    checked_interval,
+    figure_of,
+    pairs_of,
+)
 from fastroc.results.roc import Roc, summaries_of
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 __all__ = ["Comparison", "clustered_auc_interval", "compare", "compare_unpaired", "paired"]
 
 
-class _Request(Request):
-    @property
-    def titles(self) -> ColumnTitles:
-        titles = super().titles
-        return titles._replace(keys=tuple("cluster" if t == "groups" else t for t in titles.keys))
+def _comparison(request: Request, cluster: Any, options: Options, copy: bool = False) -> Comparison:
+    if cluster is not None:
+        request = KeyedRequest.of(request._replace(keys=[cluster]), [(str, "cluster")])
+    return Comparison(dataset.read(request, options, copy), list(request.scores))
 
 
-def _request(y_true: Any, scores: Any, cluster: Any, weights: Any, data: Any) -> Request:
-    return _Request(y_true, scores, weights, () if cluster is None else (cluster,), data)
-
-
+@documented
 def paired(
     y_true: Any,
     scores: Any,
@@ -40,11 +42,23 @@ def paired(
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> Comparison:
-    """Read the rows once, for both a `Roc` of each score and tests between them."""
-    request = _request(y_true, named_scores(scores, data), cluster, sample_weight, data)
-    return Comparison(request, Options.of(keywords))
+    """Return a `Comparison`: the rows are read once, for each score's `Roc` and any tests.
+
+    Raises
+    ------
+    InputError
+        If the columns cannot be used, or there are no rows.
+
+    Examples
+    --------
+    >>> list(fastroc.paired("label", ["new", "old"], data=frame).rocs)
+    ['new', 'old']
+    """
+    request = Request(y_true, named_scores(scores, data), sample_weight, data=data)
+    return _comparison(request, cluster, Options.of(keywords), copy=True)
 
 
+@documented_with(TEST_PARAMETERS)
 def compare(
     y_true: Any,
     scores: Any,
@@ -56,36 +70,48 @@ def compare(
     fpr: tuple[float, float] | None = None,
     tpr: tuple[float, float] | None = None,
     standardize: bool = False,
-    resamples: int = 2000,
-    seed: int = 0,
+    method: str | None = None,
+    resamples: int | None = None,
+    seed: int | None = None,
     data: Any = None,
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> pa.Table:
-    """Test the differences between scores of the same rows: `model` less `other`.
+    """Return tests of the differences between scores of the same rows: `model` less `other`.
 
-    The "auc" gets DeLong's test; "partial_auc" and "average_precision" get a paired bootstrap,
-    and fill the columns `auc` and `other_auc`. `cluster` marks rows that share a user or patient.
+    The table has a row for each pair, with the difference, its interval, and its p-value before
+    and after Holm's adjustment.
+
+    Raises
+    ------
+    InputError
+        If a class has fewer than 2 rows or clusters, or weights have no `weight_kind`.
+
+    Examples
+    --------
+    >>> fastroc.compare("label", ["new", "old"], data=frame).column_names[4:]
+    ['difference', 'low', 'high', 'z', 'p_value', 'p_adjusted']
     """
     named, options = named_scores(scores, data), Options.of(keywords)
     # Refuse bad arguments before reading what may be a long stream.
     pairs_of(tuple(named), baseline)
     figure_of(figure, fpr, tpr, standardize)
-    Plan.of(level, resamples, seed)
+    Plan.if_asked(method, require_share("level", level, ends=False), resamples, seed)
     known_weight_kind(sample_weight is not None, options.weight_kind, None)
-    request = _request(y_true, named, cluster, sample_weight, data)
-    return Comparison(request, options, with_rocs=figure != "auc").table(
+    return _comparison(Request(y_true, named, sample_weight, data=data), cluster, options).table(
         baseline,
         level,
         figure,
         fpr=fpr,
         tpr=tpr,
         standardize=standardize,
+        method=method,
         resamples=resamples,
         seed=seed,
     )
 
 
+@documented
 def clustered_auc_interval(
     y_true: Any,
     y_score: Any,
@@ -97,19 +123,54 @@ def clustered_auc_interval(
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> Estimate:
-    """The AUC of all rows, with an interval that allows for rows that share a `cluster`."""
+    """Return the AUC of all rows, with an interval that allows for rows that share a cluster.
+
+    Parameters
+    ----------
+    method
+        "wilson", "logit" or "delong", as for `Roc.auc_interval`.
+
+    Raises
+    ------
+    InputError
+        If a class has fewer than 2 clusters.
+
+    Examples
+    --------
+    >>> fastroc.clustered_auc_interval("label", "new", "user", data=frame).method
+    'wilson'
+    """
     checked_interval(level, method)
     if cluster is None:
         raise InputError(Option("cluster"), " must be a column: without one, use Roc.auc_interval")
-    request = _request(y_true, {"y_score": y_score}, cluster, sample_weight, data)
-    comparison = Comparison(request, Options.of(keywords), with_rocs=False)
-    return comparison.auc_interval("y_score", level, method)
+    request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
+    return _comparison(request, cluster, Options.of(keywords)).auc_interval(
+        "y_score", level, method
+    )
 
 
+@documented
 def compare_unpaired(
     roc: Roc, other: Roc, *, level: float = 0.95, weight_kind: str | None = None
 ) -> pa.Table:
-    """Test the difference between the AUCs of separate samples. The column `z` holds Welch's t."""
+    """Return the test of the AUCs of separate samples. The column `z` holds Welch's t.
+
+    Parameters
+    ----------
+    roc, other
+        The two samples' summaries.
+
+    Raises
+    ------
+    InputError
+        If a class has fewer than 2 rows, or a summary is approximate.
+
+    Examples
+    --------
+    >>> one = fastroc.roc("label", "new", data=frame)
+    >>> fastroc.compare_unpaired(one, one)["p_value"].to_pylist()
+    [1.0]
+    """
     summaries = list(summaries_of([roc, other]))
     rows = [
         summary.metadata.positive_rows + summary.metadata.negative_rows

@@ -14,8 +14,8 @@ from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, checked_max_fpr, require_choice, require_flag
 from fastroc.curves import counting
 from fastroc.curves.confusion import Confusion
+from fastroc.engine.bare_auc import auc_of_source
 from fastroc.engine.choice import distributed_job
-from fastroc.figures import area
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, Source, named_scores
 from fastroc.results.roc import Roc
@@ -88,7 +88,7 @@ def roc_auc(
             return many.mean(many.summaries(sample_weight, data, options), average, max_fpr)
     if max_fpr is not None or distributed_job(request, options):
         return _rocs(request, options)[0].auc(max_fpr)
-    return area.auc_of_source(Source(request, options))
+    return auc_of_source(Source(request, options))
 
 
 @documented

@@ -8,22 +8,28 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_choice
 from fastroc.core.types import Array
-from fastroc.engine import multiclass
+from fastroc.engine import multiclass, multiclass_ranges
 from fastroc.engine.columnwise import WORK_BYTES, Columns
-from fastroc.inputs.columns import as_numpy, require_local
+from fastroc.engine.slices import dataset
+from fastroc.engine.slices.dataset import Dataset, KeyedRequest
+from fastroc.figures.figure import units_of
+from fastroc.inputs.columns import as_numpy
 from fastroc.inputs.frames import is_name
+from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.labels import plain_label, spelled_label
-from fastroc.inputs.rows import Rows
+from fastroc.inputs.rows import ClassKey, Rows
 from fastroc.inputs.scale import Scale
-from fastroc.inputs.source import Request, Source, named_scores
-from fastroc.inputs.values import labels_of
+from fastroc.inputs.source import Request, named_scores
+from fastroc.summary.summary import require_finite
 
 PAIR_BYTES = 48  # for each ordered pair of classes
 
 
+@documented
 def multiclass_auc(
     y_true: Any,
     y_score: Any,
@@ -35,11 +41,31 @@ def multiclass_auc(
     sample_weight: Any = None,
     **keywords: Unpack[Keywords],
 ) -> Any:
-    """The mean AUC of each class against the rest ("ovr"), or of each pair of classes ("ovo").
+    """Return the mean AUC of each class against the rest, or of each pair of classes.
 
-    `y_score` has a column for each of `classes`, in that order. With "ovo" it may be one column
-    that should rise along `classes`. `average` is "macro", "weighted" (by class size), or None
-    for an array of all the AUCs.
+    Parameters
+    ----------
+    y_score
+        A column for each of `classes`, in that order, or one column of lists. With "ovo" it may be
+        one column that should rise along `classes`.
+    classes
+        The labels, in the order of the score columns.
+    method
+        "ovr" for each class against the rest, or "ovo" for each pair (Hand and Till).
+    average
+        "macro", "weighted" (by class size), or None for an array of all the AUCs.
+
+    Raises
+    ------
+    InputError
+        If a label is not among `classes`, or a class has no rows.
+
+    Examples
+    --------
+    >>> stages, marker = ["mild", "mild", "severe", "moderate"], [1, 3, 4, 2]
+    >>> order = ["mild", "moderate", "severe"]
+    >>> fastroc.multiclass_auc(stages, marker, classes=order, method="ovo", average=None)
+    array([0.5, 1. , 1. ])
     """
     options = Options.of(keywords)
     require_choice("method", method, ("ovr", "ovo"))
@@ -49,25 +75,34 @@ def multiclass_auc(
         raise InputError(Option("pos_label"), " has no meaning here: each class takes its turn")
     listed = _checked_classes(classes)
     named = _score_columns(y_score, data, listed, method)
-    source = Source(Request(None, named, sample_weight, [y_true], data), options, hold=True)
-    codes, columns, weights = _held(source, listed, method)
-    masses = multiclass.class_masses(codes, len(listed), weights)
+    positions = {spelled_label(c): i for i, c in enumerate(listed) if isinstance(c, str)}
+    positions.update({label: i for i, label in enumerate(listed)})
+    request = KeyedRequest.of(
+        Request(None, named, sample_weight, [y_true], data), [(ClassKey, "y_true")]
+    )
+    rows = dataset.read(
+        request, options, tidy=functools.partial(_coded, positions, request.titles.keys[0])
+    )
+    budget, count = rows.shape.budget, len(listed)
+    pair_bytes = PAIR_BYTES * count**2
+    in_memory = (
+        rows.summarise is None and rows.length * (rows.row_bytes + WORK_BYTES) <= budget.share
+    )
+    if method == "ovo" or not in_memory:
+        budget.require(pair_bytes, f"a table of the pairs of {count:,} classes")
+    masses = multiclass_ranges.masses_of(rows, count)
+    require_finite(masses.tolist())
     if not masses.all():
-        lacking = "rows" if weights is None else "weight"
+        lacking = "rows" if sample_weight is None else "weight"
         raise InputError(
             f"the class {listed[masses.argmin()]!r} has no {lacking}, so it has no AUC: "
             "leave it and its scores out of ",
             Option("classes"),
         )
-    if method == "ovr":
-        aucs = multiclass.one_against_rest(codes, columns, weights, options)
-    else:
-        pairs, masses = multiclass.Pairs(codes, masses, weights), multiclass.pair_masses(masses)
-        if columns.width == 1:
-            (scores,) = columns.read(range(1))
-            aucs = pairs.ordered(scores, options.direction)
-        else:
-            aucs = pairs.hand_till(columns, options)
+    aucs = (
+        _in_memory(rows, masses, method, options) if in_memory else _by_ranges(rows, masses, method)
+    )
+    masses = masses if method == "ovr" else multiclass.pair_masses(masses)
     if average is None:
         return aucs
     return multiclass.mean(aucs, masses if average == "weighted" else None)
@@ -83,7 +118,6 @@ def _checked_classes(classes: Any) -> list[Any]:
 
 
 def _score_columns(scores: Any, data: Any, classes: list[Any], method: str) -> dict[str, Any]:
-    require_local(scores, "y_score")
     if data is None and isinstance(scores, list | tuple):
         scores = as_numpy(scores, "y_score")
     single = is_name(scores) or len(getattr(scores, "shape", "..")) == 1
@@ -109,53 +143,54 @@ def _score_columns(scores: Any, data: Any, classes: list[Any], method: str) -> d
     return named
 
 
-def _held(source: Source, classes: list[Any], method: str) -> tuple[Array, Columns, Array | None]:
-    """All rows in memory: each one's position among the classes, its scores and its weight."""
-    width, rows = len(source.titles.scores), 0
-    pairs = PAIR_BYTES * len(classes) ** 2 * (method == "ovo")
-    positions = {spelled_label(c): i for i, c in enumerate(classes) if isinstance(c, str)}
-    positions.update({label: i for i, label in enumerate(classes)})
-
-    def require(rows: int) -> None:
-        size = rows * (8 * width + 40 + WORK_BYTES) + pairs
-        what = f"the multiclass AUC, which holds {rows:,} rows or more in memory,"
-        source.budget.require(size, what, ", or score each class with roc_auc")
-
-    require(source.rows or 0)
-    batches: list[Rows] = []
-    for batch in source.map(functools.partial(_coded, positions, source.titles.keys[0])):
-        rows += len(batch.keys[0])
-        require(max(rows, source.rows or 0))
-        if len(batch.keys[0]):
-            batches.append(batch)
-    if not rows:
-        raise InputError("the data is empty: there are no rows to score")
-
-    def joined(column: int) -> Array:
-        scales = (Scale.of(b.scores[column], b.types[column], "higher") for b in batches)
-        family = functools.reduce(Scale.widened, scales).family
-        return np.concatenate([b.scores[column] for b in batches], dtype=family, casting="unsafe")
-
-    weights = [batch.weights for batch in batches if batch.weights is not None]
-    return (
-        np.concatenate([batch.keys[0] for batch in batches]),
-        Columns(width, rows, lambda numbers: map(joined, numbers)),
-        np.concatenate(weights) if weights else None,
-    )
-
-
 def _coded(positions: dict[Any, int], title: str, batch: Rows) -> Rows:
     """The batch, with each row's position among the classes as its key."""
-    if not len(batch.scores[0]):
-        return batch._replace(keys=[np.zeros(0, np.int32)])
-    values = labels_of(batch.keys[0], title)
-    found, codes = multiclass.distinct(values.data)
-    labels = [values.categories[code] for code in found] if values.categories else found
-    for label in labels:
+    for label in batch.classes:
         if label not in positions:
             raise InputError(
                 f"{title} holds the label {plain_label(label)!r}, which is not among ",
                 Option("classes"),
                 ": add it, or leave its rows out",
             )
-    return batch._replace(keys=[np.array([positions[x] for x in labels], np.int32).take(codes)])
+    codes = np.array([positions[x] for x in batch.classes], np.int32).take(
+        batch.keys[0].astype(np.int32, copy=False)
+    )
+    return batch._replace(keys=[codes], key_types=(KeyType(Scale("int32", "lower")),))
+
+
+def _in_memory(rows: Dataset, masses: Array, method: str, options: Options) -> Array:
+    """The shortcut for a bare AUC, which sorts nothing, serves for each class."""
+    batches, layout = list(rows.batches()), rows.shape.layout
+    codes = np.concatenate([batch.keys[0] for batch in batches])
+    pieces = [batch.weights for batch in batches if batch.weights is not None]
+    weights = np.concatenate(pieces) if pieces else None
+
+    def joined(column: int) -> Array:
+        return layout.joined_scores(column, [batch.scores[column] for batch in batches])
+
+    columns = Columns(len(layout.scales), len(codes), lambda numbers: map(joined, numbers))
+    if method == "ovr":
+        return multiclass.one_against_rest(codes, columns, weights, options)
+    pairs = multiclass.Pairs(codes, masses, weights)
+    return (
+        pairs.ordered(joined(0), options.direction)
+        if columns.width == 1
+        else pairs.hand_till(columns, options)
+    )
+
+
+def _by_ranges(rows: Dataset, masses: Array, method: str) -> Array:
+    wins = multiclass_ranges.doubled_wins_by_class(rows, masses)
+    weighted = rows.shape.metadata.weighted
+    units = units_of(masses) if weighted else np.ones(len(masses), object)
+    pairs = 2 * np.outer(masses * units, masses * units)
+    if method == "ovr":
+        others = (1 - np.eye(len(masses), dtype=np.int64)) * (
+            units.min() / units if weighted else units
+        )
+        return np.asarray(
+            np.minimum(1, (wins * others).sum(axis=1) / (pairs * others).sum(axis=1)), np.float64
+        )
+    table = np.minimum(1, wins / pairs).astype(np.float64)
+    both = table.T if len(rows.shape.names) == 1 else (table + table.T) / 2
+    return np.asarray(both[np.triu_indices(len(masses), 1)])

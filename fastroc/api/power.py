@@ -117,7 +117,7 @@ def _of_comparison(comparison: Comparison, kind: str | None) -> tuple[Study, Siz
     auc, sizes = _pilot(roc, kind)
     first, second = _per_row(roc, kind), _per_row(other, kind)
     kind = roc._weight_kind(kind)
-    apart = comparison._influences(0, kind).variances(comparison._influences(1, kind))
+    apart = comparison._class_variances(kind)
     pos, neg = (
         (a + b - variance * rows) / 2
         for a, b, variance, rows in zip(first, second, apart, roc._summary.total, strict=True)

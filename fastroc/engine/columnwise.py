@@ -11,10 +11,11 @@ import numpy as np
 
 from fastroc.core.options import MIB, Options
 from fastroc.core.types import Array
+from fastroc.engine.bare_auc import auc_of_source
 from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, thread_count
-from fastroc.figures import area, partial_area
+from fastroc.figures import partial_area
 from fastroc.inputs.rows import widened
 from fastroc.inputs.source import Request, Source
 from fastroc.kernels.count.classes import copy_columns
@@ -109,4 +110,4 @@ def auc_of(
         DIRECT_ROWS if options.threads == 1 else building.SAMPLE_FROM
     ):
         return small_auc(positive if options.direction == "higher" else ~positive, scores)
-    return area.auc_of_source(_source(positive, scores, weights, options))
+    return auc_of_source(_source(positive, scores, weights, options))

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from fastroc.core.options import STREAM_MEMORY, Options
-from fastroc.engine import distributed_groups as groups
-from fastroc.engine.groups import Grouped
 from fastroc.execution.budget import Budget
+from fastroc.execution.distributed import DistributedExecutor, message_of
+from fastroc.execution.executor import Piece
 from fastroc.execution.partitions import Reader, header, total
 from fastroc.inputs.distributed.reading import Reading
 from fastroc.inputs.labels import Labels, plain_label
@@ -30,8 +30,13 @@ class DistributedJob:
         self.labels = Labels(pos_label=plain_label(options.pos_label))
         self._names = request.names
         # The engine has its own display of progress, and already runs a task on every core.
-        in_tasks = dataclasses.replace(options, progress=False, threads=options.threads or 1)
-        self._reader, self._reading = reader, Reading(request.titles, in_tasks, self.budget)
+        self.task_options = dataclasses.replace(
+            options, progress=False, threads=options.threads or 1
+        )
+        self._reader, self._reading = (
+            reader,
+            Reading(request.titles, self.task_options, self.budget),
+        )
 
     def reduce(self, work: Callable[[Rows], T], combine: Callable[[T, T], T], start: T) -> T:
         """As `Source.reduce`, for functions that can be pickled."""
@@ -50,9 +55,16 @@ class DistributedJob:
             for name, (metadata, store, level) in zip(self._names, made, strict=True)
         ]
 
-    def by_group(self, overall: bool) -> Grouped:
-        grouped = groups.by_group(self._reader, self._reading)
-        return grouped._replace(overall=self.summarise(False)) if overall else grouped
+    def kept(self, pieces: Callable[[Source], Iterator[Piece]]) -> DistributedExecutor:
+        """What a picklable function makes of each partition's rows."""
+        partitions = self._reader(
+            self._reading.task(functools.partial(_as_messages, pieces))
+        ).kept()
+        return DistributedExecutor(partitions, partitions.count)
+
+
+def _as_messages(pieces: Callable[[Source], Iterator[Piece]], source: Source) -> Iterator[bytes]:
+    return map(message_of, pieces(source))
 
 
 def _reduced(work: Any, combine: Any, start: Any, source: Source) -> Iterator[bytes]:

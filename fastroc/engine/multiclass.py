@@ -4,43 +4,28 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any
 
 import numpy as np
 
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine.columnwise import Columns, auc_of
-from fastroc.inputs.rows import widened_labels
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.count.checks import mark_first_label
+from fastroc.inputs.widening import distinct
 from fastroc.kernels.count.classes import doubled_wins, weigh_codes
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import running
 from fastroc.summary.summary import require_finite
 
-DENSE_RANGE = 1 << 16
-
-
-def distinct(labels: Array) -> tuple[list[Any], Array]:
-    """The ascending values of a numeric column with rows, and each row's position among them."""
-    if labels.dtype.kind == "b":
-        trues = np.count_nonzero(labels)
-        if 0 < trues < len(labels):
-            return [False, True], labels
-        return [bool(trues)], np.zeros(len(labels), bool)
-    labels = widened_labels(labels)
-    is_first = np.empty(len(labels), bool)
-    if (other := mark_first_label(labels, is_first)) >= 0:
-        first, second = labels.item(0), labels.item(other)
-        if first > second:
-            return [second, first], is_first
-        return [first, second] if other else [first], np.logical_not(is_first, out=is_first)
-    if labels.dtype.kind == "i" and labels.min() >= 0 and labels.max() < DENSE_RANGE:
-        seen = np.bincount(labels) > 0
-        return np.flatnonzero(seen).tolist(), (seen.cumsum(dtype=np.int32) - 1).take(labels)
-    values = np.unique(labels)
-    return values.tolist(), values.searchsorted(labels)
+__all__ = [
+    "Pairs",
+    "class_masses",
+    "distinct",
+    "doubled_wins_of",
+    "mean",
+    "one_against_rest",
+    "pair_masses",
+]
 
 
 def class_masses(codes: Array, count: int, weights: Array | None) -> Array:
@@ -70,6 +55,15 @@ def one_against_rest(
     return np.array(columns.map(lambda c, s, o: auc_of(codes == c, s, weights, o), options))
 
 
+def doubled_wins_of(own: int, keys: Array, mass: Array, bounds: Array) -> Array:
+    """Twice the pairs that one class wins against each. Keys ascend within each class's bounds."""
+    wins = np.empty(len(bounds) - 1, mass.dtype)
+    doubled_wins(
+        keys, mass, bounds, own, running(np.append(0, mass[bounds[own] : bounds[own + 1]])), wins
+    )
+    return wins
+
+
 class Pairs:
     """The rows by class, for comparing each class with each other. All classes have weight."""
 
@@ -96,9 +90,7 @@ class Pairs:
         return keys, mass
 
     def _against_each(self, own: int, keys: Array, mass: Array) -> list[float]:
-        before = running(np.append(0, mass[self.bounds[own] : self.bounds[own + 1]]))
-        wins, masses = np.empty_like(self.masses), self.masses.tolist()
-        doubled_wins(keys, mass, self.bounds, own, before, wins)
+        wins, masses = doubled_wins_of(own, keys, mass, self.bounds), self.masses.tolist()
         pairs = zip(wins.tolist(), masses, strict=True)
         return [min(1.0, won / (2 * masses[own] * other)) for won, other in pairs]
 

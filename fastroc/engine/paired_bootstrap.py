@@ -8,23 +8,27 @@ import numpy as np
 
 from fastroc.core.errors import Option
 from fastroc.core.types import Array
-from fastroc.engine.held import Classes, Held
+from fastroc.engine.slices.dataset import Dataset
+from fastroc.engine.slices.ranking import by_slice_and_class, keys_of
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.inference.bootstrap.draws import Multipliers, Urn, rows_to_draw
 from fastroc.inference.bootstrap.stratified import GROUP, Plan
 from fastroc.inference.bootstrap.walks import Figure, cell_starts
+from fastroc.inference.variance import Design
+from fastroc.inputs.keys.numbering import numbered
 from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.kernels.stats.resampling import add_by_cell
 from fastroc.kernels.stats.sums import unit_of
 
 GROUP_ROWS = 1 << 16  # in all resamples of a group, so that they stay in the cache
+HELD_BYTES = 32  # a row, while it is sorted
 THREAD_BYTES = 40  # a row of a resample
 
 Draw = Callable[[np.random.Generator, int], list[Array]]
 
 
-def _cells(keys: Classes, figure: Figure) -> tuple[list[Array], int]:
+def _cells(keys: Sequence[Array], figure: Figure) -> tuple[list[Array], int]:
     """Each row's cell of a model's curve, by class, and the number of cells."""
     ascending, order = sorted_with_order(np.concatenate(keys))
     ties = np.flatnonzero(np.append(True, ascending[1:] != ascending[:-1]))
@@ -37,39 +41,56 @@ def _cells(keys: Classes, figure: Figure) -> tuple[list[Array], int]:
     return np.split(cells, [len(keys[0])]), int(np.count_nonzero(is_first))
 
 
-def _way_to_draw(held: Held, weight_kind: str | None) -> Draw:
-    masses = held.weights or [np.ones(rows) for rows in held.total]
-    if held.clusters is None and weight_kind != "sampling":
-        urns = [(Urn(m), rows_to_draw(total)) for m, total in zip(masses, held.total, strict=True)]
+def _way_to_draw(
+    masses: list[Array], clusters: list[Array] | None, weight_kind: str | None
+) -> Draw:
+    """Each list has an array for the positives, and one for the negatives."""
+    totals = [float(mass.sum()) for mass in masses]
+    if clusters is None and weight_kind != "sampling":
+        urns = [(Urn(m), rows_to_draw(total)) for m, total in zip(masses, totals, strict=True)]
         return lambda random, count: [urn.draw(random, np.full(count, n)) for urn, n in urns]
     # A multiplier is never 0, so no resample loses a class that only a few clusters hold.
-    masses = [mass * unit_of(max(held.total)) for mass in masses]
-    if held.clusters is None:
+    masses = [mass * unit_of(max(totals)) for mass in masses]
+    if clusters is None:
         sources = [Multipliers(mass, np.square(mass)) for mass in masses]
         return lambda random, count: [source.draw(random, count) for source in sources]
-    classes, clusters = list(zip(masses, held.clusters, strict=True)), held.cluster_count
+    classes, units = (
+        list(zip(masses, clusters, strict=True)),
+        1 + max(int(c.max()) for c in clusters),
+    )
 
     def draw(random: np.random.Generator, count: int) -> list[Array]:
-        multipliers = random.standard_exponential((count, clusters))
+        multipliers = random.standard_exponential((count, units))
         return [multipliers.take(codes, axis=1) * mass for mass, codes in classes]
 
     return draw
 
 
-def resampled(
-    held: Held, weight_kind: str | None, figure: Figure, plan: Plan, progress: bool
-) -> Array:
+def resampled(data: Dataset, design: Design, figure: Figure, plan: Plan) -> Array:
     """The figure, with a row for each resample and a column for each model."""
-    rows = sum(map(len, held.keys[0]))
-    size = max(1, min(GROUP, GROUP_ROWS // rows))
-    shared = held.size + 8 * (rows + 2 * plan.resamples) * len(held.keys)
-    each = THREAD_BYTES * size * rows
-    held.budget.require(
-        shared + each, "the paired bootstrap", ", or lower ", Option("resamples"), " or the rows"
+    shape, size = data.shape, max(1, min(GROUP, GROUP_ROWS // data.length))
+    shared = data.length * (2 * data.row_bytes + HELD_BYTES) + 8 * (
+        data.length + 2 * plan.resamples
+    ) * len(shape.names)
+    each = THREAD_BYTES * size * data.length
+    shape.budget.require(
+        shared + each,
+        "the paired bootstrap, which holds its rows,",
+        ", or use ",
+        Option("method", "influence"),
     )
-    threads = thread_count(held.threads, rows * plan.resamples // 8)
-    models = [_cells(keys, figure) for keys in held.keys]
-    draw = _way_to_draw(held, weight_kind)
+    threads = thread_count(shape.options.threads, data.length * plan.resamples // 8)
+    rows = shape.layout.joined(list(data.batches()))
+    order, (_, positives, _) = by_slice_and_class(rows, np.zeros(rows.length, np.int32), 1)
+
+    def by_class(column: Array) -> list[Array]:
+        return np.split(column, [positives])
+
+    columns = zip(shape.layout.scales, rows.scores, strict=True)
+    models = [_cells(by_class(keys_of(scale, scores, order)), figure) for scale, scores in columns]
+    masses = by_class(np.ones(len(order)) if rows.weights is None else rows.weights[order])
+    clusters = by_class(numbered(rows.keys)[0][order]) if design.clustered else None
+    draw = _way_to_draw(masses, clusters, design.weight_kind)
 
     def score(group: slice) -> Array:
         drawn = draw(plan.generator(group), group.stop - group.start)
@@ -77,8 +98,8 @@ def resampled(
         return np.hstack([_figure_of(figure, drawn, totals, *model) for model in models])
 
     out, groups = np.empty((plan.resamples, len(models))), plan.groups(size)
-    found = in_order(score, groups, min(threads, (held.budget.room - shared) // each))
-    with progress_bar(progress, "Resampling") as show:
+    found = in_order(score, groups, min(threads, (shape.budget.room - shared) // each))
+    with progress_bar(data.progress, "Resampling") as show:
         for group, values in zip(groups, found, strict=True):
             out[group] = values
             show(group.stop, plan.resamples)

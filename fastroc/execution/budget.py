@@ -29,15 +29,23 @@ class Budget:
         return Budget(self.limit, self.share // ways)
 
     @property
+    def for_tasks(self) -> int:
+        """Once reading is over, all shares but that of the data that waits."""
+        return 3 * self.share
+
+    @property
     def room(self) -> int:
         """For a result, beside the runs and blocks."""
-        return max(self.share, (self.limit - LIBRARIES) // 2, min(self.limit // 2, 48 * MIB))
+        return max(self.share, (self.limit - LIBRARIES) * 3 // 4, min(self.limit // 2, 48 * MIB))
 
     def require(self, size: int, what: str, *remedy: str | Option) -> None:
-        """Refuse a result of `size` bytes that does not fit."""
+        """Refuse a result of `size` bytes that does not fit, and name a limit that would do."""
         if size > self.room:
+            # The command line's limit also covers the process as it starts.
+            enough = size * 4 // 3 + LIBRARIES + 64 * MIB
             raise InputError(
                 f"{what} does not fit in the memory limit of {self.limit // MIB} MiB: raise ",
-                Option("memory"),
+                Option("memory", f"{-(-enough // (64 * MIB)) * 64}MiB"),
+                " or more",
                 *remedy,
             )

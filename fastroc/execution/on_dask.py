@@ -43,6 +43,10 @@ class DaskPartitions:
     def __init__(self, parts: Sequence[Any]) -> None:
         self._parts = parts
 
+    @property
+    def count(self) -> int:
+        return len(self._parts)
+
     def mapped(self, task: Task) -> DaskPartitions:
         return DaskPartitions(
             delayed_each(lambda i, part: list(task(i, _messages(part))), self._parts)

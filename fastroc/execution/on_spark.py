@@ -18,6 +18,10 @@ class SparkPartitions:
         # A DataFrame's rows are kept as they are, which spares a trip through Python.
         self._stored, self._rdd = stored, stored.map(lambda row: row[0]) if unpack else stored
 
+    @property
+    def count(self) -> int:
+        return int(self._rdd.getNumPartitions())
+
     def mapped(self, task: Task) -> SparkPartitions:
         return SparkPartitions(self._rdd.mapPartitionsWithIndex(task))
 
@@ -34,7 +38,7 @@ class SparkPartitions:
         return SparkPartitions(routed.partitionBy(count, int).values())
 
     def reduce(self, work: Callable[[Messages], T], combine: Callable[[T, T], T]) -> T | None:
-        if not (count := self._rdd.getNumPartitions()):
+        if not (count := self.count):
             return None
         results = self._rdd.mapPartitions(lambda messages: [work(messages)])
         result: T = results.treeReduce(combine, max(1, math.ceil(math.log(count, FAN_IN))))

@@ -30,6 +30,9 @@ Route: TypeAlias = Callable[[int, Messages], Iterator[tuple[int, bytes]]]
 class Partitions(Protocol):
     """Messages on a cluster. No task has side effects, so one that is run again counts once."""
 
+    @property
+    def count(self) -> int: ...
+
     def mapped(self, task: Task) -> Partitions: ...
 
     def kept(self) -> Partitions:

@@ -2,48 +2,115 @@
 
 from __future__ import annotations
 
-import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fastroc.inputs.source import Source
-from fastroc.kernels.stats.sums import rank_moments, unit_of, weighted_ranks
-from fastroc.summary.block import Mass, Span, running
-from fastroc.summary.build import building, ranged
-from fastroc.summary.build.tallied import has_few_scores
-from fastroc.summary.metadata import Metadata
+from fastroc.figures.figure import Figure, Fit, Partial, added, register, units_of, value_on
+from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
+from fastroc.kernels.stats.sums import add
+from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.store import RunStore
-from fastroc.summary.summary import Summary, require_classes, require_finite
-from fastroc.summary.sums import whole_sum
+from fastroc.summary.summary import Summary
 
 WEIGHTED_SLACK = 1e-12
 
-
-def doubled_ranks(span: Span, side: int, power: int) -> tuple[int, int]:
-    """For one class (0 is positive), sum twice the other class's rows above each of its rows.
-
-    Returns that sum and, if `power` is 2, the sum of the squares; both are exact.
-    """
-    counts, others = (span.neg, span.pos) if side else (span.pos, span.neg)
-    rows, other_rows = (span.through[s] - span.above[s] for s in (side, 1 - side))
-    if rows * (2 * other_rows) ** power < 2**63:
-        first, second = rank_moments(counts, others)
-    else:
-        first, second = rank_moments.function(counts.astype(object), others.astype(object))
-    offset = 2 * span.above[1 - side]
-    return first + rows * offset, second + 2 * offset * first + rows * offset**2
+U = np.uint64
 
 
-def pair_sums(span: Span) -> Any:
-    """Twice the ordered pairs or, with weights, the shares in the right and the wrong order."""
-    if not span.weighted:
-        return doubled_ranks(span, 1, 1)[0]
-    pos_unit, neg_unit = map(unit_of, span.total)
-    return (
-        weighted_ranks(span.neg, span.pos, span.above.pos, neg_unit, pos_unit),
-        weighted_ranks(span.pos, span.neg, span.above.neg, pos_unit, neg_unit),
-    )
+@dataclass(frozen=True)
+class Auc(Figure):
+    def partial(self, block: Segments) -> Partial:
+        """Twice the ordered pairs or, with weights, the shares in the right and the wrong order."""
+        if block.weighted:
+            shares = np.empty((4, block.count))
+            _weigh_pairs(
+                block.pos, block.neg, block.starts, block.above, units_of(block.total), shares
+            )
+            return list(shares)
+        within = block.total - block.above - block.below
+        pairs = np.empty(block.count, np.int64)
+        if block.count > 1:
+            _count_pairs(block.pos, block.neg, block.starts, pairs)
+            return [pairs]
+        # Python's integers, since the pairs of one large slice may not fit 64 bits.
+        pos, neg = within[:, 0].tolist()
+        if 2 * pos * neg < 2**63:
+            _count_pairs(block.pos, block.neg, block.starts, pairs)
+        else:
+            pairs = pairs.astype(object)
+            _count_pairs.function(
+                block.pos.astype(object), block.neg.astype(object), block.starts, pairs
+            )
+        return [np.array([pairs.item(0) + 2 * block.above.item(0) * neg], object)]
+
+    def right_and_wrong(self, parts: Partial, total: Array) -> tuple[Array, Array]:
+        """The pairs in each order, in any one unit. Without weights they are exact."""
+        if len(parts) > 1:
+            return added(*parts[:2]), added(*parts[2:])
+        right, (pos, neg) = parts[0].sum(axis=0), total.astype(parts[0].dtype)
+        return right, np.maximum(1, 2 * pos * neg) - right
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        right, wrong = self.right_and_wrong(parts, total)
+        return Fit(right / (right + wrong))
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        """A row's placement, which is the share of the other class that it is in order with."""
+        out = np.empty((2, len(block.keys)))
+        _place(block.pos, block.neg, block.starts, block.above, block.total, fit.value, out)
+        return out[0], out[1]
+
+
+register("auc", Auc)
+
+
+@kernel
+def _count_pairs(pos: Array, neg: Array, starts: Array, out: Out) -> None:
+    for s in range(len(out)):
+        pairs = tp = 0
+        for i in range(starts[s], starts[s + 1]):
+            pairs += neg[U(i)] * (2 * tp + pos[U(i)])
+            tp += pos[U(i)]
+        out[s] = pairs
+
+
+@kernel
+def _weigh_pairs(
+    pos: Array, neg: Array, starts: Array, above: Array, units: Array, out: Out
+) -> None:
+    for s in range(len(starts) - 1):
+        own_pos, own_neg = pos[starts[s] : starts[s + 1]], neg[starts[s] : starts[s + 1]]
+        out[0, s], out[1, s] = _ranks(own_neg, own_pos, above[0, s], units[1, s], units[0, s])
+        out[2, s], out[3, s] = _ranks(own_pos, own_neg, above[1, s], units[0, s], units[1, s])
+
+
+@helper
+def _ranks(mass: Array, others: Array, start: Any, unit: Any, other_unit: Any) -> Any:
+    """Sum each mass times the others' mass before it, ties counting half."""
+    before, before_lost = start * other_unit, 0.0
+    total = lost = 0.0
+    for i in range(len(mass)):
+        other = others[i] * other_unit
+        total, lost = add(total, lost, mass[i] * unit * (before + (before_lost + 0.5 * other)))
+        before, before_lost = add(before, before_lost, other)
+    return total, lost
+
+
+@kernel
+def _place(
+    pos: Array, neg: Array, starts: Array, above: Array, total: Array, aucs: Array, out: Out
+) -> None:
+    for s in range(len(aucs)):
+        tp, fp, auc = above[0, s], above[1, s], aucs[s]
+        per_pos, per_neg = 1.0 / np.float64(total[0, s]), 1.0 / np.float64(total[1, s])
+        for i in range(starts[s], starts[s + 1]):
+            out[0, U(i)] = (1.0 - auc - (fp + 0.5 * neg[U(i)]) * per_neg) * per_pos
+            out[1, U(i)] = ((tp + 0.5 * pos[U(i)]) * per_pos - auc) * per_neg
+            tp += pos[U(i)]
+            fp += neg[U(i)]
 
 
 def auc_of_pairs(twice_ordered: int, positives: int, negatives: int) -> float:
@@ -54,55 +121,9 @@ def auc(summary: Summary) -> float:
     """On a sketch, pairs in one bucket count half, which gives the middle of the bounds."""
     summary.require_classes()
     store = summary.store
-    if isinstance(store, RunStore) and store.is_many_plain_runs and not summary.knows(pair_sums):
+    if isinstance(store, RunStore) and store.is_many_plain_runs and not summary.knows(Auc()):
         return auc_of_pairs(store.twice_ordered_pairs, *summary.total)
-    parts = summary.parts(pair_sums)
-    if not summary.metadata.weighted:
-        return auc_of_pairs(sum(parts), *summary.total)
-    right, wrong = map(whole_sum, zip(*parts, strict=True))
-    return right / (right + wrong)
-
-
-def auc_of_source(source: Source) -> float:
-    """The AUC alone, for which many rows in memory need no lasting summary."""
-    sample, weighted = building.sample_of(source), source.titles.weights
-    if sample is not None and ranged.fits(source, sample):
-        if weighted:
-            return _auc_of_ranges(*ranged.weighted_ranges(source, sample))
-        if not has_few_scores(sample, source.rows or 0):
-            pairs, total = ranged.ordered_pairs(source, sample)
-            return auc_of_pairs(pairs, *total)
-    return auc(building.summarise(source, sample=sample)[0])
-
-
-def _auc_of_ranges(ranges: list[ranged.RangePairs], metadata: Metadata) -> float:
-    pos, neg, *within = np.array(ranges, np.float64).T.copy()
-    with np.errstate(over="ignore"):
-        total = Mass(float(pos.sum()), float(neg.sum()))
-    require_finite(total)
-    require_classes(metadata, total)
-    pos_unit, neg_unit = map(unit_of, total)
-    rescale = np.array(
-        [
-            pos_unit / unit_of(r.pos) * (neg_unit / unit_of(r.neg)) / 2 if r.right + r.wrong else 0
-            for r in ranges
-        ]
-    )
-    pos, neg = pos * pos_unit, neg * neg_unit
-    across = neg[1:] * running(pos)[:-1], pos[1:] * running(neg)[:-1]
-    right, wrong = (math.fsum([*a, *w * rescale]) for a, w in zip(across, within, strict=True))
-    return right / (right + wrong)
-
-
-def gini(summary: Summary) -> float:
-    summary.require_exact("the Gini coefficient")
-    summary.require_classes()
-    parts = summary.parts(pair_sums)
-    if not summary.metadata.weighted:
-        pairs: int = summary.total.pos * summary.total.neg
-        return int(sum(parts) - pairs) / pairs
-    right, wrong = map(whole_sum, zip(*parts, strict=True))
-    return (right - wrong) / (right + wrong)
+    return value_on(summary, Auc())
 
 
 def auc_bounds(summary: Summary) -> tuple[float, float]:
@@ -113,7 +134,7 @@ def auc_bounds(summary: Summary) -> tuple[float, float]:
     if summary.metadata.weighted:
         reach = doubt / 2 + WEIGHTED_SLACK
         return max(0.0, middle - reach), min(1.0, middle + reach)
-    pairs = sum(summary.parts(pair_sums))
+    pairs = sum(part[0].item(0) for part in summary.parts(Auc()))
     return auc_of_pairs(pairs - doubt, *summary.total), auc_of_pairs(pairs + doubt, *summary.total)
 
 

@@ -156,6 +156,27 @@ _OTHERS: dict[str, Formula] = {
 COUNTS = ("tp", "fp", "tn", "fn")
 RATES = {names.split()[0]: formula for names, formula in _RATES.items()}
 _FORMULAS = {names.split()[0]: formula for names, formula in _OTHERS.items()}
+LOWER_IS_BETTER = frozenset(
+    [
+        "fp",
+        "fn",
+        "fpr",
+        "fnr",
+        "fdr",
+        "false_omission_rate",
+        "error",
+        "negative_likelihood_ratio",
+        "cost",
+    ]
+)
+WITHOUT_DIRECTION = frozenset(["flagged", "predicted_negative_rate", "prevalence"])
+# The least and the greatest value, where those are not 0 and 1.
+LIMITS = {
+    **dict.fromkeys(["youden", "mcc", "kappa"], (-1.0, 1.0)),
+    **dict.fromkeys([*COUNTS, "chi_square", "odds_ratio", "lift"], (0.0, math.inf)),
+    **dict.fromkeys(["positive_likelihood_ratio", "negative_likelihood_ratio"], (0.0, math.inf)),
+    "net_benefit": (-math.inf, 1.0),
+}
 # Every name, to its main name.
 NAMES = {name: each.split()[0] for each in (*COUNTS, *_RATES, *_OTHERS) for name in each.split()}
 

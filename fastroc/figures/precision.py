@@ -2,27 +2,115 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.core.types import Array
-from fastroc.kernels.stats.sums import unit_of
+from fastroc.figures.figure import Figure, Fit, Partial, added, register, units_of, value_on
+from fastroc.kernels.runtime.jit import Array, Out, kernel
+from fastroc.kernels.stats.sums import add
 from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 from fastroc.summary.sums import Part, part_sum, whole_sum
 
+STRIP = 256
 
-def precision_steps(span: Span) -> Part:
-    rows = np.flatnonzero(span.pos > 0)
-    tp = span.tp[rows]
-    return part_sum(span.pos[rows] * unit_of(span.total.pos) * (tp / (tp + span.fp[rows])))
+U = np.uint64
+
+
+@dataclass(frozen=True)
+class AveragePrecision(Figure):
+    """The precision at each threshold, times the recall that is gained there."""
+
+    def partial(self, block: Segments) -> Partial:
+        sums = np.empty((4, block.count))
+        _sum_precisions(
+            block.pos, block.neg, block.starts, block.above, units_of(block.total[0]), sums
+        )
+        return list(sums)
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        value = np.minimum(1.0, added(*parts[:2]) / (total[0] * units_of(total[0])))
+        pulls = np.stack(parts[2:], axis=1)
+        return Fit(value, np.concatenate([pulls[:0:-1].cumsum(axis=0)[::-1], 0 * pulls[:1]]))
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        """A row changes the precision of every positive at or below its score."""
+        out, through = np.empty((2, len(block.keys))), block.total - block.below
+        later = np.ascontiguousarray(fit.state[block.number])
+        _pull(block.pos, block.neg, block.starts, through, block.total[0], fit.value, later, out)
+        return out[0], out[1]
+
+
+register("average_precision", AveragePrecision)
+
+
+@kernel
+def _sum_precisions(
+    pos: Array, neg: Array, starts: Array, above: Array, units: Array, out: Out
+) -> None:
+    """Store the sum in two parts; then how much one more positive above all these entries would
+    raise it, and how much one more negative would lower it.
+    """
+    places = np.empty(STRIP, np.int64)
+    flagged = np.empty((2, STRIP), pos.dtype)
+    for s in range(len(units)):
+        tp, fp = above[0, s], above[1, s]
+        tp_lost = fp_lost = tp * 0
+        total = lost = up = down = 0.0
+        for first in range(starts[s], starts[s + 1], STRIP):
+            found = 0  # the entries with positives, which are gathered without a branch
+            for i in range(first, min(first + STRIP, starts[s + 1])):
+                tp, tp_lost = add(tp, tp_lost, pos[U(i)])
+                fp, fp_lost = add(fp, fp_lost, neg[U(i)])
+                places[U(found)], flagged[0, U(found)], flagged[1, U(found)] = (
+                    i,
+                    tp + tp_lost,
+                    fp + fp_lost,
+                )
+                found += int(pos[U(i)] > 0)
+            for k in range(found):
+                mass, rows = pos[U(places[k])], flagged[0, k] + flagged[1, k]
+                precision = flagged[0, k] / rows
+                total, lost = add(total, lost, mass * units[s] * precision)
+                up += mass / rows * (1 - precision)
+                down += mass / rows * precision
+        out[0, s], out[1, s], out[2, s], out[3, s] = total, lost, up, down
+
+
+@kernel
+def _pull(
+    pos: Array,
+    neg: Array,
+    starts: Array,
+    through: Array,
+    positives: Array,
+    values: Array,
+    later: Array,
+    out: Out,
+) -> None:
+    for s in range(len(values)):
+        tp, fp, up, down = through[0, s], through[1, s], later[0, s], later[1, s]
+        value, per_pos = values[s], 1.0 / np.float64(positives[s])
+        for i in range(starts[s + 1] - 1, starts[s] - 1, -1):
+            mass = pos[U(i)]
+            # Sums of weights may lose their last digits on the way back.
+            tp, fp = max(tp, mass), max(fp, neg[U(i)])
+            per_row = 1.0 / np.float64(tp + fp)
+            precision = tp * per_row
+            up += mass * per_row * (1 - precision)
+            down += mass * per_row * precision
+            out[0, U(i)], out[1, U(i)] = (precision - value + up) * per_pos, -down * per_pos
+            tp -= mass
+            fp -= neg[U(i)]
 
 
 def average_precision(summary: Summary) -> float:
     summary.require_exact("the average precision")
     summary.require_classes()
-    positives = float(summary.total.pos * unit_of(summary.total.pos))
-    return min(1.0, whole_sum(summary.parts(precision_steps)) / positives)
+    return value_on(summary, AveragePrecision())
 
 
 def interpolated_area(summary: Summary) -> float:

@@ -13,9 +13,11 @@ import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
-from fastroc.figures.area import doubled_ranks
+from fastroc.kernels.stats.sums import rank_moments
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
+
+NO_VARIANCE = 1e-26
 
 
 class Spread(NamedTuple):
@@ -23,17 +25,33 @@ class Spread(NamedTuple):
 
     variance: float
     rows: float  # in the smaller class
+    sampled: bool = False  # whether the rows have sampling weights
 
     @property
     def unknown(self) -> bool:
         """A variance of nothing but rounding says that the sample has shown none yet."""
-        return self.variance < 1e-26
+        return self.variance < NO_VARIANCE
+
+
+def _doubled_ranks(span: Span, side: int) -> tuple[int, int]:
+    """For one class (0 is positive), sum twice the other class's rows above each of its rows.
+
+    Returns that sum and the sum of the squares; both are exact.
+    """
+    counts, others = (span.neg, span.pos) if side else (span.pos, span.neg)
+    rows, other_rows = (span.through[s] - span.above[s] for s in (side, 1 - side))
+    if rows * (2 * other_rows) ** 2 < 2**63:
+        first, second = rank_moments(counts, others)
+    else:
+        first, second = rank_moments.function(counts.astype(object), others.astype(object))
+    offset = 2 * span.above[1 - side]
+    return first + rows * offset, second + 2 * offset * first + rows * offset**2
 
 
 def placement_moments(span: Span) -> list[Any]:
     """For each class: exact sums or, with weights, moments by weight and by squared weight."""
     if not span.weighted:
-        return [doubled_ranks(span, side, 2) for side in (0, 1)]
+        return [_doubled_ranks(span, side) for side in (0, 1)]
     placements = (
         (span.fp - span.neg / 2) / span.total.neg,
         (span.tp - span.pos / 2) / span.total.pos,
@@ -119,4 +137,8 @@ def correction(weight_kind: str | None, mass: float, rows: int) -> float:
 
 
 def spread_of(summary: Summary, weight_kind: str | None) -> Spread:
-    return Spread(sum(class_variances(summary, weight_kind)), min(class_rows(summary, weight_kind)))
+    return Spread(
+        sum(class_variances(summary, weight_kind)),
+        min(class_rows(summary, weight_kind)),
+        weight_kind == "sampling",
+    )

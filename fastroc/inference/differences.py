@@ -5,16 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from fastroc.core.tables import arrow_table
+from fastroc.core.lazy import pa
+from fastroc.core.tables import arrow_table, readable
 from fastroc.core.types import Array
-from fastroc.inference.delong import Spread
-from fastroc.inference.intervals import normal_quantile, unseen_share
+from fastroc.inference.influence import Paired
+from fastroc.inference.intervals import normal_quantile
 
-FEW_ROWS = 5  # in a class, below which a variance means little
+FEW_ROWS = 30  # in a class, below which DeLong's test finds a difference too often
 
 
 class Difference(NamedTuple):
@@ -27,36 +28,35 @@ class Difference(NamedTuple):
     p_value: float
 
 
-def paired_test(
-    value: float, other: float, spread: Spread, level: float, span: float, cautious: bool
-) -> Difference:
-    """A z test. `span` is how far apart two such figures can be.
+def of_paired(value: float, other: float, test: Paired, level: float, cautious: bool) -> Difference:
+    """`z` is the normal deviate that has the test's p-value."""
+    with np.errstate(all="ignore"):
+        (low, high), p_value = test.bounds(level, cautious), test.p_value(cautious).item()
+    z = NormalDist().inv_cdf(max(p_value / 2, 5e-324)) if p_value < 1 else 0.0
+    gap = value - other
+    return Difference(
+        value, other, gap, low.item(), high.item(), math.copysign(z, gap) if z else 0.0, p_value
+    )
+
+
+def z_test(value: float, other: float, test: Paired, level: float, cautious: bool) -> Difference:
+    """DeLong's test as pROC has it, where there are enough rows for it to hold.
 
     A cautious one is never surer than it would be with no variance at all.
     """
-    gap = value - other
-    low, high, z, p_value = _without_variance(gap, spread.rows, level, span)
-    if not spread.unknown:
-        error = math.sqrt(spread.variance)
-        reach, allowing = normal_quantile(level) * error, cautious or spread.rows < FEW_ROWS
-        low = max(-span, min(gap - reach, low if allowing else gap))
-        high = min(span, max(gap + reach, high if allowing else gap))
-        if not allowing or abs(gap / error) < abs(z):
-            z, p_value = gap / error, math.erfc(abs(gap / error) / 2**0.5)
-    return Difference(value, other, gap, low, high, z, p_value)
-
-
-def _without_variance(
-    gap: float, rows: float, level: float, span: float
-) -> tuple[float, float, float, float]:
-    """Every row tells the same story, but rows that the sample missed may tell the opposite.
-
-    The p-value is that of the level at which the interval reaches 0.
-    """
-    unseen = unseen_share(rows, level)
-    p_value = min(1.0, 2 * math.exp(-rows * math.log1p(abs(gap) / span)))
-    z = math.copysign(NormalDist().inv_cdf(max(p_value / 2, 5e-324)), gap) if p_value < 1 else 0.0
-    return gap - unseen * (span + gap), gap + unseen * (span - gap), z, p_value
+    if test.unseen.item() or test.basis.item() < FEW_ROWS:
+        return of_paired(value, other, test, level, cautious)
+    gap, error, span = value - other, test.std_error.item(), float(test.span)
+    reach = normal_quantile(level) * error
+    low, high, z = max(-span, gap - reach), min(span, gap + reach), gap / error
+    plain = Difference(value, other, gap, low, high, z, math.erfc(abs(z) / 2**0.5))
+    if not cautious:
+        return plain
+    without = test._replace(variance=test.variance._replace(total=np.zeros(1)))
+    wary = of_paired(value, other, without, level, True)
+    return max(plain, wary, key=lambda each: each.p_value)._replace(
+        low=min(low, wary.low), high=max(high, wary.high)
+    )
 
 
 def welch_freedom(variances: Sequence[float], rows: Sequence[float]) -> float:
@@ -79,18 +79,28 @@ def unpaired_test(
     return Difference(values[0], values[1], gap, low, high, gap / error, p_value)
 
 
+class Holm:
+    """P-values that allow for all the tests of a family (Holm 1979)."""
+
+    def __init__(self, p_values: Array) -> None:
+        self._sorted = np.sort(p_values)
+        stepped = np.maximum.accumulate(self._sorted * np.arange(len(p_values), 0, -1))
+        self._adjusted = np.append(np.minimum(stepped, 1), np.nan)
+
+    def adjusted(self, p_values: Array) -> Array:
+        """Of some of the family. NaN stays NaN."""
+        return np.asarray(self._adjusted.take(self._sorted.searchsorted(p_values)))
+
+
 def holm(p_values: Array) -> Array:
-    """P-values that allow for all the tests made (Holm 1979)."""
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
+    return Holm(p_values).adjusted(p_values)
 
 
-def table_of(pairs: Sequence[tuple[str, str]], tests: Sequence[Difference]) -> Any:
-    import pyarrow as pa
+def table_of(pairs: Sequence[tuple[str, str]], tests: Sequence[Difference]) -> pa.Table:
+    from fastroc.core.arrays import from_texts
 
     columns = dict(zip(Difference._fields, np.array(tests).T.copy(), strict=True))
     table = arrow_table({**columns, "p_adjusted": holm(columns["p_value"])})
     for i, name in enumerate(("model", "other")):
-        table = table.add_column(i, name, pa.array([pair[i] for pair in pairs], pa.string()))
-    return table
+        table = table.add_column(i, name, from_texts(pair[i] for pair in pairs).cast(pa.string()))
+    return readable(table, "Differences: each model less the other")

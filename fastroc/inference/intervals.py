@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import math
 from statistics import NormalDist
+from typing import Any, TypeVar
 
+import numpy as np
+
+from fastroc.core.types import Array
 from fastroc.inference.delong import Spread
 from fastroc.inference.estimate import Estimate
 
@@ -13,6 +17,10 @@ METHODS = ("wilson", "logit", "delong")
 # The prior of the "wilson" method: this much squared deviation that the sample has not shown.
 # One row whose placement is off by a half adds twice as much. See benchmarks/simulate_coverage.py.
 UNSEEN_SQUARES = 1 / 8
+# A weighted sample may also have missed its heaviest rows.
+UNSEEN_WEIGHTED_SQUARES = 3 / 4
+
+Numbers = TypeVar("Numbers", float, Array)
 
 
 def normal_quantile(level: float) -> float:
@@ -20,9 +28,10 @@ def normal_quantile(level: float) -> float:
     return -NormalDist().inv_cdf((1 - level) / 2)
 
 
-def unseen_share(rows: float, level: float) -> float:
+def unseen_share(rows: Numbers, level: float) -> Numbers:
     """The largest share of a class that a sample of this size may have missed altogether."""
-    return -math.expm1(math.log((1 - level) / 2) / rows)
+    share: Any = -np.expm1(math.log((1 - level) / 2) / rows)
+    return share if isinstance(rows, np.ndarray) else float(share)  # type: ignore[no-any-return]
 
 
 def implied_error(value: float, low: float, high: float, level: float) -> float:
@@ -39,7 +48,9 @@ def auc_estimate(auc: float, spread: Spread, level: float, method: str) -> Estim
         return Estimate(auc, low, high, implied_error(auc, low, high, level), level, "unseen rows")
     error, quantile = math.sqrt(spread.variance), normal_quantile(level)
     if method == "wilson":
-        low, high = _wilson(auc, spread, quantile)
+        low, high = wilson(
+            auc, quantile**2 * wilson_pull(auc, spread.variance, spread.rows, spread.sampled)
+        )
     elif method == "logit":
         shrink = math.exp(-min(700, quantile * error / (auc * (1 - auc))))
         low, high = auc * shrink / (auc * shrink + (1 - auc)), auc / (auc + (1 - auc) * shrink)
@@ -48,17 +59,18 @@ def auc_estimate(auc: float, spread: Spread, level: float, method: str) -> Estim
     return Estimate(auc, min(low, auc), max(high, auc), error, level, method)
 
 
-def _wilson(auc: float, spread: Spread, quantile: float) -> tuple[float, float]:
-    """Wilson's (1927) interval, for as many coin tosses as would vary as much as the AUC.
+def wilson_pull(share: Numbers, variance: Numbers, rows: Numbers, sampled: bool) -> Numbers:
+    """One over the number of coin tosses that would vary as much as this share.
 
-    Where the sample holds few errors, that number falls toward the rows of the smaller class,
-    which is the worst case for any scores.
+    Where the sample holds few errors, that number falls toward `rows`, which is the worst case.
     """
-    prior = UNSEEN_SQUARES / spread.rows
-    pull = quantile**2 * (spread.variance + prior / spread.rows) / (auc * (1 - auc) + prior)
-    reach = pull / 2 + math.sqrt(pull * auc * (1 - auc) + pull**2 / 4)
+    prior = (UNSEEN_WEIGHTED_SQUARES if sampled else UNSEEN_SQUARES) / rows
+    pull: Numbers = (variance + prior / rows) / (share * (1 - share) + prior)
+    return pull
 
-    def lower(share: float) -> float:  # the smaller root, in a form that does not cancel
-        return share * share / (share + reach)
 
-    return lower(auc), 1 - lower(1 - auc)
+def wilson(share: Numbers, pull: Numbers) -> tuple[Numbers, Numbers]:
+    """Wilson's (1927) interval. `pull` is the squared quantile over the number of tosses."""
+    reach = pull / 2 + (pull * share * (1 - share) + pull**2 / 4) ** 0.5
+    # The smaller roots, in a form that does not cancel.
+    return share * share / (share + reach), 1 - (1 - share) * (1 - share) / (1 - share + reach)

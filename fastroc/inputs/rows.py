@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,33 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.inputs.classes import classes_of, labels_named
+from fastroc.inputs.keys.values import Key, KeyType, key_of, taken
 from fastroc.inputs.labels import Locator
-from fastroc.inputs.parts import Part, TextCells
+from fastroc.inputs.parts import Part
 from fastroc.inputs.values import Values, labels_of, numbers_of
+from fastroc.inputs.widening import distinct, widened, widened_labels
 from fastroc.kernels.count.checks import are_weights, has_nan
+
+__all__ = [
+    "DROPPED",
+    "ClassKey",
+    "ColumnTitles",
+    "Rows",
+    "SliceKey",
+    "check",
+    "widened",
+    "widened_labels",
+]
+# In `Rows.gaps`: this row was dropped, and is here only so that its slice is listed.
+DROPPED = 1 << 62
+
+
+class SliceKey(str):
+    """The title of a key that cuts the rows into slices. A row without it is still a row."""
+
+
+class ClassKey(str):
+    """The title of a column of more than two classes, which is read as labels are."""
 
 
 class ColumnTitles(NamedTuple):
@@ -33,10 +57,48 @@ class Rows(NamedTuple):
     scores: list[Array]  # float64, float32, int64, int32 or uint64; no NaN
     types: list[str]  # the scores' types before widening
     weights: Array | None  # float64
-    keys: list[Any]  # group keys: numpy or Arrow arrays, or `TextCells`
+    keys: list[Key]  # for a `ClassKey`, each row's position in `classes`
     labels: list[Any]  # the labels seen
     dropped: int = 0
     locate: Locator | None = None
+    key_types: tuple[KeyType, ...] = ()
+    gaps: Array | None = None  # int64, in which bit `k` is set where key `k` is missing
+    left_out: Rows | None = None  # the dropped rows' slices
+    classes: Sequence[Any] = ()  # the labels seen under a `ClassKey`
+    filtered: int = 0  # rows that `where` left out
+
+    @property
+    def length(self) -> int:
+        return len(self.positive)
+
+    @property
+    def columns(self) -> list[Any]:
+        return [self.positive, self.weights, self.gaps, *self.scores, *self.keys]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(column.nbytes for column in self.columns if column is not None)
+
+    @classmethod
+    def of_columns(cls, columns: Sequence[Any], scores: int) -> Rows:
+        """The reverse of `columns`, for rows with this many scores."""
+        positive, weights, gaps, *others = columns
+        return cls(positive, others[:scores], [], weights, others[scores:], [], gaps=gaps)
+
+    def were_dropped(self) -> Array:
+        return np.zeros(self.length, bool) if self.gaps is None else self.gaps >= DROPPED
+
+    def idle(self) -> Array | None:
+        """The rows that add nothing to a figure, if there may be any."""
+        if self.weights is None:
+            return None if self.gaps is None else self.were_dropped()
+        return np.asarray(self.were_dropped() | (self.weights == 0))
+
+    def without_dropped(self) -> Rows:
+        return self if self.gaps is None else self.take(np.flatnonzero(~self.were_dropped()))
+
+    def take(self, rows: Array) -> Rows:
+        return Rows.of_columns([taken(column, rows) for column in self.columns], len(self.scores))
 
 
 def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
@@ -54,16 +116,17 @@ def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
         values = numbers_of(part.numbers[count], titles.weights)
         weights = np.require(values.data, np.float64, ("C", "A"))
         _note_absent(values, weights, titles.weights, absent)
-    keys = part.categories[1:] if titles.label else part.categories
-    for column, title in zip(keys, titles.keys, strict=True):
-        _note_absent_keys(column, title, absent)
+    many_classes = bool(titles.keys) and isinstance(titles.keys[0], ClassKey)
+    label_title = titles.keys[0] if many_classes else titles.label
+    key_titles, key_columns = titles.keys[many_classes:], part.categories[bool(label_title) :]
+    keys, key_types, gaps = _keys(key_columns, key_titles, absent) if key_titles else ([], (), None)
     labels = Values(np.zeros(0, bool))
-    if titles.label:
-        labels = labels_of(part.categories[0], titles.label)
+    if label_title:
+        labels = labels_of(part.categories[0], label_title)
         labels = labels._replace(data=widened_labels(labels.data))
-        _note_absent(labels, labels.data, titles.label, absent)
+        _note_absent(labels, labels.data, label_title, absent)
 
-    dropped, kept = 0, None
+    dropped, kept, left_out = 0, None, None
     if absent:
         if options.missing == "raise":
             row, title, word = min((int(rows.argmax()), t, w) for rows, t, w in absent)
@@ -73,17 +136,58 @@ def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
             )
         kept = ~np.logical_or.reduce([rows for rows, _, _ in absent])
         dropped = len(kept) - int(np.count_nonzero(kept))
-        scores, keys = [s[kept] for s in scores], [_filtered(k, kept) for k in keys]
+        if any(isinstance(title, SliceKey) for title in key_titles):
+            left_out = _left_out(scores, weights, keys, gaps, np.flatnonzero(~kept))
+        places = np.flatnonzero(kept)
+        scores, keys = [s[kept] for s in scores], [taken(key, places) for key in keys]
+        gaps = taken(gaps, places)
         weights = None if weights is None else weights[kept]
-        labels = labels._replace(data=labels.data[kept]) if titles.label else labels
+        labels = labels._replace(data=labels.data[kept]) if label_title else labels
     if weights is not None and not are_weights(weights):
         bad = int(((weights < 0) | np.isinf(weights)).argmax())
         where = _place(part, kept, bad)
         fault = "negative" if weights[bad] < 0 else "not finite"
         raise InputError(f"{where}: {titles.weights} is {fault} ({weights[bad]}): correct it")
+    if many_classes:
+        found, codes = distinct(labels.data) if len(labels.data) else ([], labels.data)
+        seen = labels_named(labels, found)
+        return Rows(
+            np.zeros(len(codes), bool), scores, types, weights, [codes], [], dropped, classes=seen
+        )
     locate = functools.partial(_rarest, part, kept, labels)
     positive, seen = classes_of(labels, options, titles.label or "", locate)
-    return Rows(positive, scores, types, weights, keys, seen, dropped, locate)
+    if not label_title and scores:  # rows without a label are all of one class
+        positive = np.zeros(len(scores[0]), bool)
+    return Rows(
+        positive, scores, types, weights, keys, seen, dropped, locate, key_types, gaps, left_out
+    )
+
+
+def _keys(
+    columns: Sequence[Any], titles: Sequence[str], absent: list[tuple[Array, str, str]]
+) -> tuple[list[Key], tuple[KeyType, ...], Array | None]:
+    keys, gaps = list(map(key_of, columns, titles)), None
+    for number, (key, title) in enumerate(zip(keys, titles, strict=True)):
+        if key.missing is not None and isinstance(title, SliceKey):
+            gaps = (0 if gaps is None else gaps) | key.missing.astype(np.int64) << number
+        elif key.missing is not None:
+            absent.append((key.missing, title, key.word))
+    return [key.values for key in keys], tuple(key.type for key in keys), gaps
+
+
+def _left_out(
+    scores: list[Array], weights: Array | None, keys: list[Key], gaps: Array | None, rows: Array
+) -> Rows:
+    zeros = np.zeros(len(rows), np.int64)
+    return Rows(
+        zeros.astype(bool),
+        [zeros.astype(column.dtype) for column in scores],
+        [],
+        None if weights is None else zeros.astype(np.float64),
+        [taken(key, rows) for key in keys],
+        [],
+        gaps=DROPPED | (zeros if gaps is None else gaps[rows]),
+    )
 
 
 def _place(part: Part, kept: Array | None, row: int) -> str:
@@ -98,36 +202,6 @@ def _rarest(part: Part, kept: Array | None, labels: Values, among: frozenset[Any
     return f"{_place(part, kept, int(row))} has {repr(name)[:40]}"
 
 
-@functools.cache
-def _kernel_type(dtype: np.dtype[Any]) -> tuple[np.dtype[Any], str]:
-    if dtype.kind == "f":
-        wide = np.dtype(np.float64 if dtype.itemsize >= 8 else np.float32)
-        return wide, "float64" if dtype.itemsize >= 8 else dtype.name
-    narrow = np.can_cast(dtype, np.int32)
-    return np.dtype("i4" if narrow else "u8" if dtype.name == "uint64" else "i8"), dtype.name
-
-
-def widened(data: Array, title: str) -> tuple[Array, str]:
-    dtype, name = _kernel_type(data.dtype)
-    if data.dtype.metadata:
-        name = data.dtype.metadata.get("was", name)
-    elif data.dtype is dtype and data.flags.c_contiguous and data.flags.aligned:
-        return data, name
-    with np.errstate(over="ignore"):
-        wide = np.require(data, dtype, ("C", "A")).view(dtype)
-    if data.itemsize > 8 and not np.array_equal(wide, data, equal_nan=True):
-        raise InputError(f"{title} holds long doubles that float64 would round: convert it first")
-    return wide, name
-
-
-def widened_labels(data: Array) -> Array:
-    if data.dtype.kind == "f":
-        return np.require(data, _kernel_type(data.dtype)[0], ("C", "A"))
-    if data.dtype.isnative and data.flags.c_contiguous and data.flags.aligned:
-        return data
-    return np.require(data, data.dtype.newbyteorder("="), ("C", "A"))
-
-
 def _note_absent(values: Values, data: Array, title: str, absent: list[Any]) -> None:
     if values.absent is not None and values.absent.any():
         absent.append((values.absent, title, values.word))
@@ -135,32 +209,3 @@ def _note_absent(values: Values, data: Array, title: str, absent: list[Any]) -> 
         nan = np.isnan(data) if values.absent is None else np.isnan(data) & ~values.absent
         if nan.any():
             absent.append((nan, title, "NaN"))
-
-
-def _note_absent_keys(column: Any, title: str, absent: list[Any]) -> None:
-    array = column.strings if isinstance(column, TextCells) else column
-    if not isinstance(array, np.ndarray):
-        import pyarrow as pa
-
-        listed = getattr(array, "dictionary", array)
-        if not (array.null_count or listed.null_count or pa.types.is_floating(listed.type)):
-            return  # spares encoding keys that may be as many as the rows
-    elif array.dtype.kind in "mM" and type(array) is np.ndarray:
-        if (not_a_time := np.isnat(array)).any():
-            absent.append((not_a_time, title, "null"))
-        return
-    elif array.dtype.kind in "SU" and not isinstance(array, np.ma.MaskedArray):
-        return
-    values = labels_of(array, title)
-    _note_absent(values, widened_labels(values.data), title, absent)
-
-
-def _filtered(column: Any, kept: Array) -> Any:
-    if isinstance(column, TextCells):
-        return TextCells(_filtered(column.strings, kept))
-    if isinstance(column, np.ndarray):
-        return np.asarray(column)[kept]
-    import pyarrow as pa
-
-    plain = column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
-    return plain.filter(pa.array(kept))

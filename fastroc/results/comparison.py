@@ -4,69 +4,77 @@ from __future__ import annotations
 
 import functools
 import itertools
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
+import numpy as np
+
+from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import Options, require_choice, require_share
+from fastroc.core.lazy import pa
+from fastroc.core.options import require_choice, require_share
+from fastroc.core.result import Result
+from fastroc.core.tables import records_table
 from fastroc.engine import paired_bootstrap
-from fastroc.engine.choice import distributed_job
-from fastroc.engine.held import hold
-from fastroc.engine.paired import Influences, influences
-from fastroc.figures import partial_area
+from fastroc.engine.slices.dataset import Dataset
+from fastroc.engine.slices.job import Findings, Job
+from fastroc.engine.slices.scoring import dealer_for, score
+from fastroc.figures.area import Auc
+from fastroc.figures.figure import Figure
+from fastroc.figures.partial_area import PartialAuc, checked_range
+from fastroc.figures.precision import AveragePrecision
 from fastroc.inference import differences, intervals
+from fastroc.inference.bootstrap import walks
 from fastroc.inference.bootstrap.stratified import Plan
-from fastroc.inference.bootstrap.walks import Area, AveragePrecision
-from fastroc.inference.delong import Spread
+from fastroc.inference.delong import Spread, require_two
 from fastroc.inference.estimate import Estimate, known_weight_kind
-from fastroc.inputs.source import Request, Source
+from fastroc.inference.influence import Paired
+from fastroc.inference.variance import Design, Variance
 from fastroc.results.roc import Roc
-from fastroc.summary.build.building import blank_metadata
-from fastroc.summary.build.collector import Collector
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from fastroc.summary.block import Mass
+from fastroc.summary.summary import require_classes
 
 FIGURES = ("auc", "partial_auc", "average_precision")
+TEST_PARAMETERS = {
+    "baseline": "The model that the others are compared with. Without it, every pair is compared.",
+    "figure": '"auc", "partial_auc" or "average_precision". It fills the columns `auc` and '
+    "`other_auc`. `evaluate` compares every other figure.",
+    "fpr": 'For "partial_auc": the range of the false positive rate.',
+    "tpr": 'For "partial_auc": the range of the true positive rate.',
+    "standardize": 'For "partial_auc": rescale so that chance is 0.5 and a perfect score 1.',
+    "method": '"influence" or "bootstrap". The default is "influence", unless `resamples` or '
+    "`seed` is given. The AUC always gets DeLong's test.",
+}
 
 
-class Comparison:
-    """Several scores of the same rows, held in memory. Make one with `paired`."""
+@documented_with(TEST_PARAMETERS)
+class Comparison(Result):
+    """Several scores of the same rows, kept for any number of tests. Make one with `paired`.
 
-    def __init__(self, request: Request, options: Options, with_rocs: bool = True) -> None:
-        if distributed_job(request, options):
-            raise InputError(
-                "a paired or clustered analysis holds its rows in memory: collect the columns, "
-                "or write them to files"
-            )
-        source = Source(request, options, hold=True)
-        self.names, self._options = tuple(request.scores), options
-        budget = source.budget.divided(2 * len(self.names))  # the held rows take the other half
-        self._collectors = [
-            Collector(metadata, options, budget)
-            for metadata in blank_metadata(source)
-            if with_rocs or metadata.weighted
-        ]
-        self._held = hold(source, self._collectors)
+    Attributes
+    ----------
+    names
+        The names of the scores.
+    clustered
+        Whether the rows came with clusters.
+
+    Examples
+    --------
+    >>> fastroc.paired("label", ["new", "old"], data=frame).names
+    ('new', 'old')
+    """
+
+    def __init__(self, rows: Dataset, names: Sequence[str]) -> None:
+        self._rows, self.names = rows, tuple(names)
+        self.clustered = bool(rows.shape.layout.key_types)
 
     @functools.cached_property
     def _rocs(self) -> list[Roc]:
-        return [
-            Roc(collector.summary(self._held.metadata.labels)) for collector in self._collectors
-        ]
+        return list(map(Roc, self._rows.summaries()))
 
     @property
     def rocs(self) -> dict[str, Roc]:
         """A `Roc` for each score. Their own intervals take the rows as independent."""
         return dict(zip(self.names, self._rocs, strict=True))
-
-    @property
-    def clustered(self) -> bool:
-        return self._held.clusters is not None
-
-    def __repr__(self) -> str:
-        return (
-            f"<Comparison of {', '.join(map(repr, self.names))}: {self._held.metadata.rows:,} rows>"
-        )
 
     def table(
         self,
@@ -78,39 +86,55 @@ class Comparison:
         tpr: tuple[float, float] | None = None,
         standardize: bool = False,
         weight_kind: str | None = None,
-        resamples: int = 2000,
-        seed: int = 0,
+        method: str | None = None,
+        resamples: int | None = None,
+        seed: int | None = None,
         cautious: bool = False,
     ) -> pa.Table:
-        """A row for each pair of models, or for each model against the baseline. See `compare`.
+        """Return a row for each pair of models, or for each against the baseline, as `compare`.
 
-        `cautious` allows for rare rows on which the models differ, and which the sample missed.
+        Parameters
+        ----------
+        cautious
+            Allow for rare rows on which the models differ, and which the sample missed.
+
+        Raises
+        ------
+        InputError
+            If a class has fewer than 2 rows or clusters.
+
+        Examples
+        --------
+        >>> comparison = fastroc.paired("label", ["new", "old"], data=frame)
+        >>> comparison.table(figure="average_precision")["model"].to_pylist()
+        ['new']
         """
-        pairs, plan = pairs_of(self.names, baseline), Plan.of(level, resamples, seed)
-        followed = figure_of(figure, fpr, tpr, standardize)
-        kind, rows = self._checked(weight_kind)
-        if followed is None:
-            models = [self._influences(model, kind) for model in range(len(self.names))]
-            values, span = [model.auc for model in models], 1.0
-            variances = [sum(models[a].variances(models[b])) for a, b in pairs]
-        else:
-            values = [
-                roc.average_precision()
-                if figure == "average_precision"
-                else roc.partial_auc(fpr, tpr, standardize)
-                for roc in self._rocs
-            ]
-            progress = self._options.progress is True
-            draws = paired_bootstrap.resampled(self._held, kind, followed, plan, progress)
-            variances = [float((draws[:, a] - draws[:, b]).var(ddof=1)) for a, b in pairs]
-            worst, best = followed.limits()
-            span = float(best - worst)
-        tests = [
-            differences.paired_test(
-                values[a], values[b], Spread(variance, rows), plan.level, span, cautious
+        pairs, level = pairs_of(self.names, baseline), require_share("level", level, ends=False)
+        plan, compared = (
+            Plan.if_asked(method, level, resamples, seed),
+            figure_of(figure, fpr, tpr, standardize),
+        )
+        design, found = self._found(compared, pairs, weight_kind)
+        assert found.variance is not None
+        assert found.basis is not None
+        values, variances = (
+            found.values[0, 0].tolist(),
+            found.variance[0, 0, len(self.names) :].copy(),
+        )
+        if plan and figure != "auc":
+            followed = (
+                walks.Area(**vars(compared))
+                if figure == "partial_auc"
+                else walks.AveragePrecision()
             )
-            for (a, b), variance in zip(pairs, variances, strict=True)
-        ]
+            draws = paired_bootstrap.resampled(self._rows, design, followed, plan)
+            variances[:, 0] = [(draws[:, a] - draws[:, b]).var(ddof=1) for a, b in pairs]
+        test = differences.z_test if plan or figure == "auc" else differences.of_paired
+        span, tests = compared.limits[1] - compared.limits[0], []
+        for (a, b), variance in zip(pairs, variances, strict=True):
+            gap = np.array([values[a] - values[b]])
+            paired = Paired(gap, Variance(*variance[:, None]), found.basis[:, 0, a], span, design)
+            tests.append(test(values[a], values[b], paired, level, cautious))
         return differences.table_of([(self.names[a], self.names[b]) for a, b in pairs], tests)
 
     def auc_interval(
@@ -121,29 +145,85 @@ class Comparison:
         *,
         weight_kind: str | None = None,
     ) -> Estimate:
-        """One model's AUC with an interval that allows for the clusters, if there are any."""
-        level = checked_interval(level, method)
-        place = _place(self.names, "model", model)
-        kind, rows = self._checked(weight_kind)
-        own = self._influences(place, kind)
-        return intervals.auc_estimate(own.auc, Spread(sum(own.variances()), rows), level, method)
+        """Return one model's AUC, with an interval that allows for any clusters.
 
-    def _checked(self, weight_kind: str | None) -> tuple[str | None, float]:
-        """The kind of the weights, and the independent rows of the smaller class."""
-        kind = known_weight_kind(
-            self._held.metadata.weighted, self._options.weight_kind, weight_kind
+        Parameters
+        ----------
+        model
+            The name of the score.
+        method
+            "wilson", "logit" or "delong", as for `Roc.auc_interval`.
+
+        Raises
+        ------
+        InputError
+            If a class has fewer than 2 rows or clusters.
+
+        Examples
+        --------
+        >>> comparison = fastroc.paired("label", ["new", "old"], data=frame, cluster="user")
+        >>> comparison.auc_interval("new").method
+        'wilson'
+        """
+        level, place = checked_interval(level, method), _place(self.names, "model", model)
+        design, found = self._found(Auc(), [], weight_kind)
+        assert found.variance is not None
+        assert found.basis is not None
+        spread = Spread(
+            found.variance.item(0, 0, place, 0),
+            found.basis.item(0),
+            design.weight_kind == "sampling",
         )
-        if kind:
-            _ = self._rocs  # which refuse weights whose sum is not finite
-        return kind, min(self._held.class_rows(kind))
+        return intervals.auc_estimate(found.values.item(0, 0, place), spread, level, method)
 
-    def _influences(self, model: int, weight_kind: str | None) -> Influences:
-        found = influences(self._held, weight_kind, model)
-        # A weighted AUC's last bit depends on the order of the sums: report the summary's.
-        return found._replace(auc=self._rocs[model].auc()) if weight_kind else found
+    def to_arrow(self) -> pa.Table:
+        """Return each model's name and AUC. `table` gives the tests.
+
+        Examples
+        --------
+        >>> fastroc.paired("label", ["new", "old"], data=frame).to_arrow().column_names
+        ['model', 'auc']
+        """
+        return records_table(
+            [
+                {"model": n, "auc": roc.auc() if roc.positives and roc.negatives else None}
+                for n, roc in self.rocs.items()
+            ]
+        )
+
+    def _caption(self) -> str:
+        return f"Comparison of {self._rows.shape.metadata.rows:,} rows: table() gives the tests"
+
+    def _found(
+        self, figure: Figure, pairs: Sequence[tuple[int, int]], weight_kind: str | None
+    ) -> tuple[Design, Findings]:
+        """Refuses rows that cannot show their uncertainty."""
+        metadata = self._rows.shape.metadata
+        design = Design(
+            known_weight_kind(metadata.weighted, metadata.weight_kind, weight_kind), self.clustered
+        )
+        job = Job(len(self.names), [[figure] * len(self.names)], design, pairs)
+        (found,) = score(dealer_for(self._rows, job), job, ()).hold()
+        require_classes(metadata, Mass(*found.masses[0].tolist()))
+        assert found.sizes is not None
+        effective = "effective " * (self.clustered or design.weight_kind == "sampling")
+        require_two(
+            found.sizes[0].tolist(), f"{effective}{'clusters' if self.clustered else 'rows'}"
+        )
+        if metadata.weighted and figure == Auc():
+            # A weighted AUC's last bit depends on the order of the sums: report the summary's.
+            found.values[0, 0] = [roc.auc() for roc in self._rocs]
+        return design, found
+
+    def _class_variances(self, weight_kind: str | None) -> tuple[float, float]:
+        """What the positives and the negatives add to the variance of the first two AUCs' gap."""
+        variance = self._found(Auc(), [(0, 1)], weight_kind)[1].variance
+        assert variance is not None
+        total, of_positives = variance[0, 0, -1, :2].tolist()
+        return of_positives, total - of_positives
 
 
-def _place(names: tuple[str, ...], keyword: str, name: Any) -> int:
+def _place(names: tuple[str, ...], keyword: str, name: object) -> int:
     require_choice(keyword, str(name), names)
     return names.index(str(name))
 
@@ -157,15 +237,14 @@ def pairs_of(names: tuple[str, ...], baseline: str | None) -> list[tuple[int, in
     return [(model, other) for model in range(len(names)) if model != other]
 
 
-def figure_of(name: str, fpr: Any, tpr: Any, standardize: bool) -> Area | AveragePrecision | None:
-    """What the bootstrap follows; None for the AUC, which needs none."""
+def figure_of(name: str, fpr: object, tpr: object, standardize: bool) -> Figure:
     require_choice("figure", name, FIGURES)
     if name == "partial_auc":
-        return Area(*partial_area.checked_range(fpr, tpr), bool(standardize))
+        return PartialAuc(*checked_range(fpr, tpr), bool(standardize))
     if fpr is not None or tpr is not None or standardize:
         given = "fpr" if fpr is not None else "tpr" if tpr is not None else "standardize"
         raise InputError(Option(given), " needs ", Option("figure", "partial_auc"))
-    return None if name == "auc" else AveragePrecision()
+    return Auc() if name == "auc" else AveragePrecision()
 
 
 def checked_interval(level: float, method: str) -> float:

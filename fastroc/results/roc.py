@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
@@ -12,18 +12,24 @@ import numpy as np
 from fastroc.core.display import amount, html_table
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import checked_max_fpr, require_choice, require_share
+from fastroc.core.records import Band, Crossing
 from fastroc.core.tables import arrow_table, thresholds_for_table
-from fastroc.core.types import Array
 from fastroc.curves import along, binormal, hull, points, thresholds
 from fastroc.curves import bins as binned
 from fastroc.curves.along import Curve, DetCurve, PrecisionRecallCurve, Question
 from fastroc.curves.confusion import Confusion
-from fastroc.figures import area, partial_area, precision, probability, separation
+from fastroc.figures import area, partial_area, precision, probability
+from fastroc.figures.area import Auc
+from fastroc.figures.figure import Figure, value_on
+from fastroc.figures.gini import Gini
+from fastroc.figures.ks import Ks
 from fastroc.figures.measures import Parameters, main_name
-from fastroc.inference import delong, hanley, intervals
-from fastroc.inference.bootstrap import stratified
+from fastroc.figures.probability.brier import Brier
+from fastroc.figures.probability.log_loss import LogLoss
+from fastroc.figures.thresholds.crossing import BreakEven, EqualErrorRate, crossing_on
+from fastroc.inference import delong, hanley, intervals, of_summary
+from fastroc.inference.bootstrap import stratified, walks
 from fastroc.inference.bootstrap.stratified import Plan
-from fastroc.inference.bootstrap.walks import Area, AveragePrecision, Figure, Heights
 from fastroc.inference.estimate import Estimate, known_weight_kind
 from fastroc.summary import storage
 from fastroc.summary.summary import Summary
@@ -35,15 +41,6 @@ if TYPE_CHECKING:
     from fastroc.views.plots.options import PlotKeywords
 
 _ROC = Question(("fpr", "tpr"))
-
-
-class Band(NamedTuple):
-    """The curve's height at each FPR, with an interval that holds for that FPR alone."""
-
-    fpr: Array
-    tpr: Array
-    low: Array
-    high: Array
 
 
 class Overview(NamedTuple):
@@ -89,6 +86,11 @@ class Roc:
     def dropped(self) -> int:
         """The rows left out as missing."""
         return self._summary.metadata.dropped
+
+    @property
+    def filtered(self) -> int:
+        """The rows that `where` left out."""
+        return self._summary.metadata.filtered
 
     @property
     def exact(self) -> bool:
@@ -147,23 +149,23 @@ class Roc:
 
     def ks(self) -> float:
         """The Kolmogorov-Smirnov statistic: the largest gap between TPR and FPR."""
-        return separation.ks(self._summary)
+        return self._ranking_figure(Ks(), "KS")
 
     def gini(self) -> float:
         """Twice the AUC, less 1."""
-        return area.gini(self._summary)
+        return self._ranking_figure(Gini(), "the Gini coefficient")
 
-    def break_even(self) -> separation.Crossing:
+    def break_even(self) -> Crossing:
         """Where precision equals recall: that `value`, and the `threshold`."""
-        return separation.break_even(self._summary)
+        return Crossing(*crossing_on(self._summary, BreakEven(), "the break-even point"))
 
-    def equal_error_rate(self) -> separation.Crossing:
+    def equal_error_rate(self) -> Crossing:
         """Where FPR equals FNR: that `value`, and the `threshold`."""
-        return separation.equal_error_rate(self._summary)
+        return Crossing(*crossing_on(self._summary, EqualErrorRate(), "the equal error rate"))
 
     def brier(self) -> float:
         """The mean squared error of scores that are probabilities."""
-        return probability.brier(self._summary)
+        return self._loss(Brier(), "the Brier score")
 
     def rmse(self) -> float:
         """The square root of the Brier score."""
@@ -171,7 +173,17 @@ class Roc:
 
     def log_loss(self) -> float:
         """The mean negative natural logarithm of the probability given to the true class."""
-        return probability.log_loss(self._summary)
+        return self._loss(LogLoss(), "the log loss")
+
+    def _ranking_figure(self, figure: Figure, title: str) -> float:
+        self._summary.require_exact(title)
+        self._summary.require_classes()
+        return value_on(self._summary, figure)
+
+    def _loss(self, figure: Figure, title: str) -> float:
+        self._summary.require_exact(title)
+        probability.require_probabilities(self._summary, title)
+        return value_on(self._summary, figure)
 
     # Curves and tables
 
@@ -249,7 +261,7 @@ class Roc:
         if "net_benefit" in main:
             probability.require_probabilities(summary, "net benefit")
         if "sar" in main:
-            given = (*given, area.auc(summary), probability.brier(summary) ** 0.5)
+            given = (*given, area.auc(summary), self.brier() ** 0.5)
         return Question(main, Parameters(*given))
 
     def gains(self, bins: int = 10, *, by: str = "count") -> pa.Table:
@@ -324,8 +336,8 @@ class Roc:
         kind = self._weight_kind(weight_kind)
         summary.require_exact("an interval or a test")
         if method == "bootstrap":
-            return self._estimate(Area(), plan, kind, lambda: area.auc(summary))
-        summary.prepare(area.pair_sums, delong.placement_moments)
+            return of_summary.estimate(summary, walks.Area(), kind, plan.level, plan)
+        summary.prepare(Auc(), delong.placement_moments)
         if method in hanley.METHODS:
             spread = hanley.spread_of(summary, kind, method)
         else:
@@ -340,29 +352,25 @@ class Roc:
         level: float = 0.95,
         *,
         weight_kind: str | None = None,
-        resamples: int = 2000,
-        seed: int = 0,
+        method: str | None = None,
+        resamples: int | None = None,
+        seed: int | None = None,
     ) -> Estimate:
-        """`partial_auc`, with its bootstrap interval."""
-        figure = Area(*partial_area.checked_range(fpr, tpr), bool(standardize))
-        plan = Plan.of(level, resamples, seed)
-        return self._estimate(
-            figure, plan, weight_kind, lambda: partial_area.partial_auc(self._summary, *figure)
-        )
+        """`partial_auc`, with its interval."""
+        figure = walks.Area(*partial_area.checked_range(fpr, tpr), bool(standardize))
+        return self._estimate(figure, level, weight_kind, method, resamples, seed)
 
     def average_precision_interval(
         self,
         level: float = 0.95,
         *,
         weight_kind: str | None = None,
-        resamples: int = 2000,
-        seed: int = 0,
+        method: str | None = None,
+        resamples: int | None = None,
+        seed: int | None = None,
     ) -> Estimate:
-        """`average_precision`, with its bootstrap interval at this share of positives."""
-        figure, plan = AveragePrecision(), Plan.of(level, resamples, seed)
-        return self._estimate(
-            figure, plan, weight_kind, lambda: precision.average_precision(self._summary)
-        )
+        """`average_precision`, with its interval."""
+        return self._estimate(walks.AveragePrecision(), level, weight_kind, method, resamples, seed)
 
     def tpr_interval(
         self,
@@ -371,15 +379,16 @@ class Roc:
         *,
         interpolate: bool = True,
         weight_kind: str | None = None,
-        resamples: int = 2000,
-        seed: int = 0,
+        method: str | None = None,
+        resamples: int | None = None,
+        seed: int | None = None,
     ) -> Estimate:
-        """The curve's height at this FPR, with its bootstrap interval.
+        """The curve's height at this FPR, with its interval.
 
         Without `interpolate`, it is the best TPR that a threshold reaches at this FPR or less.
         """
-        figure = Heights("fpr", np.array([require_share("fpr", fpr)]), bool(interpolate))
-        return self._height(figure, Plan.of(level, resamples, seed), weight_kind)
+        figure = walks.Heights("fpr", np.array([require_share("fpr", fpr)]), bool(interpolate))
+        return self._estimate(figure, level, weight_kind, method, resamples, seed)
 
     def fpr_interval(
         self,
@@ -388,12 +397,13 @@ class Roc:
         *,
         interpolate: bool = True,
         weight_kind: str | None = None,
-        resamples: int = 2000,
-        seed: int = 0,
+        method: str | None = None,
+        resamples: int | None = None,
+        seed: int | None = None,
     ) -> Estimate:
         """The least FPR at which the curve reaches this TPR, as `tpr_interval`."""
-        figure = Heights("tpr", np.array([require_share("tpr", tpr)]), bool(interpolate))
-        return self._height(figure, Plan.of(level, resamples, seed), weight_kind)
+        figure = walks.Heights("tpr", np.array([require_share("tpr", tpr)]), bool(interpolate))
+        return self._estimate(figure, level, weight_kind, method, resamples, seed)
 
     def band(
         self,
@@ -409,7 +419,7 @@ class Roc:
         if not np.iterable(given) or not (rates := [require_share("fpr", x) for x in given]):
             raise InputError(Option("fpr"), " must list at least one rate, as in [0.01, 0.1]")
         distinct, places = np.unique(rates, return_inverse=True)
-        figure, plan = Heights("fpr", distinct), Plan.of(level, resamples, seed)
+        figure, plan = walks.Heights("fpr", distinct), Plan.of(level, resamples, seed)
         kind = self._usable(weight_kind)
         heights = stratified.observed(self._summary, figure)
         low, high, _ = stratified.bounds(self._summary, kind, figure, plan, heights)
@@ -420,18 +430,20 @@ class Roc:
         delong.class_rows(self._summary, kind)
         return kind
 
-    def _height(self, figure: Heights, plan: Plan, weight_kind: str | None) -> Estimate:
-        return self._estimate(
-            figure, plan, weight_kind, lambda: stratified.observed(self._summary, figure).item()
-        )
-
     def _estimate(
-        self, figure: Figure, plan: Plan, weight_kind: str | None, measure: Callable[[], float]
+        self,
+        figure: walks.Figure,
+        level: float,
+        weight_kind: str | None,
+        method: str | None,
+        resamples: int | None,
+        seed: int | None,
     ) -> Estimate:
-        kind, value = self._usable(weight_kind), measure()
-        found = stratified.bounds(self._summary, kind, figure, plan, np.array([value]))
-        low, high, error = (column.item() for column in found)
-        return Estimate(value, low, high, error, plan.level, "bootstrap")
+        level = require_share("level", level, ends=False)
+        plan = Plan.if_asked(method, level, resamples, seed)
+        return of_summary.estimate(
+            self._summary, figure, self._weight_kind(weight_kind), level, plan
+        )
 
     # Plots
 
@@ -465,10 +477,10 @@ class Roc:
         self._summary.require_exact("more than the AUC")
         self._summary.require_classes()
         self._summary.prepare(
-            area.pair_sums,
+            Auc(),
             delong.placement_moments,
-            precision.precision_steps,
-            separation.widest_gap,
+            precision.AveragePrecision(),
+            Ks(),
         )
         interval = reason = None
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.stats.sums import running_total
+from fastroc.summary.segments import Position, Segments
 
 
 class Block(NamedTuple):
@@ -37,6 +39,8 @@ class BlockPosition(NamedTuple):
     below: Mass
     total: Mass
     scale: Scale
+    rows: Mass  # of the whole summary; with counts as weights, their sum
+    number: int
 
 
 class Span:
@@ -45,9 +49,20 @@ class Span:
     def __init__(self, block: Block, place: BlockPosition) -> None:
         self.block = block
         self.keys, self.pos, self.neg = block[:3]
-        self.above, self.through, self.below, self.total, self.scale = place
+        self.above, self.through, self.below, self.total, self.scale = place[:5]
+        self._position = place
         self.weighted = self.pos.dtype.kind == "f"
         self._flagged: dict[int, Array] = {}
+
+    @functools.cached_property
+    def segments(self) -> Segments:
+        """The block as figures take it: all rows are one slice."""
+        masses = np.array([self.above, self.below, self.total], self.pos.dtype)[:, :, None]
+        rows = np.array(self._position.rows, np.float64)[:, None]
+        position = Position(masses[0], masses[1], masses[2], rows, self._position.number)
+        return Segments(
+            self.keys, self.pos, self.neg, np.array([0, len(self.keys)]), position, self.scale
+        )
 
     @property
     def scores(self) -> Array:

@@ -62,6 +62,11 @@ class Summary:
         require_finite(self.total)
         self._parts: dict[Any, list[Any]] = {}
 
+    @property
+    def totals(self) -> Array:
+        """`total`, as figures take it."""
+        return np.ascontiguousarray(self.above[-1:].T)
+
     def __len__(self) -> int:
         return len(self.store.firsts)
 
@@ -111,7 +116,11 @@ class Summary:
     def _place(self, i: int) -> BlockPosition:
         masses = (self.above[i], self.above[i + 1], self.below[i + 1])
         above, through, below = (Mass(*mass.tolist()) for mass in masses)
-        return BlockPosition(above, through, below, self.total, self.scale)
+        rows = Mass(self.metadata.positive_rows, self.metadata.negative_rows)
+        counted = self.metadata.weight_kind == "counts"
+        return BlockPosition(
+            above, through, below, self.total, self.scale, self.total if counted else rows, i
+        )
 
     def require_classes(self) -> None:
         require_classes(self.metadata, self.total)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import require_count, require_share
+from fastroc.core.options import require_choice, require_count, require_share
 from fastroc.core.types import Array
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_shares, thread_count
@@ -28,7 +28,7 @@ from fastroc.summary.summary import Summary
 PIECE_CELLS = 4096
 GROUP = 16  # resamples
 GROUP_BYTES = 2048  # a generator and its totals
-LEAST_RESAMPLES, MOST_RESAMPLES = 20, 1_000_000
+LEAST_RESAMPLES, USUAL_RESAMPLES, MOST_RESAMPLES = 20, 2000, 1_000_000
 
 
 class Plan(NamedTuple):
@@ -42,6 +42,24 @@ class Plan(NamedTuple):
         require_count("resamples", resamples, LEAST_RESAMPLES, MOST_RESAMPLES)
         require_count("seed", seed, 0)
         return cls(level, int(resamples), int(seed))
+
+    @classmethod
+    def if_asked(
+        cls, method: str | None, level: float, resamples: int | None, seed: int | None
+    ) -> Plan | None:
+        """None for the quick method. Resamples or a seed ask for the bootstrap too."""
+        if method is not None:
+            require_choice("method", method, ("influence", "bootstrap"))
+        given = resamples is not None or seed is not None
+        if method == "influence" and given:
+            raise InputError("resamples and a seed are for ", Option("method", "bootstrap"))
+        if method == "bootstrap" or given:
+            return cls.of(
+                level,
+                USUAL_RESAMPLES if resamples is None else resamples,
+                0 if seed is None else seed,
+            )
+        return None
 
     def groups(self, size: int) -> list[slice]:
         return [slice(s, min(s + size, self.resamples)) for s in range(0, self.resamples, size)]

@@ -9,12 +9,10 @@ import numpy as np
 from fastroc.kernels.count.pairs import WINDOW, rounded_ratio, twice_ordered_pairs
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.runtime.primitives import sort_key
-from fastroc.kernels.stats.sums import add, unit_of, weighted_ranks
 
 FEW = 32  # rows in the smaller class, up to which comparing every pair is quickest
 
 U = np.uint64
-_weighted_ranks = helper(weighted_ranks.function)
 
 
 @kernel
@@ -62,37 +60,3 @@ def _twice_below(few: Array, many: Array) -> Any:
         for j in range(len(many)):
             total += np.int64(key < many[j]) - np.int64(key > many[j])
     return total + len(few) * len(many)
-
-
-@kernel
-def weigh_groups(
-    starts: Array, positive: Array, keys: Array, weights: Array, masses: Out, aucs: Out
-) -> None:
-    """Each group's two masses and its AUC, for rows in order of group and then of key."""
-    pos, neg = np.empty(len(keys)), np.empty(len(keys))
-    for group in range(len(aucs)):
-        row, stop, entries = starts[group], starts[group + 1], 0
-        while row < stop:
-            key, up, up_lost, down, down_lost = keys[row], 0.0, 0.0, 0.0, 0.0
-            while row < stop and keys[row] == key:
-                up, up_lost = add(up, up_lost, weights[row] * positive[row])
-                down, down_lost = add(down, down_lost, weights[row] * (not positive[row]))
-                row += 1
-            pos[entries], neg[entries] = up + up_lost, down + down_lost
-            entries += 1
-        own_pos, own_neg = pos[:entries], neg[:entries]
-        masses[2 * group], pos_unit = _total_and_unit(own_pos)
-        masses[2 * group + 1], neg_unit = _total_and_unit(own_neg)
-        right, right_lost = _weighted_ranks(own_neg, own_pos, 0.0, neg_unit, pos_unit)
-        wrong, wrong_lost = _weighted_ranks(own_pos, own_neg, 0.0, pos_unit, neg_unit)
-        right += right_lost
-        aucs[group] = right / (right + (wrong + wrong_lost))
-
-
-@helper
-def _total_and_unit(masses: Array) -> Any:
-    """The sum, and a power of two near its inverse that keeps products in range."""
-    total = lost = 0.0
-    for i in range(len(masses)):
-        total, lost = add(total, lost, masses[i])
-    return total + lost, unit_of(total)

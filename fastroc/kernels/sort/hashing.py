@@ -56,13 +56,13 @@ def hash_integers(integers: Array, hashes: Out) -> None:
 
 
 @kernel
-def hash_strings(offsets: Array, text: Array, salt: int, hashes: Out) -> None:
+def hash_strings(offsets: Array, text: Array, hashes: Out) -> None:
     """Digits give their integer, since one file may spell a key that another stores."""
     for row in range(len(hashes)):
         start, stop = offsets[row], offsets[row + 1]
         digits, value = _digits(text, start, stop)
         if not 0 < digits <= 20:
-            value = mixed(U(salt) * GOLDEN + U(stop - start))
+            value = mixed(GOLDEN + U(stop - start))
             for i in range(start, stop):
                 value = (value ^ U(text[U(i)])) * GOLDEN
         hashes[row] = np.int64(value)

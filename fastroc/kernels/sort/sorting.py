@@ -14,15 +14,16 @@ SHORT = 48  # the longest stretch that an insertion sort repairs
 U = np.uint64
 
 
-def sorted_with_order(keys: Array) -> tuple[Array, Array]:
+def sorted_with_order(keys: Array, starts: Array | None = None) -> tuple[Array, Array]:
     """The sorted keys, and the stable order that sorts them: several times quicker than argsort.
 
     Each key's leading bits are packed with its row number and sorted as one value. The few
-    keys whose leading bits agree are put in order afterwards.
+    keys whose leading bits agree are put in order afterwards. With `starts`, each segment
+    between two of them is sorted on its own.
     """
     order, ascending = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
     if len(keys):
-        row_bits = _pack(keys, order)
+        row_bits = _pack(keys, np.array([0, len(keys)]) if starts is None else starts, order)
         order.sort()
         stretches = np.empty((len(keys) // SHORT + 1, 2), np.int64)
         for start, stop in stretches[: _unpack(keys, row_bits, order, ascending, stretches)]:
@@ -32,14 +33,19 @@ def sorted_with_order(keys: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _pack(keys: Array, packed: Out) -> int:
+def _pack(keys: Array, starts: Array, packed: Out) -> int:
     least = most = keys[0]
     for i in range(len(keys)):
         least, most = min(least, keys[i]), max(most, keys[i])
     row_bits = bit_length(len(keys))
-    shift = U(max(0, bit_length(U(most) - U(least)) + row_bits - 63))
-    for i in range(len(keys)):
-        packed[i] = (U(keys[i]) - U(least)) >> shift << U(row_bits) | U(i)
+    own_bits = 63 - bit_length(len(starts) - 2)  # the others hold the segment
+    shift = U(max(0, bit_length(U(most) - U(least)) + row_bits - own_bits))
+    for segment in range(len(starts) - 1):
+        first = starts[segment]
+        own, out = keys[first : starts[segment + 1]], packed[first:]
+        lead = (U(segment) << U(own_bits)) + U(first)
+        for i in range(len(own)):
+            out[i] = ((U(own[i]) - U(least)) >> shift << U(row_bits)) + lead + U(i)
     return row_bits
 
 

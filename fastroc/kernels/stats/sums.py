@@ -72,15 +72,3 @@ def rank_moments(counts: Array, others: Array) -> tuple[int, int]:
         second += counts[i] * rank * rank
         before += others[i]
     return first, second
-
-
-@kernel
-def weighted_ranks(mass: Array, others: Array, start: float, unit: float, other_unit: float) -> Any:
-    """Sum each mass times the others' mass before it, ties counting half, as `split_sum` does."""
-    before, before_lost = start * other_unit, 0.0
-    total = lost = 0.0
-    for i in range(len(mass)):
-        other = others[i] * other_unit
-        total, lost = add(total, lost, mass[i] * unit * (before + (before_lost + 0.5 * other)))
-        before, before_lost = add(before, before_lost, other)
-    return total, lost

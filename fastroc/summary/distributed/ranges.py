@@ -11,7 +11,7 @@ import numpy as np
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
-from fastroc.inputs.keys.keyed import PIECE_BYTES
+from fastroc.inputs.keys.layout import PIECE_BYTES
 from fastroc.summary import runs
 from fastroc.summary.block import Block
 from fastroc.summary.build.sorted_runs import SortedRuns

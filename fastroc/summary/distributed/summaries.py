@@ -20,7 +20,8 @@ from fastroc.execution.partitions import (
     total,
 )
 from fastroc.inputs.distributed.reading import Reading
-from fastroc.inputs.keys.keyed import KeyedRows, Layout
+from fastroc.inputs.keys.layout import Layout
+from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.source import Source
 from fastroc.summary.build import building
@@ -69,7 +70,7 @@ def _summarised(approximate: bool, source: Source) -> Messages:
         for piece in () if approximate else ranges.pieces_of(summary):
             yield body((column, scale, piece))
             scores = scale.scores(piece.columns[0])
-            rows = KeyedRows([], np.zeros(len(scores), bool), [scores], None)
+            rows = Rows(np.zeros(len(scores), bool), [scores], [], None, [], [])
             drawn = sample.merged(drawn, Sample(rows, Layout((), (scale,)), len(scores)))
         notes.append(_Note(summary.metadata, _if_small(summary), drawn))
     yield header(notes)

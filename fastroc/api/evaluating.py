@@ -1,0 +1,193 @@
+"""`evaluate`: every figure, for every model and slice."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Real
+from typing import Any, Literal, Unpack
+
+from fastroc.core.docstrings import documented
+from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Keywords, Options, require_share
+from fastroc.engine.slices import dataset
+from fastroc.engine.slices.dataset import KeyedRequest
+from fastroc.engine.slices.job import Job
+from fastroc.engine.slices.whole_table import score_all
+from fastroc.figures.registry import figure_named
+from fastroc.inference.estimate import known_weight_kind
+from fastroc.inference.variance import Design
+from fastroc.inputs.columns import is_distributed
+from fastroc.inputs.keys.names import slicings_of
+from fastroc.inputs.rows import SliceKey
+from fastroc.inputs.source import Request, named_scores
+from fastroc.results.comparison import pairs_of
+from fastroc.results.evaluation.evaluation import Evaluation
+from fastroc.results.evaluation.tables import RESERVED, Key, Plan
+from fastroc.results.roc import Roc
+from fastroc.summary.summary import Summary
+
+Function = Callable[[Roc], float]
+
+
+@documented
+def evaluate(
+    y_true: Any,
+    scores: Any,
+    *,
+    figures: str | Function | Sequence[str | Function] = ("auc", "average_precision"),
+    by: Any = None,
+    each: Any = None,
+    baseline: str | None = None,
+    cluster: Any = None,
+    level: float | None = 0.95,
+    differences: bool = True,
+    keep_rocs: bool | Literal["all"] = False,
+    data: Any = None,
+    sample_weight: Any = None,
+    **keywords: Unpack[Keywords],
+) -> Evaluation:
+    """Return every figure for every model and slice, with intervals and paired tests.
+
+    The rows are read once, and may be far larger than memory.
+
+    Parameters
+    ----------
+    scores
+        One model's scores or several: names in `data`, a column, `{name: column}`, a frame or a
+        2-D array.
+    figures
+        Names such as "auc", "brier" or "recall@fpr=0.01", or functions of a `Roc`. A wrong name
+        lists the right ones.
+    by
+        One slicing: a key, or a list of keys that are crossed. Without `data`, `{name: column}`.
+    each
+        One slicing for each entry. An entry that is a list is crossed.
+    baseline
+        The model that the others are compared with. Without it, every pair is compared.
+    level
+        The confidence level of the intervals. None leaves out intervals and tests.
+    differences
+        False leaves out the pairs, whose number grows with the square of the models.
+    keep_rocs
+        "all" keeps each model's `Roc` of all rows, for `Evaluation.rocs`. True keeps the slices'
+        rows as well, for `Evaluation.iter_rocs`.
+
+    Raises
+    ------
+    InputError
+        For an unknown figure or column, missing values, or weights without `weight_kind`. A figure
+        that is undefined in a slice is null instead, and its `note` says why.
+
+    Examples
+    --------
+    >>> result = fastroc.evaluate(
+    ...     "label", ["new", "old"], data=frame, each="country", baseline="old", cluster="user"
+    ... )
+    >>> result.differences.column_names[:6]
+    ['slice', 'country', 'model', 'baseline', 'figure', 'difference']
+    """
+    if y_true is None:
+        raise InputError("y_true is None: pass a column of labels, or its name")
+    options = Options.of(keywords)
+    request = Request(y_true, _models(scores, data, options), sample_weight, data=data)
+    return evaluation_of(
+        request, options, figures, by, each, baseline, cluster, level, differences, keep_rocs
+    )
+
+
+def evaluation_of(
+    request: Request,
+    options: Options,
+    figures: str | Function | Sequence[str | Function],
+    by: Any = None,
+    each: Any = None,
+    baseline: str | None = None,
+    cluster: Any = None,
+    level: float | None = None,
+    differences: bool = True,
+    keep_rocs: bool | Literal["all"] = False,
+) -> Evaluation:
+    """As `evaluate`. Rows without a label count as negative."""
+    models, asked = tuple(request.scores), _figures(figures)
+    level = None if level is None else require_share("level", level, ends=False)
+    if keep_rocs not in (True, False, "all"):
+        raise InputError(Option("keep_rocs", keep_rocs), " is not known: use True, False or 'all'")
+    pairs = pairs_of(models, baseline) if baseline is not None or len(models) > 1 else []
+    weighted = request.weights is not None and level is not None
+    design = Design(known_weight_kind(weighted, options.weight_kind, None), cluster is not None)
+    named = [figure_named(figure) for figure in asked.values() if not callable(figure)]
+    functions = [functools.partial(_value_of, f) for f in asked.values() if callable(f)]
+    job = Job(
+        len(models),
+        [[f] * len(models) for f in named],
+        design if level else None,
+        pairs if differences else [],
+        functions,
+    )
+
+    keys, slicings = slicings_of(by, each, request.data)
+    titles: list[tuple[type[str], str]] = [(SliceKey, f"the key {name!r}") for name in keys]
+    columns = [*keys.values(), *([] if cluster is None else [cluster])]
+    titles += [(str, "cluster")] * (cluster is not None)
+    rows = dataset.read(KeyedRequest.of(request._replace(keys=columns), titles), options)
+    for figure, scale in ((f, s) for f in named for s in rows.shape.layout.scales):
+        figure.require_fitting(scale)
+    summaries = rows.summaries() if keep_rocs else []
+    sliced = score_all(rows, job, slicings, summaries, keep_rocs is True)
+    if sum(each.nbytes for each in sliced) <= rows.shape.budget.share // 4:
+        for each_slicing in sliced:
+            each_slicing.hold()
+
+    order = sorted(asked, key=lambda name: callable(asked[name]))
+    plan = Plan(
+        models,
+        tuple(asked),
+        tuple(map(order.index, asked)),
+        tuple(named),
+        tuple(job.pairs),
+        tuple(
+            Key(name, _column_for(name, keys), kind)
+            for name, kind in zip(keys, rows.shape.layout.key_types, strict=False)
+        ),
+        level,
+        design,
+    )
+    other = None if baseline is None else models.index(str(baseline))
+    return Evaluation(plan, sliced, other, rows.shape.metadata, rows.shape.budget, summaries)
+
+
+def _models(scores: Any, data: Any, options: Options) -> dict[str, Any]:
+    """One score needs no list, and no name."""
+    several = (
+        isinstance(scores, Mapping)
+        or hasattr(type(scores), "columns")
+        or len(getattr(scores, "shape", ())) == 2
+    )
+    if data is None and not several and not is_distributed(scores):
+        return {str(getattr(scores, "name", None) or "score"): scores}
+    return named_scores(scores, data)
+
+
+def _figures(figures: Any) -> dict[str, str | Function]:
+    listed = [figures] if isinstance(figures, str) or callable(figures) else figures
+    if not isinstance(listed, list | tuple):
+        raise InputError(Option("figures"), " must be a list of names, as in ['auc', 'brier']")
+    named = {getattr(f, "__name__", str(f)) if callable(f) else str(f): f for f in listed}
+    if not named or len(named) < len(listed):
+        raise InputError("name at least one figure, and each only once")
+    return named
+
+
+def _value_of(function: Function, summary: Summary) -> float:
+    value = function(Roc(summary))
+    if not isinstance(value, Real) and not hasattr(value, "__float__"):
+        raise TypeError(f"a figure must be one number, but {function!r} gave {value!r}")
+    return float(value)
+
+
+def _column_for(name: str, keys: Mapping[str, Any]) -> str:
+    column = name
+    while column in RESERVED or (column != name and column in keys):
+        column = f"key_{column}"
+    return column

@@ -1,0 +1,46 @@
+"""The AUC alone, for which many rows in memory need no lasting summary."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from fastroc.figures.area import auc, auc_of_pairs
+from fastroc.inputs.source import Source
+from fastroc.kernels.stats.sums import unit_of
+from fastroc.summary.block import Mass, running
+from fastroc.summary.build import building, ranged
+from fastroc.summary.build.tallied import has_few_scores
+from fastroc.summary.metadata import Metadata
+from fastroc.summary.summary import require_classes, require_finite
+
+
+def auc_of_source(source: Source) -> float:
+    sample, weighted = building.sample_of(source), source.titles.weights
+    if sample is not None and ranged.fits(source, sample):
+        if weighted:
+            return _auc_of_ranges(*ranged.weighted_ranges(source, sample))
+        if not has_few_scores(sample, source.rows or 0):
+            pairs, total = ranged.ordered_pairs(source, sample)
+            return auc_of_pairs(pairs, *total)
+    return auc(building.summarise(source, sample=sample)[0])
+
+
+def _auc_of_ranges(ranges: list[ranged.RangePairs], metadata: Metadata) -> float:
+    pos, neg, *within = np.array(ranges, np.float64).T.copy()
+    with np.errstate(over="ignore"):
+        total = Mass(float(pos.sum()), float(neg.sum()))
+    require_finite(total)
+    require_classes(metadata, total)
+    pos_unit, neg_unit = map(unit_of, total)
+    rescale = np.array(
+        [
+            pos_unit / unit_of(r.pos) * (neg_unit / unit_of(r.neg)) / 2 if r.right + r.wrong else 0
+            for r in ranges
+        ]
+    )
+    pos, neg = pos * pos_unit, neg * neg_unit
+    across = neg[1:] * running(pos)[:-1], pos[1:] * running(neg)[:-1]
+    right, wrong = (math.fsum([*a, *w * rescale]) for a, w in zip(across, within, strict=True))
+    return right / (right + wrong)

@@ -1,0 +1,1 @@
+"""Every figure for every slice. `docs/architecture.md` follows a call through these files."""

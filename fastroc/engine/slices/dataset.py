@@ -1,0 +1,210 @@
+"""The rows of a call, read once and kept on an executor for as many passes as it takes."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.core.options import MIB, Options
+from fastroc.engine.choice import distributed_job
+from fastroc.execution.budget import Budget
+from fastroc.execution.executor import Executor, Piece
+from fastroc.execution.local import LocalExecutor, Machine
+from fastroc.execution.threads import thread_count
+from fastroc.inputs.keys.layout import Layout, gathered
+from fastroc.inputs.labels import Labels
+from fastroc.inputs.rows import ColumnTitles, Rows
+from fastroc.inputs.source import Request, Source
+from fastroc.summary.block import Mass
+from fastroc.summary.build.collector import Collector
+from fastroc.summary.metadata import Metadata
+from fastroc.summary.summary import Summary, require_classes
+
+PIECE_BYTES = MIB  # smaller batches are joined
+
+
+class KeyedRequest(Request):
+    """A request whose keys' titles say what each is for: see `SliceKey` and `ClassKey`."""
+
+    key_titles: Sequence[tuple[type[str], str]]
+
+    @classmethod
+    def of(cls, request: Request, key_titles: Sequence[tuple[type[str], str]]) -> KeyedRequest:
+        """`key_titles` has each key's role, and what to call it if it has no name."""
+        new = cls(*request)
+        new.key_titles = key_titles
+        return new
+
+    @property
+    def titles(self) -> ColumnTitles:
+        titles = super().titles
+        pairs = zip(titles.keys, self.key_titles, strict=True)
+        keys = (role(own if own.startswith("column ") else plain) for own, (role, plain) in pairs)
+        return titles._replace(keys=tuple(keys))
+
+
+class _Totals(NamedTuple):
+    labels: Labels
+    layout: Layout | None
+    lengths: list[int]  # of the pieces, with the rows that are there only to list their slices
+    nbytes: int
+    rows: int
+    dropped: int
+    filtered: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Shape:
+    """What every task knows of the rows."""
+
+    layout: Layout
+    metadata: Metadata  # its scale and name mean nothing
+    names: Sequence[str | None]  # of the scores
+    options: Options
+    budget: Budget
+    carried: int = 0  # columns that follow the scores
+
+    def rows_in(self, pieces: Iterable[Piece]) -> Iterator[Rows]:
+        scores = len(self.names) + self.carried
+        return (Rows.of_columns(piece.columns, scores) for piece in pieces if piece.columns)
+
+    def joined(self, pieces: Iterable[Piece]) -> Rows | None:
+        """A part's rows, in the order in which they were read."""
+        each = list(self.rows_in(sorted(pieces, key=lambda piece: piece.tag or ())))
+        return self.layout.joined(each) if each else None
+
+    def summaries(self, batches: Iterable[Rows], ways: int = 1) -> list[Summary]:
+        """One for each model. They share one of `ways` equal parts of the memory."""
+        budget = self.budget.divided(ways * len(self.names))
+        blank = dataclasses.replace(self.metadata, rows=0, dropped=0, filtered=0)
+        collectors = [
+            Collector(dataclasses.replace(blank, name=name, scale=scale), self.options, budget)
+            for name, scale in zip(self.names, self.layout.scales, strict=True)
+        ]
+        for batch in batches:
+            rows = self.layout.joined([batch._replace(keys=[]).without_dropped()])
+            for column, collector in enumerate(collectors):
+                collector.add(rows, column)
+        return [collector.summary() for collector in collectors]
+
+
+@dataclasses.dataclass(frozen=True)
+class Dataset:
+    parts: Executor
+    shape: Shape
+    lengths: Sequence[int]  # of the parts
+    row_bytes: int
+    threads: int
+    # Makes the summaries of all rows where they are, which a cluster does better than its driver.
+    summarise: Callable[[], list[Summary]] | None = None
+    progress: bool = False  # whether to show a bar
+
+    @property
+    def length(self) -> int:
+        return sum(self.lengths)
+
+    def batches(self) -> Iterator[Rows]:
+        return self.parts.map(
+            functools.partial(_rows_in, self.shape), None, self.shape.budget.share
+        )
+
+    def summaries(self) -> list[Summary]:
+        """Of all rows, for each model."""
+        if self.summarise:
+            return self.summarise()
+        found, whole = self.shape.summaries(self.batches(), 2), self.shape.metadata
+        for summary in found:
+            summary.metadata = dataclasses.replace(
+                summary.metadata, dropped=whole.dropped, filtered=whole.filtered
+            )
+        return found
+
+
+def _rows_in(shape: Shape, _: int, pieces: Iterator[Piece]) -> Iterator[Rows]:
+    return shape.rows_in(pieces)
+
+
+def read(
+    request: Request,
+    options: Options,
+    copy: bool = False,
+    tidy: Callable[[Rows], Rows] | None = None,
+) -> Dataset:
+    """Columns in memory are not copied unless that is asked for. `tidy` changes each batch."""
+    task = functools.partial(_pieces, copy, tidy)
+    parts: Executor
+    if job := distributed_job(request, options):
+        parts, budget, threads = job.kept(task), job.budget, 1
+        found = [tags[-1] for tags in parts.tags()]
+        lengths = [sum(each.lengths) for each in found]
+        summarise, in_tasks = functools.partial(job.summarise, False), job.task_options
+    else:
+        source = Source(request, options, hold=True)
+        budget = source.budget
+        machine = Machine(options, budget, 1)
+        parts = LocalExecutor.of(machine, ([piece] for piece in task(source)))
+        found = parts.tags()[-1]
+        lengths, summarise = [*found[0].lengths, 0], None
+        threads = machine.threads = thread_count(
+            options.threads, sum(lengths) * len(request.scores)
+        )
+        in_tasks = dataclasses.replace(options, progress=False)
+
+    blank, titles, layout = Metadata.blank(options), request.titles, None
+    labels = blank.labels
+    for each in found:
+        labels = labels.including(each.labels.seen, titles.label or "")
+        layout = each.layout.merged(layout, titles.keys) if each.layout else layout
+    nbytes, rows, dropped, filtered = (sum(each[i] for each in found) for i in range(3, 7))
+    metadata = dataclasses.replace(
+        blank,
+        labels=labels,
+        weighted=request.weights is not None,
+        rows=rows,
+        dropped=dropped,
+        filtered=filtered,
+    )
+    if not rows:
+        require_classes(metadata, Mass(0, 0))
+    assert layout
+    shape = Shape(layout, metadata, request.names, in_tasks, budget)
+    return Dataset(
+        parts,
+        shape,
+        lengths,
+        -(-nbytes // sum(lengths)),
+        threads,
+        summarise,
+        options.progress is True,
+    )
+
+
+def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> Iterator[Piece]:
+    """The rows, and then a piece without columns whose tag is their `_Totals`."""
+    layout: Layout | None = None
+    counts = np.zeros(3, np.int64)
+
+    def described(batch: Rows) -> tuple[Rows, Layout]:
+        batch = tidy(batch) if tidy else batch
+        return batch, Layout.of(batch, source.options.direction)
+
+    def batches() -> Iterator[Rows]:
+        nonlocal layout
+        for batch, own in source.map(described):
+            counts[:] += batch.length, batch.dropped, batch.filtered
+            if batch.length or batch.left_out:
+                layout = own.merged(layout, source.titles.keys)
+            yield from (rows for rows in (batch, batch.left_out) if rows and rows.length)
+
+    lengths, nbytes = [], 0
+    for some in gathered(batches(), min(PIECE_BYTES, source.budget.share // 16)):
+        assert layout
+        rows = some[0] if len(some) == 1 and not copy else layout.joined(some)
+        lengths.append(rows.length)
+        nbytes += rows.nbytes
+        yield Piece(None, rows.columns)
+    yield Piece(_Totals(source.labels, layout, lengths, nbytes, *counts.tolist()))

@@ -1,0 +1,260 @@
+"""Deal the rows into parts that one task can take.
+
+A small slice lies whole in one part, perhaps beside others. A large one is split over several,
+with each cluster kept together. A random sample shows which are large; it may change the time
+taken, never a value.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.core.types import Array
+from fastroc.engine.slices.dataset import Dataset, Shape
+from fastroc.execution.executor import Executor, Page, Piece
+from fastroc.inputs.keys.layout import Layout, gathered
+from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered
+from fastroc.inputs.keys.values import Key, KeyType, taken
+from fastroc.inputs.rows import DROPPED, Rows
+
+PART_ROWS = 1 << 17  # stays in the cache
+USUAL_PARTS = 128  # more would make the pieces between them too small to be worth a call each
+WHOLE_ROWS = 9 << 17  # up to here, one sort is quicker than splitting a slice
+SAMPLED = 128  # rows for each part
+MOST_SAMPLED = 1 << 18
+
+
+class Sizes(NamedTuple):
+    """In rows. They depend on the memory limit and never on the threads, so no result does."""
+
+    whole: int  # the largest slice that is not split
+    split: int  # a part of one that is
+    bucket: int  # a part of small slices
+    row_bytes: int  # what a task takes
+
+    @classmethod
+    def of(cls, data: Dataset, work_bytes: int) -> Sizes:
+        row_bytes = 2 * data.row_bytes + work_bytes
+        fitting = max(2, data.shape.budget.for_tasks // (2 * row_bytes))  # for two threads
+        split = min(fitting, max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
+        whole = min(fitting, max(WHOLE_ROWS, 2 * split))
+        return cls(whole, split, max(1, min(split, whole * 2 // 3)), row_bytes)
+
+
+class Large(NamedTuple):
+    """A slice that is split."""
+
+    example: Rows  # one row, with the slice's keys
+    parts: range
+    cuts: list[Array]  # for each model, the first key of each range of scores but the first
+
+
+@dataclasses.dataclass(frozen=True)
+class Placement:
+    """Where each row goes. The first parts are buckets, for the slices that are not listed."""
+
+    shape: Shape  # of the dealt rows, whose keys are the slicing's and then any cluster
+    slicing: tuple[int, ...]
+    cluster: int | None
+    sizes: Sizes
+    buckets: int
+    count: int
+    listed: Rows | None = None  # a row of each slice that is placed on its own
+    firsts: Array | None = None  # its first part
+    widths: Array | None = None  # and its number of parts
+    large: Sequence[Large] = ()
+    heavy: Key | None = None  # clusters that are too large to keep together
+    most_rows: int = 0  # about, in a part of whole slices
+
+    @property
+    def whole_parts(self) -> range:
+        return range(self.large[0].parts.start if self.large else self.count)
+
+    def reduced(self, rows: Rows) -> Rows:
+        """The rows without the keys of other slicings."""
+        kept = [*self.slicing, *([] if self.cluster is None else [self.cluster])]
+        mask = sum(1 << key for key in self.slicing) | DROPPED
+        gaps = None if rows.gaps is None else rows.gaps & mask
+        gaps = gaps if gaps is not None and gaps.any() else None
+        return rows._replace(keys=[rows.keys[key] for key in kept], gaps=gaps)
+
+    def slices_of(self, rows: Rows) -> tuple[Array, int]:
+        """Each reduced row's slice, numbered in order of first appearance, and their number."""
+        if not self.slicing:
+            return np.zeros(rows.length, np.int32), 1
+        gaps = [] if rows.gaps is None else [rows.gaps & ~DROPPED]
+        return numbered([*rows.keys[: len(self.slicing)], *gaps])
+
+    def examples(self, rows: Rows, slices: Array, count: int) -> Rows:
+        """A row of each slice, with its keys alone."""
+        bare = rows._replace(scores=[], weights=None, keys=rows.keys[: len(self.slicing)])
+        return bare.take(one_row_each(slices, count) if count > 1 else np.zeros(1, np.int64))
+
+    def heavy_places(self, clusters: Key) -> tuple[Array, int]:
+        """Each row's cluster, numbered so that the heavy ones come first, and their number."""
+        if self.heavy is None:
+            return numbered([clusters])
+        numbers, count = numbered([self.shape.layout.key_types[-1].joined([self.heavy, clusters])])
+        return numbers[len(self.heavy) :], count
+
+    def parts_of(self, rows: Rows, first_row: int) -> Array:
+        keys = rows.keys[: len(self.slicing)]
+        if self.listed is None:
+            return buckets_for(keys, self.buckets) if keys else np.zeros(rows.length, np.int32)
+        assert self.firsts is not None
+        assert self.widths is not None
+        slices, count = self.slices_of(rows)
+        own, known = self.examples(rows, slices, count), self.listed.length
+        layout = Layout(self.shape.layout.key_types[: len(keys)], ())
+        places = self.slices_of(layout.joined([self.listed, own]))[0][known:]
+        firsts = self.firsts.take(places, mode="clip")
+        if (unlisted := places >= known).any():
+            firsts[unlisted] = buckets_for(own.keys, self.buckets)[unlisted]
+        widths = np.where(unlisted, 1, self.widths.take(places, mode="clip"))
+        if widths.max() == 1:
+            return firsts.take(slices)
+        # Stretches of rows take turns, so that any order of the rows fills the parts evenly.
+        turns = (
+            np.arange(first_row, first_row + rows.length) // max(1, self.sizes.split // 16)
+        ).astype(np.uint32)
+        if self.cluster is not None:
+            hashed = buckets_for(rows.keys[-1:], 2**31 - 1).view(np.uint32)
+            together = (
+                True
+                if self.heavy is None
+                else self.heavy_places(rows.keys[-1])[0] >= len(self.heavy)
+            )
+            turns = np.where(together, hashed, turns)
+        return np.asarray(
+            firsts.take(slices) + (turns % widths.view(np.uint32).take(slices)).view(np.int32)
+        )
+
+
+class Dealer:
+    """Deals one dataset by any number of slicings."""
+
+    def __init__(self, data: Dataset, work_bytes: int, cluster: int | None = None) -> None:
+        self.data, self.sizes, self.cluster = data, Sizes.of(data, work_bytes), cluster
+
+    @functools.cached_property
+    def _sample(self) -> Rows:
+        data = self.data
+        rate = min(1.0, SAMPLED / self.sizes.bucket, MOST_SAMPLED / data.length)
+        task = functools.partial(_sampled, data.shape, rate)
+        return data.shape.layout.joined(
+            list(data.parts.map(task, None, data.shape.budget.share // 2))
+        )
+
+    def placement(self, slicing: tuple[int, ...]) -> Placement:
+        data, sizes = self.data, self.sizes
+        kept = [*slicing, *([] if self.cluster is None else [self.cluster])]
+        key_types: tuple[KeyType, ...] = tuple(data.shape.layout.key_types[key] for key in kept)
+        shape = dataclasses.replace(
+            data.shape, layout=data.shape.layout._replace(key_types=key_types)
+        )
+        plain = Placement(shape, slicing, self.cluster, sizes, 1, 1, most_rows=data.length)
+        if data.length <= (sizes.bucket if slicing else sizes.whole):
+            return plain
+
+        sample = plain.reduced(self._sample)
+        slices, count = plain.slices_of(sample)
+        order, starts = ordered(slices, count)
+        step = data.length / sample.length
+        estimates = np.diff(starts) * step
+        listed = np.flatnonzero(estimates > sizes.bucket / 8)
+        listed = listed[estimates[listed].argsort(kind="stable")]
+        buckets = (
+            int(max(0, data.length - estimates[listed].sum()) // sizes.bucket) + 1 if slicing else 0
+        )
+        examples = plain.examples(sample, slices, count)
+        firsts, widths, large = [], [], []
+        parts, filled, most_rows = buckets, float(sizes.bucket), 1.3 * sizes.bucket
+        for each in listed.tolist():
+            rows = estimates[each]
+            if slicing and rows <= 0.9 * sizes.whole:
+                if filled + rows > sizes.bucket:
+                    parts, filled = parts + 1, 0
+                filled, most_rows = filled + rows, max(most_rows, rows)
+                firsts.append(parts - 1)
+                widths.append(1)
+                continue
+            own = range(parts, parts + int(-(-rows // sizes.split)))
+            cuts = _cuts(shape, sample.take(order[starts[each] : starts[each + 1]]), len(own))
+            large.append(Large(examples.take(np.array([each])), own, cuts))
+            firsts.append(parts)
+            widths.append(len(own))
+            parts = own.stop
+        return dataclasses.replace(
+            plain,
+            buckets=buckets,
+            count=parts,
+            listed=examples.take(listed) if len(listed) else None,
+            firsts=np.array(firsts, np.int32),
+            widths=np.array(widths, np.int32),
+            large=large,
+            heavy=self._heavy(sample.keys[-1], step)
+            if large and self.cluster is not None
+            else None,
+            most_rows=min(sizes.whole, int(most_rows)),
+        )
+
+    def _heavy(self, clusters: Key, step: float) -> Key | None:
+        numbers, count = numbered([clusters])
+        heavy = np.bincount(numbers) * step > self.sizes.split / 4
+        return taken(clusters, one_row_each(numbers, count)[heavy]) if heavy.any() else None
+
+    def dealt(self, placement: Placement, all_keys: bool = False) -> Executor:
+        first_rows = np.cumsum([0, *self.data.lengths]).tolist()
+        task = functools.partial(_pages, self.data.shape, placement, first_rows, all_keys)
+        page_bytes = 4 * self.data.row_bytes * min(max(self.data.lengths), 2 * PART_ROWS)
+        return self.data.parts.shuffle(task, placement.count, page_bytes)
+
+
+def _sampled(shape: Shape, rate: float, number: int, pieces: Iterator[Piece]) -> Iterator[Rows]:
+    random = np.random.default_rng(number)
+    each = [
+        rows.take(
+            np.arange(rows.length)
+            if rate == 1
+            else random.integers(0, rows.length, int(rate * rows.length + random.random()))
+        )
+        for rows in shape.rows_in(pieces)
+    ]
+    if each:
+        yield shape.layout.joined(each)
+
+
+def _cuts(shape: Shape, sample: Rows, ranges: int) -> list[Array]:
+    places = np.arange(1, ranges) * sample.length // ranges
+    scales = zip(shape.layout.scales, sample.scores, strict=False)
+    return [np.unique(np.sort(scale.keys(scores))[places]) for scale, scores in scales]
+
+
+def _pages(
+    shape: Shape,
+    placement: Placement,
+    first_rows: list[int],
+    all_keys: bool,
+    number: int,
+    pieces: Iterator[Piece],
+) -> Iterator[Page]:
+    """A page's tag is its first row, by which a part's pieces are put in order again."""
+    first_row, total = first_rows[number], first_rows[-1]
+    for some in gathered(shape.rows_in(pieces), min(shape.budget.share // 8, 32 * PART_ROWS)):
+        whole = some[0] if len(some) == 1 else shape.layout.joined(some)
+        rows = placement.reduced(whole)
+        sent = whole if all_keys else rows
+        if placement.count == 1 or not (placement.slicing or placement.cluster is not None):
+            # Consecutive rows need no copy.
+            bounds = np.arange(placement.count + 1) * total // placement.count
+            starts = (bounds - first_row).clip(0, rows.length)
+        else:
+            order, starts = ordered(placement.parts_of(rows, first_row), placement.count)
+            sent = sent.take(order)
+        yield Page(Piece((first_row,), sent.columns), 0, starts.astype(np.int32))
+        first_row += rows.length

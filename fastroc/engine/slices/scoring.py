@@ -1,0 +1,110 @@
+"""Run a job on all rows and on each slicing of them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from fastroc.engine.slices import whole
+from fastroc.engine.slices.dataset import Dataset
+from fastroc.engine.slices.dealing import Dealer, Placement
+from fastroc.engine.slices.job import Findings, Job
+from fastroc.engine.slices.split import score_large
+from fastroc.execution.executor import Executor, Piece
+from fastroc.inputs.keys.values import KeyType
+from fastroc.inputs.rows import Rows
+from fastroc.summary.summary import Summary
+
+T = TypeVar("T")
+
+
+class Sliced:
+    """The findings of one slicing, which may wait on disk or on a cluster."""
+
+    def __init__(
+        self, placement: Placement, stored: Executor | None, held: Sequence[Findings]
+    ) -> None:
+        self.keys: tuple[int, ...] = placement.slicing
+        self.key_types: Sequence[KeyType] = placement.shape.layout.key_types[: len(self.keys)]
+        self._stored, self._held = stored, list(held)
+        tags = [each.as_piece().tag for each in held]
+        tags += [tag for part in (stored.tags() if stored else ()) for tag in part]
+        self.count, self.nbytes = (sum(tag[i] for tag in tags) for i in (0, 1))
+        self._task_bytes = 8 * max(tag[1] for tag in tags)
+        self.rows: tuple[Placement, Executor] | None = None  # if they are kept
+
+    def map(self, work: Callable[[Findings], T]) -> Iterator[T]:
+        """Call `work`, which can be pickled, on each piece."""
+        yield from map(work, self._held)
+        if self._stored:
+            yield from self._stored.map(functools.partial(_on_pieces, work), None, self._task_bytes)
+
+    def pieces(self) -> Iterator[Findings]:
+        return self.map(_same)
+
+    def hold(self) -> list[Findings]:
+        """Bring all pieces into this process's memory."""
+        self._held, self._stored = list(self.pieces()), None
+        return self._held
+
+    def summaries(self) -> Iterator[tuple[Rows, list[Summary]]]:
+        """For each slice, a row with its keys, and a summary for each model."""
+        assert self.rows is not None
+        placement, dealt = self.rows
+        task = functools.partial(whole.summaries_in_part, placement)
+        yield from dealt.map(task, placement.whole_parts, placement.shape.budget.share)
+        for large in placement.large:
+            yield large.example, _summaries_of(placement, dealt, large.parts)
+
+
+def _same(findings: Findings) -> Findings:
+    return findings
+
+
+def _on_pieces(work: Callable[[Findings], T], _: int, pieces: Iterator[Piece]) -> Iterator[T]:
+    return (work(Findings.of_piece(piece)) for piece in pieces)
+
+
+def _summaries_of(placement: Placement, dealt: Executor, parts: range) -> list[Summary]:
+    shape = placement.shape
+    task = functools.partial(_without_keys, placement)
+    return shape.summaries(dealt.map(task, parts, shape.budget.share), 2)
+
+
+def _without_keys(placement: Placement, _: int, pieces: Iterator[Piece]) -> Iterator[Rows]:
+    if (rows := placement.shape.joined(pieces)) is not None:
+        yield rows._replace(keys=[])
+
+
+def dealer_for(data: Dataset, job: Job) -> Dealer:
+    """The cluster, if there is one, is the last key."""
+    work_bytes = 96
+    if job.design:  # the influences; for one figure at a time also their sums by cluster
+        work_bytes += (
+            job.models * (8 * len(job.figures) + 4 + 16 * job.clustered) + 32 * job.clustered
+        )
+    cluster = len(data.shape.layout.key_types) - 1 if job.clustered else None
+    return Dealer(data, work_bytes, cluster)
+
+
+def score(dealer: Dealer, job: Job, slicing: tuple[int, ...], keep_rows: bool = False) -> Sliced:
+    placement = dealer.placement(slicing)
+    dealt, stored, held = [dealer.dealt(placement)], None, []
+    rows = dealt[0] if keep_rows or job.functions else None
+    if parts := len(placement.whole_parts):
+        task_bytes = placement.most_rows * placement.sizes.row_bytes
+        fitting = max(1, placement.shape.budget.for_tasks // max(1, task_bytes))
+        threads = max(1, min(dealer.data.threads, fitting) // parts)
+        stored = dealt[0].keep(
+            functools.partial(whole.score_part, job, placement, threads), task_bytes
+        )
+    if placement.large:
+        held = score_large(job, placement, dealt)
+    for findings, large in zip(held if job.functions else (), placement.large, strict=False):
+        assert rows
+        summaries = _summaries_of(placement, rows, large.parts)
+        findings.values[0, len(job.figures) :] = whole.values_of_functions(job, summaries)
+    sliced = Sliced(placement, stored, held)
+    sliced.rows = (placement, rows) if keep_rows and rows else None
+    return sliced

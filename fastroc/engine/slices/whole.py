@@ -1,0 +1,158 @@
+"""Score the slices that lie whole in one part: one block holds a segment for each."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fastroc.core.errors import InputError
+from fastroc.core.types import Array
+from fastroc.engine.slices.dealing import Placement
+from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
+from fastroc.engine.slices.ranking import Entries, by_slice_and_class, keys_of, store_influences
+from fastroc.execution.executor import Piece
+from fastroc.execution.threads import in_order
+from fastroc.figures.area import Auc
+from fastroc.figures.figure import Fit, fit_of, partial_of
+from fastroc.inference.variance import ClusterUnits, RowUnits
+from fastroc.inputs.keys.numbering import numbered, ordered
+from fastroc.inputs.keys.values import taken
+from fastroc.inputs.rows import Rows
+from fastroc.kernels.count.groups import count_groups, deal_by_group
+from fastroc.summary.segments import Position, Segments, split_sums
+from fastroc.summary.summary import Summary, require_finite
+
+
+def score_part(
+    job: Job, placement: Placement, threads: int, number: int, pieces: Iterator[Piece]
+) -> Iterator[Piece]:
+    if number not in placement.whole_parts or (rows := placement.shape.joined(pieces)) is None:
+        return
+    slices, count = placement.slices_of(rows)
+    examples = placement.examples(rows, slices, count)
+    if _is_bare_auc(job) and rows.weights is None and rows.gaps is None:
+        yield _bare_aucs(job, placement, rows, slices, examples).as_piece()
+        return
+    order, spans = by_slice_and_class(rows, slices, count)
+    used = np.diff(spans[::2])
+    if len(order) < rows.length:
+        used = np.bincount(slices[~rows.were_dropped()], minlength=count)
+    summaries = _summaries(placement, rows, slices, count) if job.functions else iter(())
+    step = max(1, placement.shape.budget.share // (8 * job.slice_bytes))
+    for first in range(0, count, step):
+        some = np.arange(first, min(first + step, count))
+        own = spans[2 * first : 2 * (first + step) + 1]
+        found = _scored(
+            job,
+            placement,
+            rows,
+            order[own[0] : own[-1]],
+            own - own[0],
+            examples.take(some),
+            used[some],
+            threads,
+        )
+        for values, each in zip(found.values if job.functions else (), summaries, strict=False):
+            values[len(job.figures) :] = values_of_functions(job, each)
+        yield found.as_piece()
+
+
+def _scored(
+    job: Job,
+    placement: Placement,
+    rows: Rows,
+    order: Array,
+    spans: Array,
+    examples: Rows,
+    used: Array,
+    threads: int,
+) -> Findings:
+    weights, starts, lengths = taken(rows.weights, order), spans[::2].copy(), np.diff(spans)
+    positive = np.tile([True, False], len(used)).repeat(lengths)
+    total = counts = np.ascontiguousarray(lengths.reshape(-1, 2).T)
+    if weights is not None:
+        total = np.ascontiguousarray(np.add(*split_sums(weights, spans)).reshape(-1, 2).T)
+        with np.errstate(over="ignore"):
+            require_finite([total.sum(axis=0).max()])
+    counted = placement.shape.metadata.weight_kind == "counts"
+    nothing = np.zeros_like(total)
+    position = Position(nothing, nothing, total, (total if counted else counts).astype(np.float64))
+    influences = np.empty((len(job.figures), job.models, len(order) * (job.design is not None)))
+
+    def score(model: int) -> list[Fit]:
+        scale, figures = placement.shape.layout.scales[model], [each[model] for each in job.figures]
+        entries = Entries.of(keys_of(scale, rows.scores[model], order), positive, weights, starts)
+        block = Segments(*entries[:4], position, scale)
+        fits = [fit_of(figure, [partial_of(figure, block)], total) for figure in figures]
+        if job.design:
+            store_influences(block, entries.cells, figures, fits, list(influences[:, model]))
+        return fits
+
+    fits = list(zip(*in_order(score, range(job.models), min(threads, job.models)), strict=True))
+    found = findings_of(job, examples, used, total, fits)
+    if job.design is None:
+        return found
+    units = RowUnits(spans, weights, job.design.weight_kind)
+    if job.clustered:
+        units = ClusterUnits(spans, weights, *numbered([taken(rows.keys[-1], order)]))
+    scores = [
+        *rows.scores[: job.models],
+        *(column.take(order) for column in rows.scores[job.models :]),
+    ]
+    with np.errstate(all="ignore"):
+        moments = [
+            units.moments(
+                influences[f], job.columns, job.carried(f, scores), job.dependence(f, own)
+            )
+            for f, own in enumerate(fits)
+        ]
+        return with_variances(job, found, fits, units.sizes(total), moments)
+
+
+def _is_bare_auc(job: Job) -> bool:
+    return job.design is None and not job.functions and [each[0] for each in job.figures] == [Auc()]
+
+
+def _bare_aucs(
+    job: Job, placement: Placement, rows: Rows, slices: Array, examples: Rows
+) -> Findings:
+    """Counting the pairs takes no sort, and less than half the time."""
+    fits, dealt = [], np.empty(rows.length, np.int64)
+    for scale, scores in zip(placement.shape.layout.scales, rows.scores, strict=True):
+        aucs, masses = np.empty(examples.length), np.zeros(2 * examples.length, np.int64)
+        deal_by_group(slices, rows.positive, scores, scale.flip, masses, dealt)
+        count_groups(masses, dealt, aucs)
+        fits.append(Fit(aucs))
+    return findings_of(job, examples, masses[::2] + masses[1::2], masses.reshape(-1, 2).T, [fits])
+
+
+def _summaries(
+    placement: Placement, rows: Rows, slices: Array, count: int
+) -> Iterator[list[Summary]]:
+    order, starts = ordered(slices, count)
+    rows = rows._replace(keys=[])
+    for number in range(count):
+        yield placement.shape.summaries([rows.take(order[starts[number] : starts[number + 1]])])
+
+
+def summaries_in_part(
+    placement: Placement, _: int, pieces: Iterator[Piece]
+) -> Iterator[tuple[Rows, list[Summary]]]:
+    """For each slice, a row with its keys, and a summary for each model."""
+    if (rows := placement.shape.joined(pieces)) is not None:
+        slices, count = placement.slices_of(rows)
+        examples = placement.examples(rows, slices, count)
+        for number, summaries in enumerate(_summaries(placement, rows, slices, count)):
+            yield examples.take(np.array([number])), summaries
+
+
+def values_of_functions(job: Job, summaries: Sequence[Summary]) -> list[list[float]]:
+    def value(function: int, summary: Summary) -> float:
+        try:
+            return job.functions[function](summary)
+        except InputError:  # such as one class; one small slice must not stop the table
+            return math.nan
+
+    return [[value(function, each) for each in summaries] for function in range(len(job.functions))]

@@ -1,0 +1,125 @@
+"""The executor of one machine: tasks run on threads, and pieces spill once memory is full."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from fastroc.core.options import Options
+from fastroc.execution.budget import Budget
+from fastroc.execution.executor import Column, Page, Piece, Task, cut
+from fastroc.execution.progress import progress_bar
+from fastroc.execution.spill import SpilledText, SpillFile
+from fastroc.execution.threads import in_order
+
+T = TypeVar("T")
+
+
+class Machine:
+    """The threads and the memory that all the steps of one call share."""
+
+    def __init__(self, options: Options, budget: Budget, threads: int) -> None:
+        self.options, self.budget, self.threads = options, budget, threads
+        self.held, self._counting = 0, threading.RLock()
+
+    def reserve(self, size: int) -> bool:
+        """Whether this many more bytes may wait in memory. A negative size gives bytes back."""
+        with self._counting:
+            fits = size <= 0 or self.held + size <= self.budget.share
+            self.held += size * fits
+        return fits
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Folders and callbacks mean nothing in another process.
+        return Machine, (Options(), self.budget, self.threads)
+
+
+class LocalExecutor:
+    def __init__(self, machine: Machine, pages: Sequence[Page] = (), count: int = 0) -> None:
+        self._machine = machine
+        self._files: dict[int, SpillFile] = {}  # one for each thread, so that none waits to write
+        self._reserved: list[int] = []
+        weakref.finalize(self, _give_back, machine, self._reserved)
+        self._arrange(pages, count)
+
+    @classmethod
+    def of(cls, machine: Machine, parts: Iterable[Iterable[Piece]]) -> LocalExecutor:
+        """Keep pieces as they come, such as those of a stream."""
+        new, pages, count = cls(machine), [], 0
+        for count, pieces in enumerate(parts, 1):
+            pages += [new._stored(Page(piece, count - 1)) for piece in pieces]
+        new._arrange(pages, count)
+        return new
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LocalExecutor, (self._machine, self._pages, self.count)
+
+    def _arrange(self, pages: Sequence[Page], count: int) -> None:
+        self._pages, self.count = pages, count
+        self._firsts = np.array([page.first for page in pages], np.int64)
+        self._ends = self._firsts + [1 if p.starts is None else len(p.starts) - 1 for p in pages]
+
+    def _stored(self, page: Page) -> Page:
+        tag, columns = page.piece
+        size = sum(column.nbytes for column in columns if column is not None)
+        if self._machine.reserve(size):
+            self._reserved.append(size)
+            return page
+        if (thread := threading.get_ident()) not in self._files:
+            self._files[thread] = SpillFile(self._machine.options.temp_dir)
+        return page._replace(piece=Piece(tag, [_spilled(self._files[thread], c) for c in columns]))
+
+    def _addressed(self, number: int) -> Iterator[tuple[Piece, slice]]:
+        for i in np.flatnonzero((self._firsts <= number) & (number < self._ends)).tolist():
+            piece, first, starts = self._pages[i]
+            if starts is None:
+                yield piece, slice(None)
+            elif (start := starts.item(number - first)) < (stop := starts.item(number - first + 1)):
+                yield piece, slice(start, stop)
+
+    def map(
+        self, task: Task[T], numbers: Sequence[int] | None = None, task_bytes: int = 0
+    ) -> Iterator[T]:
+        def run(number: int) -> list[T]:
+            return list(task(number, (cut(*each) for each in self._addressed(number))))
+
+        numbers = range(self.count) if numbers is None else numbers
+        fitting = self._machine.budget.for_tasks // max(1, task_bytes)
+        threads = max(1, min(self._machine.threads, len(numbers), fitting))
+        with progress_bar(self._machine.options.progress is True, "Scoring") as show:
+            for done, answers in enumerate(in_order(run, numbers, threads), 1):
+                show(done, len(numbers))
+                yield from answers
+
+    def keep(self, task: Task[Piece], task_bytes: int = 0) -> LocalExecutor:
+        def in_place(number: int, pieces: Iterator[Piece]) -> Iterator[Page]:
+            return (Page(piece, number) for piece in task(number, pieces))
+
+        return self.shuffle(in_place, self.count, task_bytes)
+
+    def shuffle(self, task: Task[Page], count: int, task_bytes: int = 0) -> LocalExecutor:
+        new = LocalExecutor(self._machine)
+        pages = self.map(lambda *part: map(new._stored, task(*part)), None, task_bytes)
+        new._arrange(list(pages), count)
+        return new
+
+    def tags(self) -> list[list[Any]]:
+        found: list[list[Any]] = [[] for _ in range(self.count)]
+        for page in self._pages:
+            for number, _ in page.addresses() if page.piece.tag is not None else ():
+                found[number].append(page.piece.tag)
+        return found
+
+
+def _spilled(file: SpillFile, column: Column) -> Column:
+    if column is None:
+        return None
+    return file.write(column) if isinstance(column, np.ndarray) else SpilledText(file, column)
+
+
+def _give_back(machine: Machine, sizes: list[int]) -> None:
+    machine.reserve(-sum(sizes))

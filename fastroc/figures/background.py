@@ -1,0 +1,45 @@
+"""The AUC of a slice against all other rows (Borkan, Dixon, Sorensen, Thain and Vasserman 2019).
+
+"bpsn" ranks the background's positives against the slice's negatives, and is low where the slice
+gets too many false alarms. "bnsp" ranks the slice's positives against the background's negatives.
+"""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastroc.core.types import Array
+from fastroc.figures.figure import Figure, Fit, Partial, register
+from fastroc.summary.segments import Segments
+
+
+@dataclass(frozen=True)
+class AgainstBackground(Figure):
+    """No block holds it: the engine fills it in, as the AUC of the rows that it compares."""
+
+    takes_positives: bool  # of the slice; else its negatives
+
+    @property
+    def needs_both_classes(self) -> bool:
+        return False
+
+    @property
+    def why_undefined(self) -> str:
+        own, other = ("positives", "negatives")[:: 1 if self.takes_positives else -1]
+        return f"it needs {own} in the slice and {other} outside it"
+
+    def partial(self, block: Segments) -> Partial:
+        return [np.full(block.count, np.nan)]
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        return Fit(parts[0][0])
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        return np.zeros(len(block.keys)), np.zeros(len(block.keys))
+
+
+register("bpsn", functools.partial(AgainstBackground, False))
+register("bnsp", functools.partial(AgainstBackground, True))

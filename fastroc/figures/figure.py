@@ -1,0 +1,149 @@
+"""What a figure must say about itself. `docs/architecture.md` shows how to add one."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from fastroc.core.types import Array
+from fastroc.inputs.scale import Scale
+from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
+from fastroc.summary.summary import Summary
+
+# What a figure needs of one block: arrays whose last axis has a place for each segment.
+Partial: TypeAlias = Sequence[Array]
+Better: TypeAlias = Literal["higher", "lower", "nearer 1", "neither"]
+
+
+class Fit(NamedTuple):
+    """A figure's results, with a place for each slice."""
+
+    value: Array  # NaN where it is undefined
+    state: Any = None  # whatever `influence` needs besides
+    remark: Array | int = 0  # 0, or a place in `Figure.remarks` counted from 1
+    # The shares of the positives and of the negatives that it rests on; else the smaller class.
+    basis: Array | None = None
+    # How far down and how far up the true value may lie, beyond what the influences show.
+    allowance: Array | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One number for each slice. Subclasses are frozen dataclasses, and can be pickled."""
+
+    @property
+    def better(self) -> Better:
+        return "higher"
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The least and the greatest value that it can have."""
+        return 0.0, 1.0
+
+    @property
+    def needs_both_classes(self) -> bool:
+        return True
+
+    @property
+    def by_class(self) -> bool:
+        """Whether the small-sample factors go by each class's rows, or by all of them."""
+        return True
+
+    @property
+    def why_undefined(self) -> str:
+        """For a figure that has a reason of its own to be NaN."""
+        return ""
+
+    def require_fitting(self, scale: Scale) -> None:
+        """Refuse scores of a kind for which this figure means nothing."""
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What the `note` of a result may have to say."""
+        return ()
+
+    def partial(self, block: Segments) -> Partial:
+        raise NotImplementedError
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        """`parts` has each array of `partial`, with a first axis added for the slice's blocks."""
+        raise NotImplementedError
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        """For each entry, how much one more positive row there would move the figure, and how
+        much one more negative row.
+        """
+        raise NotImplementedError
+
+    @property
+    def shared(self) -> Figure | None:
+        """A figure of all rows that the slices' figures depend on, such as a threshold."""
+        return None
+
+    def given(self, shared: Fit) -> Figure:
+        """This figure for slices, once `shared` has been found on all rows."""
+        return self
+
+    def dependence(self, fit: Fit) -> Array:
+        """For each slice, how much the figure moves with `shared`."""
+        raise NotImplementedError
+
+    def influence_of_rows(self, fit: Fit, keys: Array, positive: Array) -> Array:
+        """For a `shared` figure: each row's influence, from its score's key and its class."""
+        raise NotImplementedError
+
+    def __call__(self, span: Span) -> Partial:
+        """A figure is a question that a summary can be asked."""
+        return partial_of(self, span.segments)
+
+
+def partial_of(figure: Figure, block: Segments) -> Partial:
+    with np.errstate(all="ignore"):  # a slice may lack a class
+        return figure.partial(block)
+
+
+def fit_of(figure: Figure, partials: Iterable[Partial], total: Array) -> Fit:
+    with np.errstate(all="ignore"):
+        fit = figure.finish([np.stack(each) for each in zip(*partials, strict=True)], total)
+    defined = (total > 0).all(axis=0) if figure.needs_both_classes else (total > 0).any(axis=0)
+    return fit._replace(value=np.where(defined, fit.value.astype(np.float64), np.nan))
+
+
+def fit_on(summary: Summary, figure: Figure) -> Fit:
+    return fit_of(figure, summary.parts(figure), summary.totals)
+
+
+def value_on(summary: Summary, figure: Figure) -> float:
+    return float(fit_on(summary, figure).value[0])
+
+
+def added(*parts: Array) -> Array:
+    """The sum over blocks of what `Segments.sums` gave. It does not depend on where they end."""
+    if len(parts[0]) == 1:
+        return np.asarray(functools.reduce(np.add, parts)[0])
+    return np.array(list(map(math.fsum, np.concatenate(parts).T.tolist())))
+
+
+def chosen(parts: Partial, blocks: Array) -> list[Array]:
+    """What one block for each slice gave."""
+    slices = np.arange(len(blocks))
+    return [np.moveaxis(part[blocks, ..., slices], 0, -1) for part in parts]
+
+
+def units_of(total: Array) -> Array:
+    """Powers of two near the inverses: they keep products in range, and round nothing."""
+    return np.asarray(np.ldexp(1.0, np.minimum(1000, -np.frexp(total)[1])))
+
+
+# A name's pattern, with X for a number and MEASURE for any measure, and what makes its figure.
+REGISTRY: dict[str, Callable[..., Figure]] = {}
+
+
+def register(pattern: str, make: Callable[..., Figure]) -> None:
+    REGISTRY[pattern] = make

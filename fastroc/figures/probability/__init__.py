@@ -1,0 +1,139 @@
+"""Figures that are means over the rows, and so need no ranking."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastroc.core.errors import InputError, Option
+from fastroc.core.types import Array
+from fastroc.figures.figure import Better, Figure, Fit, Partial, added
+from fastroc.inputs.scale import Scale
+from fastroc.summary.segments import Segments
+from fastroc.summary.summary import Summary
+
+
+@dataclass(frozen=True)
+class Mean(Figure):
+    """The mean of what each row adds."""
+
+    @property
+    def better(self) -> Better:
+        return "neither"
+
+    @property
+    def needs_both_classes(self) -> bool:
+        return False
+
+    @property
+    def by_class(self) -> bool:
+        return False
+
+    def of_rows(self, block: Segments) -> tuple[Array, Array]:
+        """For each entry, what a positive row there adds, and what a negative one does."""
+        raise NotImplementedError
+
+    def partial(self, block: Segments) -> Partial:
+        (on_pos, on_neg), rows = self.of_rows(block), block.spread(block.total.sum(axis=0))
+        return block.sums(block.pos / rows * on_pos + block.neg / rows * on_neg)
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        return Fit(added(*parts), basis=np.ones(total.shape))
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        mean, rows = block.spread(fit.value), block.spread(block.total.sum(axis=0))
+        on_pos, on_neg = self.of_rows(block)
+        return (on_pos - mean) / rows, (on_neg - mean) / rows
+
+
+@dataclass(frozen=True)
+class MeanLoss(Mean):
+    """A mean that is defined only for the probabilities of the positive class."""
+
+    @property
+    def better(self) -> Better:
+        return "lower"
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return ("undefined: the scores are not probabilities of the positive class, in [0, 1]",)
+
+    def partial(self, block: Segments) -> Partial:
+        most = block.at(block.scores, block.starts[:-1], 0)
+        least = block.at(block.scores, block.starts[1:] - 1, 0)
+        return *super().partial(block), (least < 0) | (most > 1) | (not block.scale.flip)
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        unfit = np.asarray(parts[2].any(axis=0))
+        # A loss comes mostly from the rows of the rarer class, so those are its basis.
+        return Fit(np.where(unfit, np.nan, added(*parts[:2])), remark=unfit.astype(np.int8))
+
+
+@dataclass(frozen=True)
+class Ratio(Figure):
+    """One figure over a function of another. The influences follow by the chain rule."""
+
+    @property
+    def figures(self) -> tuple[Figure, Figure]:
+        raise NotImplementedError
+
+    def divisor(self, value: Array) -> tuple[Array, Array]:
+        """That function of the second figure, and its derivative."""
+        return value, np.ones(len(value))
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return 0.0, np.inf
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return self.figures[0].remarks
+
+    @property
+    def by_class(self) -> bool:
+        return False
+
+    def require_fitting(self, scale: Scale) -> None:
+        self.figures[0].require_fitting(scale)
+
+    def partial(self, block: Segments) -> Partial:
+        """The second figure is a `Mean`, with two parts."""
+        return [part for figure in self.figures for part in figure.partial(block)]
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        upper, lower = (
+            self.figures[0].finish(parts[:-2], total),
+            self.figures[1].finish(parts[-2:], total),
+        )
+        divisor = self.divisor(lower.value)[0]
+        return Fit(
+            np.where(divisor > 0, upper.value / divisor, np.nan), (upper, lower), upper.remark
+        )
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        divisor, slope = self.divisor(fit.state[1].value)
+        upper, lower = (
+            f.influence(block, own) for f, own in zip(self.figures, fit.state, strict=True)
+        )
+        factor, divisor = block.spread(fit.value * slope), block.spread(divisor)
+        return (upper[0] - factor * lower[0]) / divisor, (upper[1] - factor * lower[1]) / divisor
+
+
+def require_probabilities(summary: Summary, figure: str, scale: float = 1) -> None:
+    summary.require_mass()
+    if summary.scale.direction != "higher":
+        raise InputError(
+            f"{figure} needs the probability of the positive class, which a score with ",
+            Option("direction", "lower"),
+            " is not: make the other label positive",
+        )
+    least, most = summary.score_range
+    if least < 0 or most > scale:
+        percentages = figure == "calibration" and least >= 0 and most <= 100
+        hint: list[str | Option] = [": for percentages, give ", Option("scale", 100)]
+        raise InputError(
+            f"{figure} needs probabilities in [0, {scale:g}], "
+            f"but the scores run from {least:g} to {most:g}",
+            *(hint if percentages else []),
+        )

@@ -1,0 +1,28 @@
+"""The mean score over the base rate: the positives foretold for each one seen."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fastroc.figures.figure import Better, Figure, register
+from fastroc.figures.probability import Ratio
+from fastroc.figures.probability.base_rate import BaseRate
+from fastroc.figures.probability.mean_score import MeanScore
+
+
+@dataclass(frozen=True)
+class CalibrationRatio(Ratio):
+    @property
+    def better(self) -> Better:
+        return "nearer 1"
+
+    @property
+    def needs_both_classes(self) -> bool:
+        return False
+
+    @property
+    def figures(self) -> tuple[Figure, Figure]:
+        return MeanScore(), BaseRate()
+
+
+register("calibration_ratio", CalibrationRatio)

@@ -1,0 +1,47 @@
+"""From a figure's name to the figure. Every file in this folder may register some."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import pkgutil
+import re
+
+from fastroc import figures
+from fastroc.core.errors import InputError
+from fastroc.figures.figure import REGISTRY, Figure
+from fastroc.figures.measures import NAMES
+
+
+@functools.cache
+def _import_all() -> None:
+    for module in pkgutil.walk_packages(figures.__path__, f"{figures.__name__}."):
+        importlib.import_module(module.name)
+
+
+def figure_named(name: object) -> Figure:
+    _import_all()
+    head, at, rest = name.partition("@") if isinstance(name, str) else ("", "", "")
+    head = re.sub(r"[ -]", "_", head.strip().lower())
+    if not at and head in REGISTRY:
+        return REGISTRY[head]()
+    rule, _, text = (part.strip().lower() for part in rest.partition("="))
+    try:
+        # Whole numbers stay whole, since a float would round those past 2**53.
+        number = int(text) if text.lstrip("+-").isdecimal() else float(text)
+    except ValueError:
+        raise _unknown(name) from None
+    if make := REGISTRY.get(f"{head}@{rule}=X"):
+        return make(number)
+    if (make := REGISTRY.get(f"MEASURE@{rule}=X")) and head in NAMES:
+        return make(NAMES[head], number)
+    raise _unknown(name)
+
+
+def _unknown(name: object) -> InputError:
+    patterns = sorted(REGISTRY, key=lambda pattern: ("@" in pattern, pattern.swapcase()))
+    measures = (main for main in dict.fromkeys(NAMES.values()) if main != "sar")
+    return InputError(
+        f"{name!r} is not a figure: use one of {', '.join(patterns)}; where X is a number, and "
+        f"MEASURE is recall or one of {', '.join(measures)}"
+    )

@@ -1,0 +1,73 @@
+"""Thresholds, as each slice's own scores decide them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.core.types import Array
+from fastroc.figures.figure import Partial, chosen
+from fastroc.inputs.scale import LEAST_KEY
+from fastroc.summary.segments import Segments
+
+ROUNDING = 1e-15  # 1 - 0.9 means 0.1, and three rows of ten are 0.3 whatever each weighs
+
+
+class Cut(NamedTuple):
+    """A threshold for each slice."""
+
+    key: Array  # the last that is flagged, if any is
+    cells: Array  # rows of tp, fp, tn and fn
+
+    def flags(self, block: Segments) -> Array:
+        return np.asarray((block.keys <= block.spread(self.key)) & block.spread(self.flags_any))
+
+    @property
+    def flags_any(self) -> Array:
+        return np.asarray(self.cells[0] + self.cells[1] > 0)
+
+
+def candidate(block: Segments, rate: str, limit: Array) -> Partial:
+    """The block's best threshold with at most this "fpr", or with at least this "recall"."""
+    first, (pos, neg) = block.starts[:-1], block.total
+    if rate == "fpr":
+        within = block.search(block.fp, neg * (limit + ROUNDING * (limit > 0)), right=True)
+        tp = block.at(block.tp, within - 1, block.above[0])
+        found, end = tp > block.above[0], block.search(block.tp, tp) + 1
+    else:
+        reaching = block.search(block.tp, pos * (limit - ROUNDING * (limit < 1)))
+        if block.weighted:  # running sums may miss the total by a rounding error
+            reaching = np.where(limit < 1, reaching, block.search(-block.fn, np.zeros(block.count)))
+        fp = np.where(limit > 0, block.at(block.fp, reaching, -1), 0)
+        end = block.search(block.fp, fp, right=True)
+        found = end > first
+    return found, block.at(block.keys, end - 1, LEAST_KEY), block.cells(end)
+
+
+def best_cut(parts: Partial, total: Array, rate: str) -> Cut:
+    """The best of the blocks' candidates: what `Roc.threshold_for` gives."""
+    found = parts[0]
+    if rate != "fpr":
+        false_alarms = np.where(found, parts[2][:, 1], np.inf)
+        found = found & (false_alarms == false_alarms.min(axis=0))
+    found, key, cells = chosen([found, *parts[1:]], len(found) - 1 - found[::-1].argmax(axis=0))
+    origin = np.concatenate([0 * total, total[::-1]])
+    return Cut(key, np.where(found, cells, origin))
+
+
+def window(rate: float, rows: Array) -> tuple[Array, Array]:
+    """The rates between which a threshold at this rate may fall in another sample."""
+    reach = 2 * np.sqrt(rate * (1 - rate) / np.maximum(rows, 1))
+    return np.maximum(0, rate - reach), np.minimum(1, rate + reach)
+
+
+def rate_influences(
+    block: Segments, flagged: Array, rates: Array, factors: Array
+) -> tuple[Array, Array]:
+    """The influences on the TPR and on the FPR at a fixed threshold, each times its factor."""
+    pos, neg = (
+        (flagged - block.spread(rates[side])) * block.spread(factors[side] / block.total[side])
+        for side in (0, 1)
+    )
+    return pos, neg

@@ -1,0 +1,247 @@
+"""Any measure of a confusion table, at a threshold that is given or that a rate decides."""
+
+from __future__ import annotations
+
+import functools
+import math
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.core.errors import InputError
+from fastroc.core.options import require_share
+from fastroc.core.types import Array
+from fastroc.figures import measures
+from fastroc.figures.figure import Better, Figure, Fit, Partial, added, register
+from fastroc.figures.thresholds.cuts import Cut, best_cut, candidate, rate_influences, window
+from fastroc.inputs.scale import LEAST_KEY, plain_threshold
+from fastroc.summary.segments import Segments
+
+STEP = 1e-5  # relative, of the differences that give a measure's derivatives
+
+
+class _State(NamedTuple):
+    cut: Cut
+    gradient: Array  # of the measure, by tp, fp, tn and fn
+    slope: Array  # of the measure, against the rate that decides the threshold
+
+
+@dataclass(frozen=True)
+class _Measure(Figure):
+    measure: str  # a main name
+
+    def __post_init__(self) -> None:
+        if self.measure == "sar":
+            raise InputError("SAR needs the whole curve: ask for Roc.measures('sar')")
+
+    @property
+    def better(self) -> Better:
+        if self.measure in measures.LOWER_IS_BETTER:
+            return "lower"
+        return "neither" if self.measure in measures.WITHOUT_DIRECTION else "higher"
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return measures.LIMITS.get(self.measure, (0.0, 1.0))
+
+    def _cells(self, cells: Array, threshold: Array | float) -> measures.Cells:
+        named = SimpleNamespace(**dict(zip(measures.COUNTS, cells, strict=True)))
+        # Net benefit alone reads the threshold, and is undefined unless it is a probability.
+        risk = np.where((threshold >= 0) & (threshold <= 1), threshold, np.nan)
+        return measures.Cells(named, measures.Parameters(), risk)
+
+    def fitted(self, cut: Cut, threshold: Array | float, change: Array | None = None) -> Fit:
+        """`change` is how much the cells move with the rate that decides the threshold."""
+
+        def value(cells: Array) -> Array:
+            return np.asarray(
+                measures.measure(self.measure, self._cells(cells, threshold)), np.float64
+            )
+
+        cells = cut.cells.astype(np.float64)
+        gradient = np.empty_like(cells)
+        for i, unit in enumerate(np.eye(4)[:, :, None]):
+            step = STEP * np.where(cells[i] > 0, cells[i], STEP * cells.sum(axis=0))
+            down = np.minimum(step, cells[i])
+            gradient[i] = (value(cells + unit * step) - value(cells - unit * down)) / (step + down)
+        gradient = np.where(np.isfinite(gradient), gradient, 0)
+        slope = np.zeros(len(cut.key)) if change is None else (gradient * change).sum(axis=0)
+        # A count grows with the rows, whose number is taken as fixed.
+        gradient -= (gradient * (cells / cells.sum(axis=0))).sum(axis=0)
+        return Fit(value(cut.cells), _State(cut, gradient, slope), basis=self._basis(cells))
+
+    def _basis(self, cells: Array) -> Array | None:
+        if self.measure not in measures.RATES:
+            return None
+        whole = measures.RATES[self.measure]
+        used = cells * whole(self._cells(np.eye(4), 0.5))[1][:, None]
+        classes = np.stack([cells[0] + cells[3], cells[1] + cells[2]])
+        return np.asarray(np.nan_to_num(np.stack([used[0] + used[3], used[1] + used[2]]) / classes))
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        return _by_cell(block, fit.state.cut, fit.state.gradient)
+
+
+def _by_cell(block: Segments, cut: Cut, influences: Array) -> tuple[Array, Array]:
+    flagged, (tp, fp, tn, fn) = cut.flags(block), map(block.spread, influences)
+    return np.where(flagged, tp, fn), np.where(flagged, fp, tn)
+
+
+def _cells_through(block: Segments, last_key: int) -> Partial:
+    """The block's own part of the table that flags the keys up to this one."""
+    wanted = np.full(block.count, max(last_key, LEAST_KEY))
+    ends = block.search(block.keys, wanted, right=last_key >= LEAST_KEY)
+    # Flagged and unflagged stretches take turns, so one sum over each gives the cells.
+    bounds = np.append(np.stack([block.starts[:-1], ends], axis=1), block.starts[-1])
+    pos, neg = (block.between(mass, bounds).reshape(-1, 2).T for mass in (block.pos, block.neg))
+    return [np.stack([pos[0], neg[0], neg[1], pos[1]])]
+
+
+def _summed(cells: Array) -> Array:
+    if cells.dtype.kind == "f":
+        return np.stack([added(cells[:, i]) for i in range(4)])
+    return np.asarray(cells.sum(axis=0))
+
+
+@dataclass(frozen=True)
+class AtThreshold(_Measure):
+    threshold: float
+
+    @property
+    def needs_both_classes(self) -> bool:
+        return False
+
+    def partial(self, block: Segments) -> Partial:
+        last = block.scale.last_flagged(self.threshold, False)
+        return [*_cells_through(block, last), np.full(block.count, max(last, LEAST_KEY))]
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        return self.fitted(Cut(parts[1][0], _summed(parts[0])), self.threshold)
+
+
+register("MEASURE@threshold=X", lambda name, x: AtThreshold(name, plain_threshold(x)))
+
+
+@dataclass(frozen=True)
+class AtRate(_Measure):
+    """At the slice's best threshold with at most this "fpr", or with at least this "recall"."""
+
+    rate: str
+    at: float
+
+    @property
+    def side(self) -> int:
+        """The class whose rate is given: 0 for the positives."""
+        return int(self.rate == "fpr")
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        title = "FPR" if self.side else "recall"
+        return (
+            f"tied scores keep the {title} far from {self.at:g}, so models may differ in it",
+            f"too few {'negatives' if self.side else 'positives'} to place this threshold well",
+        )
+
+    def partial(self, block: Segments) -> Partial:
+        low, high = window(self.at, block.rows[self.side])
+        limits = np.full(block.count, self.at), low, high
+        cuts = [part for limit in limits for part in candidate(block, self.rate, limit)]
+        # The rates that thresholds reach on each side of the one that is asked for.
+        mass = block.fp if self.side else block.tp
+        beyond = block.search(mass, self.at * block.total[self.side], right=True)
+        sides = np.stack([block.at(mass, beyond - 1, 0), block.at(mass, beyond, np.inf)])
+        threshold = block.scale.scores(cuts[1]).astype(np.float64)
+        return [*cuts, high - low, sides, block.rows[self.side], threshold]
+
+    def cuts(self, parts: Partial, total: Array) -> list[Cut]:
+        """At the rate itself, and at the two ends of its window."""
+        return [best_cut(parts[i : i + 3], total, self.rate) for i in (0, 3, 6)]
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        (cut, low, high), width, rows = self.cuts(parts, total), parts[9][0], parts[11][0]
+        threshold = np.where(parts[1] == cut.key, parts[12], -np.inf).max(axis=0)
+        change = np.where(width > 0, (high.cells - low.cells) / width, 0)
+        fit = self.fitted(cut, np.where(cut.flags_any, threshold, 1), change)
+        gap = (parts[10][:, 1].min(axis=0) - parts[10][:, 0].max(axis=0)) / total[self.side]
+        few = min(self.at, 1 - self.at) * rows < 3
+        coarse = np.isfinite(gap) & (gap > width / 2)
+        return fit._replace(remark=np.where(few, 2, coarse))
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        """The threshold moves so that the rate stays as it is."""
+        (cut, gradient, slope), total = fit.state, block.total[self.side]
+        flagged, passed = ((0, 3), (1, 2))[self.side]
+        rate, influences = cut.cells[flagged] / total, gradient.copy()
+        influences[flagged] -= slope * (1 - rate) / total
+        influences[passed] += slope * rate / total
+        return _by_cell(block, cut, influences)
+
+
+@dataclass(frozen=True)
+class _DecidingRate(AtRate):
+    """The rate that decides a threshold on all rows, as it would vary if that stayed put."""
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        cuts = self.cuts(parts, total)
+        threshold = np.where(parts[1] == cuts[0].key, parts[12], -np.inf).max(axis=0)
+        return Fit(
+            cuts[0].cells[self.side] / total[self.side], (cuts, parts[9][0], total, threshold)
+        )
+
+    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+        rates, factors = np.stack([fit.value, fit.value]), np.eye(2)[:, self.side, None]
+        return rate_influences(block, fit.state[0][0].flags(block), rates, factors)
+
+    def influence_of_rows(self, fit: Fit, keys: Array, positive: Array) -> Array:
+        (cut, *_), _, total, _ = fit.state
+        flagged = (keys <= cut.key) & cut.flags_any
+        return np.asarray((flagged - fit.value) / total[self.side] * (positive != self.side))
+
+
+@dataclass(frozen=True)
+class AtOverallRate(AtRate):
+    """On all rows it is `AtRate`. Slices take the threshold that was found there."""
+
+    @property
+    def shared(self) -> Figure:
+        return _DecidingRate("tpr", self.rate, self.at)
+
+    def given(self, shared: Fit) -> Figure:
+        cuts, width, _, threshold = shared.state
+        keys = tuple(cut.key.item(0) if cut.flags_any[0] else LEAST_KEY - 1 for cut in cuts)
+        found = _AtSharedCut(self.measure, keys, width.item(0), threshold.item(0))
+        return replace(found, keys=()) if math.isnan(shared.value[0]) else found
+
+
+@dataclass(frozen=True)
+class _AtSharedCut(_Measure):
+    keys: tuple[int, ...]  # as `AtRate.cuts`; none if all rows lack a class
+    width: float
+    threshold: float
+
+    @property
+    def needs_both_classes(self) -> bool:
+        return False
+
+    def partial(self, block: Segments) -> Partial:
+        return [part for key in self.keys or (0, 0, 0) for part in _cells_through(block, key)]
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        cells, low, high = map(_summed, parts)
+        key = np.full(total.shape[1], max((*self.keys, 0)[0], LEAST_KEY))
+        fit = self.fitted(Cut(key, cells), self.threshold, (high - low) / (self.width or np.inf))
+        return fit if self.keys else fit._replace(value=fit.value * np.nan)
+
+    def dependence(self, fit: Fit) -> Array:
+        return np.asarray(-fit.state.slope)
+
+
+def _at_rate(kind: type[AtRate], rate: str, measure: str, at: float) -> Figure:
+    return kind(measure, rate, require_share(rate, at))
+
+
+for _rate in ("fpr", "recall"):
+    register(f"MEASURE@{_rate}=X", functools.partial(_at_rate, AtRate, _rate))
+    register(f"MEASURE@overall_{_rate}=X", functools.partial(_at_rate, AtOverallRate, _rate))

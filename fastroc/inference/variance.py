@@ -1,0 +1,136 @@
+"""A figure's variance is the sum of the squared influences of its independent units.
+
+A unit is a row, or a cluster of rows. The small-sample factors are those of DeLong, DeLong and
+Clarke-Pearson (1988) for rows, and of Obuchowski (1997) for clusters. `sizes` and `moments` add up
+over any split of the units.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.core.types import Array
+from fastroc.kernels.stats import moments as kernels
+from fastroc.summary.segments import split_sums
+
+
+class Design(NamedTuple):
+    """How the rows were sampled."""
+
+    weight_kind: str | None = None  # None without weights
+    clustered: bool = False
+
+    def effective(self, sizes: Array) -> Array:
+        """For each class, as many equal rows would give a mean of the same variance (Kish 1965)."""
+        if not (self.clustered or self.weight_kind == "sampling"):
+            return sizes[:2]
+        return np.divide(1, sizes[3:], out=np.zeros(sizes[3:].shape), where=sizes[3:] > 0)
+
+
+class Variance(NamedTuple):
+    """A variance, and what shows how far it can be trusted."""
+
+    total: Array
+    of_positives: Array
+    cubes: Array  # the sums of the influences' powers
+    fourths: Array
+
+
+def variances(moments: Array, sizes: Array, clustered: bool, by_class: bool) -> Array:
+    """The fields of `Variance` along a last axis, for each slice and column."""
+    counts = sizes[:3, :, None] if by_class else sizes[2:3, :, None].repeat(3, axis=0)
+    pos, neg, both = np.where(counts > 1, 1 + 1 / np.maximum(counts - 1, 1e-300), 1)
+    total = pos * moments[..., 0] + neg * moments[..., 1]
+    if clustered:
+        total += both * (moments[..., 2] - moments[..., 0] - moments[..., 1])
+    return np.stack(
+        [np.maximum(total, 0), pos * moments[..., 0], moments[..., 3], moments[..., 4]], axis=-1
+    )
+
+
+class RowUnits:
+    """Rows in the order of their slices, the positives first. `spans` says where each starts."""
+
+    def __init__(self, spans: Array, weights: Array | None, weight_kind: str | None) -> None:
+        self.spans, self.weights, self.counted = spans, weights, weight_kind == "counts"
+        self.starts = spans[::2]  # of the slices' units
+
+    def sizes(self, total: Array) -> Array:
+        """As `kernels.measure_clusters`."""
+        rows = np.diff(self.spans).reshape(-1, 2).T.astype(np.float64)
+        squares = np.zeros(rows.shape)
+        if self.weights is not None and self.counted:
+            rows = sum(split_sums(self.weights, self.spans)).reshape(-1, 2).T  # type: ignore[union-attr]
+        elif self.weights is not None:
+            shares = self.weights / total.T.ravel().repeat(np.diff(self.spans))
+            squares = split_sums(shares**2, self.spans)[0].reshape(-1, 2).T
+        return np.vstack([rows, rows.sum(axis=0), squares])
+
+    def summed(self, influences: Array) -> Array:
+        """Each unit's influence. A counted row is as many units, each with the row's influence."""
+        return influences if self.weights is None or self.counted else influences * self.weights
+
+    def shared(self, carried: Array, dependence: Array) -> Array:
+        """What the units add to each slice's figure through a figure of all rows."""
+        return self.summed(carried * dependence.repeat(np.diff(self.starts), axis=1))
+
+    def powers(self, sums: Array, columns: Array) -> Array:
+        out = np.zeros((len(self.starts) - 1, len(columns), 5))
+        kernels.sum_row_powers(
+            sums, self.weights if self.counted else None, self.spans, columns, out
+        )
+        return out
+
+    def moments(
+        self, influences: Array, columns: Array, carried: Array | None, dependence: Array | None
+    ) -> Array:
+        """The sums of `kernels.stats.moments`, from a row of influences for each model.
+
+        The squares of what is `shared` are left out: the caller adds those of all rows.
+        """
+        sums = self.summed(influences)
+        if carried is None or dependence is None:
+            return self.powers(sums, columns)
+        shared = self.shared(carried, dependence)
+        moments = self.powers(sums + shared, columns)
+        moments[..., :3] -= self.powers(shared, columns)[..., :3]
+        return moments
+
+
+class ClusterUnits(RowUnits):
+    def __init__(self, spans: Array, weights: Array | None, clusters: Array, count: int) -> None:
+        """`clusters` has a number below `count` for each row."""
+        self.spans, self.weights = spans, weights
+        self.units, self.starts = (
+            np.empty(len(clusters), np.int32),
+            np.empty(len(spans) // 2 + 1, np.int64),
+        )
+        kernels.number_within_slices(
+            clusters, spans, np.full(count, -1, np.int32), self.units, self.starts
+        )
+        self.masses = self.summed(np.ones((1, len(clusters))))[0]
+
+    def sizes(self, total: Array) -> Array:
+        out = np.empty((5, len(self.starts) - 1))
+        kernels.measure_clusters(self.masses, self.starts, total, out)
+        return out
+
+    def summed(self, influences: Array) -> Array:
+        sums = np.zeros((len(influences), 2 * self.starts.item(-1)))
+        for values, out in zip(influences, sums, strict=True):
+            kernels.sum_by_unit(values, self.weights, self.units, out)
+        return sums
+
+    def shared(self, carried: Array, dependence: Array) -> Array:
+        """Each row carries the total of its whole cluster, which must count once."""
+        mass = (self.masses[::2] + self.masses[1::2]).repeat(2)
+        return np.asarray(
+            self.summed(carried) / mass * dependence.repeat(2 * np.diff(self.starts), axis=1)
+        )
+
+    def powers(self, sums: Array, columns: Array) -> Array:
+        out = np.empty((len(self.starts) - 1, len(columns), 5))
+        kernels.sum_cluster_powers(sums, self.starts, columns, out)
+        return out

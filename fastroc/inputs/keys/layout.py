@@ -1,0 +1,72 @@
+"""The types that hold all rows seen so far, by which batches of different types are joined."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fastroc.core.types import Array
+from fastroc.inputs.keys.values import KeyType
+from fastroc.inputs.rows import Rows
+from fastroc.inputs.scale import Scale
+
+PIECE_BYTES = 1024  # what Python's objects add to some rows
+
+
+class Layout(NamedTuple):
+    key_types: tuple[KeyType, ...]
+    scales: tuple[Scale, ...]  # empty while every row so far was dropped
+
+    @classmethod
+    def of(cls, rows: Rows, direction: str) -> Layout:
+        columns = zip(rows.scores, rows.types, strict=True) if rows.length else ()
+        return cls(rows.key_types, tuple(Scale.of(*each, direction) for each in columns))
+
+    def merged(self, other: Layout | None, titles: Sequence[str] = ()) -> Layout:
+        if other is None or other == self:
+            return self
+        scales = tuple(map(Scale.widened, other.scales, self.scales)) or self.scales or other.scales
+        return Layout(tuple(map(KeyType.merged, other.key_types, self.key_types, titles)), scales)
+
+    def joined(self, pieces: Sequence[Rows]) -> Rows:
+        """A copy of the pieces as one. Score columns past those with a scale stay as they are."""
+        weights = [piece.weights for piece in pieces if piece.weights is not None]
+        scores = zip(*(piece.scores for piece in pieces), strict=True)
+        keys = zip(*(piece.keys for piece in pieces), strict=True)
+        gaps = None
+        if any(piece.gaps is not None for piece in pieces):
+            gaps = np.concatenate(
+                [np.zeros(p.length, np.int64) if p.gaps is None else p.gaps for p in pieces]
+            )
+        return Rows(
+            np.concatenate([piece.positive for piece in pieces]),
+            [self.joined_scores(number, columns) for number, columns in enumerate(scores)],
+            [scale.type for scale in self.scales],
+            np.concatenate(weights) if weights else None,
+            list(map(KeyType.joined, self.key_types, keys)),
+            [],
+            gaps=gaps,
+        )
+
+    def joined_scores(self, number: int, columns: Sequence[Array]) -> Array:
+        if number >= len(self.scales):
+            return np.concatenate(columns)
+        scale = self.scales[number]
+        dtype = "float32" if scale.floats and scale.dtype.itemsize < 8 else scale.family
+        return np.concatenate(columns, dtype=dtype, casting="unsafe")
+
+
+def gathered(pieces: Iterable[Rows], size: int) -> Iterator[list[Rows]]:
+    """Consecutive pieces, in lists of about `size` bytes."""
+    held: list[Rows] = []
+    nbytes = 0
+    for piece in pieces:
+        held.append(piece)
+        nbytes += piece.nbytes + PIECE_BYTES
+        if nbytes >= size:
+            yield held
+            held, nbytes = [], 0
+    if held:
+        yield held

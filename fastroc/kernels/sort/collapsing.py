@@ -1,0 +1,92 @@
+"""Join sorted rows that share a score, and remember where each row went."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fastroc.kernels.runtime.jit import Array, Out, kernel
+from fastroc.kernels.runtime.primitives import sort_key
+from fastroc.kernels.stats.sums import add
+
+U = np.uint64
+
+
+@kernel
+def take_keys(scores: Array, rows: Array, flip: int, keys: Out) -> None:
+    for i in range(len(rows)):
+        keys[i] = sort_key(scores[U(rows[i])]) ^ flip
+
+
+@kernel
+def collapse_to_entries(
+    keys: Out,
+    order: Array,
+    positive: Array,
+    mass: Array | None,
+    starts: Out,
+    pos: Out,
+    neg: Out,
+    cells: Out,
+) -> None:
+    """Make an entry for each distinct key of each segment. `keys` and `starts` become the entries'.
+
+    A row's cell is twice its entry, plus 1 if it is positive.
+    """
+    entry, first = -1, 0
+    zero = pos.dtype.type(0)
+    for s in range(len(starts) - 1):
+        stop, last = starts[s + 1], 0
+        up = up_lost = down = down_lost = zero
+        for i in range(first, stop):
+            key, row = keys[U(i)], U(order[U(i)])
+            same, is_positive = (key == last) & (i > first), np.int64(positive[row])
+            entry += 1 - int(same)
+            more = zero + 1 if mass is None else zero + mass[row]
+            up, up_lost = add(up * same, up_lost * same, more * is_positive)
+            down, down_lost = add(down * same, down_lost * same, more * (1 - is_positive))
+            keys[U(entry)], pos[U(entry)], neg[U(entry)] = key, up + up_lost, down + down_lost
+            cells[row], last = 2 * entry + is_positive, key
+        first, starts[s + 1] = stop, entry + 1
+
+
+@kernel
+def collapse_by_class(
+    keys: Out,
+    order: Array,
+    classes: Array,
+    weights: Array | None,
+    latest: Out,
+    kept_classes: Out,
+    mass: Out,
+    lost: Out,
+    places: Out,
+) -> int:
+    """Leave one row for each distinct key and class, and return their number.
+
+    `latest` has a -1 for each class, and `mass` and `lost` hold zeros.
+    """
+    count = tie_start = last = 0
+    for i in range(len(order)):
+        key, row = keys[i], U(order[i])
+        own = classes[row]
+        if key != last:
+            tie_start, last = count, key
+        if latest[U(own)] < tie_start:
+            latest[U(own)], keys[U(count)], kept_classes[U(count)] = count, key, own
+            count += 1
+        at = U(latest[U(own)])
+        places[row] = at
+        if weights is None:
+            mass[at] += 1
+        else:
+            mass[at], lost[at] = add(mass[at], lost[at], weights[row])
+    return count
+
+
+@kernel
+def take_by_cell(on_pos: Array, on_neg: Array, cells: Array, out: Out) -> None:
+    """Give each row its entry's value for its class."""
+    for i in range(len(cells)):
+        entry = U(cells[i]) >> U(1)
+        up, down = on_pos[entry], on_neg[entry]
+        out[i] = up if cells[i] & 1 else down

@@ -1,0 +1,28 @@
+"""Constants under which a few rows are dealt, split and spilled as millions are."""
+
+import contextlib
+from unittest import mock
+
+from hypothesis import strategies as st
+from strategies import on_path
+
+from fastroc.engine.slices import dealing
+from fastroc.execution.budget import Budget
+
+# The rows of a part, the most that a slice has before it is split, and the memory's share.
+ROUTES = {"whole": None, "dealt": (6, 40, None), "split": (7, 4, None), "spilled": (9, 4, 3000)}
+routes = st.sampled_from(list(ROUTES))
+
+
+@contextlib.contextmanager
+def on_route(name, scale=1):
+    with contextlib.ExitStack() as stack:
+        if ROUTES[name]:
+            part, whole, share = ROUTES[name]
+            stack.enter_context(on_path("threads and blocks" if scale == 1 else "default"))
+            stack.enter_context(mock.patch.object(dealing, "PART_ROWS", part * scale))
+            stack.enter_context(mock.patch.object(dealing, "WHOLE_ROWS", whole * scale))
+            if share:
+                budget = Budget(1 << 30, share * scale)
+                stack.enter_context(mock.patch.object(Budget, "of", return_value=budget))
+        yield

@@ -1,0 +1,275 @@
+"""Each value against the slice's own `Roc` and exact fractions; each error against an oracle."""
+
+import math
+
+import numpy as np
+import pytest
+import reference
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from small_parts import ROUTES, on_route, routes
+from strategies import datasets
+
+import fastroc
+from fastroc import InputError
+
+pytestmark = pytest.mark.kernels
+
+ON_A_ROC = {
+    "auc": lambda roc: roc.auc(),
+    "average_precision": lambda roc: roc.average_precision(),
+    "ks": lambda roc: roc.ks(),
+    "gini": lambda roc: roc.gini(),
+    "equal_error_rate": lambda roc: roc.equal_error_rate().value,
+    "auc@fpr=0.3": lambda roc: roc.auc(max_fpr=0.3),
+    "mcc@threshold=0.5": lambda roc: roc.confusion(0.5).mcc,
+    "fnr@threshold=0.5": lambda roc: roc.confusion(0.5).fnr,
+    "precision@fpr=0.25": lambda roc: roc.threshold_for(max_fpr=0.25).precision,
+    "recall@fpr=0": lambda roc: roc.threshold_for(max_fpr=0).tpr,
+    "accuracy@recall=0.5": lambda roc: roc.threshold_for(min_recall=0.5).accuracy,
+    "fpr@recall=1": lambda roc: roc.threshold_for(min_recall=1).fpr,
+}
+EXACT = {
+    "auc": reference.auc,
+    "average_precision": reference.average_precision,
+    "ks": reference.ks,
+    "equal_error_rate": reference.equal_error_rate,
+}
+
+
+def rows_by(table, *names):
+    return {tuple(row[name] for name in names): row for row in table.to_pylist()}
+
+
+def or_none(figure, roc):
+    try:
+        value = figure(roc)
+    except InputError:
+        return None
+    return None if math.isnan(value) else value
+
+
+@settings(max_examples=40)
+@given(datasets(["float64", "float16", "uint64"]), routes, st.sampled_from(["higher", "lower"]))
+def test_a_value_is_that_of_the_slices_own_rows(data, route, direction):
+    keys = np.random.default_rng(len(data.labels)).choice([0, 0, 0, 1, 2], len(data.labels))
+    keywords = {"direction": direction, "weight_kind": "sampling"}
+    with on_route(route):
+        result = data.call(fastroc.evaluate, figures=list(ON_A_ROC), by={"k": keys}, **keywords)
+        table = result.table.to_pylist()
+    assert list(dict.fromkeys(row["k"] for row in table)) == [None, *sorted(set(keys))]
+    for key in {row["k"] for row in table}:
+        own = data if key is None else data.take(keys == key)
+        roc = own.call(fastroc.roc, **keywords)
+        for row in (row for row in table if row["k"] == key):
+            expected = or_none(ON_A_ROC[row["figure"]], roc)
+            assert row["rows"] == roc.rows
+            assert row["positives"] == pytest.approx(roc.positives, rel=1e-12)
+            if expected is None:
+                assert (row["value"], row["low"]) == (None, None)
+                assert row["note"]
+                continue
+            exact = data.weights is None
+            assert row["value"] == (expected if exact else pytest.approx(expected, 1e-11, 1e-15))
+            if row["figure"] in EXACT and direction == "higher":
+                fraction = EXACT[row["figure"]](own.rows)
+                assert row["value"] == pytest.approx(float(fraction), 1e-11, 1e-15)
+            assert row["low"] is None or row["low"] <= row["value"] <= row["high"]
+
+
+def sample(rows, seed=0):
+    random = np.random.default_rng(seed)
+    user = np.minimum(random.integers(0, rows // 4, rows), rows // 6)  # the last is large
+    labels = random.random(rows) < 0.4
+    logit = 1.2 * labels + random.standard_normal(rows) + random.standard_normal(rows)[user] / 2
+    other = logit + random.standard_normal(rows) / 2
+    return {
+        "y": labels,
+        "a": (1 / (1 + np.exp(-logit))).round(2).clip(0.01, 0.99),
+        "b": 1 / (1 + np.exp(-other)),
+        "k": random.choice(3, rows, p=[0.7, 0.2, 0.1]),
+        "user": user,
+        "counts": random.integers(0, 4, rows).astype(float),
+        "sampling": random.lognormal(0, 0.5, rows),
+    }
+
+
+def smooth_figures(labels, scores, weights):
+    """From the definitions, with no code of the package."""
+    pos, neg, mass = weights * labels, weights * ~labels, weights.sum()
+    above, tied = scores[:, None] > scores, scores[:, None] == scores
+    auc = pos @ (above + tied / 2) @ neg / pos.sum() / neg.sum()
+    tp, fp = pos @ (above | tied), neg @ (above | tied)
+    order = np.argsort(-scores)
+    fpr, tpr = np.append(0, fp[order]) / neg.sum(), np.append(0, tp[order]) / pos.sum()
+    inside = fpr <= 0.33
+    partial = np.trapezoid([*tpr[inside], np.interp(0.33, fpr, tpr)], [*fpr[inside], 0.33])
+    loss = -(pos @ np.log(scores) + neg @ np.log(1 - scores)) / mass
+    rate, flagged = pos.sum() / mass, scores >= 0.6
+    return {
+        "auc": auc,
+        "gini": 2 * auc - 1,
+        "average_precision": pos @ (tp / np.maximum(tp + fp, 1e-300)) / pos.sum(),
+        "auc@fpr=0.33": (1 + (partial - 0.33**2 / 2) / (0.33 - 0.33**2 / 2)) / 2,
+        "recall@threshold=0.6": pos @ flagged / pos.sum(),
+        "f1@threshold=0.6": 2 * (pos @ flagged) / (weights @ flagged + pos.sum()),
+        "brier": weights @ (labels - scores) ** 2 / mass,
+        "log_loss": loss,
+        "mean_score": weights @ scores / mass,
+        "base_rate": rate,
+        "calibration_ratio": weights @ scores / pos.sum(),
+        "normalized_entropy": -loss / (rate * np.log(rate) + (1 - rate) * np.log(1 - rate)),
+    }
+
+
+def derivatives(labels, scores, weights):
+    """Each figure's change with each row's weight: the infinitesimal jackknife."""
+    steps = 1e-5 * np.eye(len(labels))
+    up, down = ([smooth_figures(labels, scores, weights + s * d) for d in steps] for s in (1, -1))
+    return {f: np.array([u[f] - d[f] for u, d in zip(up, down, strict=True)]) / 2e-5 for f in up[0]}
+
+
+def variance_of(influence, labels, weights, kind, users, by_class):
+    def factor(count):
+        return count / (count - 1)
+
+    sides = (labels, ~labels) if by_class else (np.ones(len(labels), bool),)
+    if users is None and kind != "sampling":
+        return sum(factor(weights[s].sum()) * (weights * influence**2)[s].sum() for s in sides)
+    users = np.arange(len(labels)) if users is None else users
+    sums = [np.bincount(users, weights * influence * side) for side in sides]
+    own = sum(factor(len(set(users[side]))) * s @ s for side, s in zip(sides, sums, strict=True))
+    return own + (2 * factor(len(set(users))) * sums[0] @ sums[1] if by_class else 0)
+
+
+@pytest.mark.parametrize("kind", [None, "counts", "sampling"])
+def test_an_error_is_that_of_the_infinitesimal_jackknife(kind):
+    data = sample(130)
+    weights = np.ones(130) if kind is None else data[kind]
+    names = list(smooth_figures(data["y"], data["a"], weights))
+    oracles = {}
+    for name, rows in (("all", weights > 0), ("k=1", (weights > 0) & (data["k"] == 1))):
+        columns = {m: (data["y"][rows], data[m][rows], weights[rows]) for m in "ab"}
+        oracles[name] = rows, {m: derivatives(*columns[m]) for m in "ab"}, smooth_figures(*columns["a"])
+    for route, cluster in ((r, c) for r in ROUTES for c in (None, "user")):
+        how = {"cluster": cluster, "sample_weight": kind, "weight_kind": kind, "figures": names}
+        with on_route(route):
+            result = fastroc.evaluate("y", ["a", "b"], data=data, by="k", **how)
+            table = rows_by(result.table, "slice", "model", "figure")
+            gaps = rows_by(result.differences, "slice", "figure")
+        for name, (rows, found, values) in oracles.items():
+            design = data["y"][rows], weights[rows], kind, cluster and data["user"][rows]
+            for number, figure in enumerate(names):
+                own, gap = found["a"][figure], found["a"][figure] - found["b"][figure]
+                errors = [variance_of(each, *design, number < 6) ** 0.5 for each in (own, gap)]
+                ours = table[name, "a", figure]["std_error"], gaps[name, figure]["std_error"]
+                assert table[name, "a", figure]["value"] == pytest.approx(values[figure], 1e-12)
+                assert ours == pytest.approx(errors, rel=1e-5, abs=1e-9), (route, figure)
+
+
+@pytest.mark.parametrize("cluster", [None, "user"])
+@pytest.mark.parametrize("route", ROUTES)
+def test_the_aucs_error_is_that_of_compare_at_any_memory_limit(route, cluster):
+    data = sample(3000)
+    with on_route(route, scale=40):
+        result = fastroc.evaluate("y", ["a", "b"], data=data, figures="auc", cluster=cluster)
+    comparison = fastroc.paired("y", ["a", "b"], data=data, cluster=cluster)
+    estimate, (test,) = comparison.auc_interval("a"), comparison.table().to_pylist()
+    row, (gap,) = result.table.to_pylist()[0], result.differences.to_pylist()
+    assert row["value"] == estimate.value
+    for name in ("low", "high", "std_error"):
+        assert row[name] == pytest.approx(getattr(estimate, name), rel=1e-12)
+    assert gap["std_error"] == pytest.approx(test["difference"] / test["z"], rel=1e-10)
+
+
+AT_QUANTILES = [
+    *("recall@fpr=0.1", "precision@fpr=0.1", "fpr@recall=0.8", "equal_error_rate"),
+    *("recall@overall_fpr=0.1", "fpr@overall_fpr=0.1", "precision@overall_recall=0.8"),
+]
+
+
+@pytest.mark.parametrize("clustered", [False, True])
+def test_an_error_at_a_quantile_is_the_spread_over_samples(clustered):
+    """The jackknife fails for these. Users lie in both slices, and move the shared threshold."""
+    values, errors = [], []
+    for seed in range(150):
+        random = np.random.default_rng(seed)
+        labels, user = random.random(4000) < 0.4, np.arange(4000) // 8
+        a = labels + random.standard_normal(4000) + random.standard_normal(500)[user] * clustered
+        scores = {"a": a, "b": a + random.standard_normal(4000)}
+        how = {"by": {"k": np.arange(4000) % 4 > 0}, "cluster": user if clustered else None}
+        result = fastroc.evaluate(labels, scores, figures=AT_QUANTILES, **how)
+        values.append([*result.table["value"].to_numpy(), *result.differences["difference"].to_numpy()])
+        errors.append([*result.table["std_error"].to_numpy(), *result.differences["std_error"].to_numpy()])
+    spread, error = np.std(values, axis=0), np.sqrt(np.mean(np.square(errors), axis=0))
+    varying = spread > 0.002  # the FPR of all rows at their own threshold hardly varies
+    assert varying.sum() >= 57
+    assert error[varying] == pytest.approx(spread[varying], rel=0.22)
+    assert np.mean(error[varying] / spread[varying]) == pytest.approx(1, abs=0.06)
+
+
+@pytest.mark.parametrize("how", [{}, {"cluster": "user"}, {"sample_weight": "counts"}])
+def test_an_overall_threshold_is_the_deployed_one_on_every_route(how):
+    data, figures = sample(400), ["recall@overall_fpr=0.2", "recall@fpr=0.2", "npv@overall_recall=0.7"]
+    how = {**how, "weight_kind": "counts", "figures": figures, "by": "k"}
+    expected = fastroc.evaluate("y", ["a", "b"], data=data, **how)
+    table, weights = rows_by(expected.table, "slice", "model", "figure"), data.get(how.get("sample_weight"))
+    assert table["all", "a", figures[0]] | {"figure": ""} == table["all", "a", figures[1]] | {"figure": ""}
+    cut = fastroc.roc(data["y"], data["b"], sample_weight=weights).threshold_for(max_fpr=0.2)
+    own = [c if c is None else c[data["k"] == 1] for c in (data["y"], data["b"], weights)]
+    there = fastroc.confusion(*own[:2], cut.threshold, sample_weight=own[2])
+    assert table["k=1", "b", figures[0]]["value"] == there.tpr
+    for route in list(ROUTES)[1:]:
+        with on_route(route, scale=4):
+            found = fastroc.evaluate("y", ["a", "b"], data=data, **how)
+            for ours, theirs in ((found.table, expected.table), (found.differences, expected.differences)):
+                assert ours["low"].to_pylist() == pytest.approx(theirs["low"].to_pylist(), rel=1e-9)
+
+
+@pytest.mark.parametrize("route", ["whole", "split"])
+def test_an_auc_against_the_background_is_that_of_the_rows_it_compares(route):
+    data = sample(300)
+    with on_route(route, scale=5):
+        result = fastroc.evaluate("y", ["a", "b"], data=data, figures=["bpsn", "bnsp"], by="k", cluster="user")
+    table, gaps = rows_by(result.table, "k", "model", "figure"), rows_by(result.differences, "k", "figure")
+    assert table[None, "a", "bpsn"]["value"] is None
+    assert "outside" in table[None, "a", "bpsn"]["note"]
+    for figure, used in (("bpsn", (data["k"] == 2) != data["y"]), ("bnsp", (data["k"] == 2) == data["y"])):
+        own = {name: column[used] for name, column in data.items()}
+        expected = fastroc.evaluate("y", ["a", "b"], data=own, figures="auc", cluster="user")
+        assert table[2, "a", figure]["value"] == fastroc.roc_auc("y", "a", data=own)
+        assert table[2, "a", figure]["low"] == pytest.approx(expected.table["low"][0].as_py())
+        assert gaps[2, figure]["p_value"] == pytest.approx(expected.differences["p_value"][0].as_py())
+
+
+def test_a_rocs_quick_intervals_are_those_of_evaluate():
+    data = sample(500)
+    for kind in (None, "counts", "sampling"):
+        how = {"data": data, "sample_weight": kind, "weight_kind": kind}
+        roc = fastroc.roc("y", "b", **how)
+        estimates = {
+            "auc": roc.auc_interval(),
+            "average_precision": roc.average_precision_interval(),
+            "auc@fpr=0.2": roc.partial_auc_interval((0, 0.2), standardize=True),
+            "recall@fpr=0.2": roc.tpr_interval(0.2, interpolate=False),
+            "fpr@recall=0.7": roc.fpr_interval(0.7, interpolate=False),
+        }
+        for row in fastroc.evaluate("y", "b", figures=list(estimates), **how).table.to_pylist():
+            for name in ("value", "low", "high", "std_error"):
+                assert getattr(estimates[row["figure"]], name) == pytest.approx(row[name], 1e-9)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda roc, **how: roc.partial_auc_interval((0.1, 0.4), **how),
+        lambda roc, **how: roc.partial_auc_interval(tpr=(0.6, 0.9), standardize=True, **how),
+        lambda roc, **how: roc.tpr_interval(0.2, **how),
+        lambda roc, **how: roc.fpr_interval(0.7, **how),
+    ],
+)
+def test_a_quick_interval_agrees_with_the_bootstrap(ask):
+    roc = fastroc.roc("y", "a", data=sample(20_000))
+    quick, slow = ask(roc), ask(roc, method="bootstrap")
+    assert (quick.method, slow.method, quick.value) == ("influence", "bootstrap", slow.value)
+    assert quick.std_error == pytest.approx(slow.std_error, rel=0.1)
