@@ -150,7 +150,11 @@ def test_an_error_is_that_of_the_infinitesimal_jackknife(kind):
     oracles = {}
     for name, rows in (("all", weights > 0), ("k=1", (weights > 0) & (data["k"] == 1))):
         columns = {m: (data["y"][rows], data[m][rows], weights[rows]) for m in "ab"}
-        oracles[name] = rows, {m: derivatives(*columns[m]) for m in "ab"}, smooth_figures(*columns["a"])
+        oracles[name] = (
+            rows,
+            {m: derivatives(*columns[m]) for m in "ab"},
+            smooth_figures(*columns["a"]),
+        )
     for route, cluster in ((r, c) for r in ROUTES for c in (None, "user")):
         how = {"cluster": cluster, "sample_weight": kind, "weight_kind": kind, "figures": names}
         with on_route(route):
@@ -171,6 +175,7 @@ def test_an_error_is_that_of_the_infinitesimal_jackknife(kind):
 @pytest.mark.parametrize("route", ROUTES)
 def test_the_aucs_error_is_that_of_compare_at_any_memory_limit(route, cluster):
     data = sample(3000)
+    data["user"] = np.minimum(np.arange(3000) % 700, 620)
     with on_route(route, scale=40):
         result = fastroc.evaluate("y", ["a", "b"], data=data, figures="auc", cluster=cluster)
     comparison = fastroc.paired("y", ["a", "b"], data=data, cluster=cluster)
@@ -199,8 +204,12 @@ def test_an_error_at_a_quantile_is_the_spread_over_samples(clustered):
         scores = {"a": a, "b": a + random.standard_normal(4000)}
         how = {"by": {"k": np.arange(4000) % 4 > 0}, "cluster": user if clustered else None}
         result = fastroc.evaluate(labels, scores, figures=AT_QUANTILES, **how)
-        values.append([*result.table["value"].to_numpy(), *result.differences["difference"].to_numpy()])
-        errors.append([*result.table["std_error"].to_numpy(), *result.differences["std_error"].to_numpy()])
+        values.append(
+            [*result.table["value"].to_numpy(), *result.differences["difference"].to_numpy()]
+        )
+        errors.append(
+            [*result.table["std_error"].to_numpy(), *result.differences["std_error"].to_numpy()]
+        )
     spread, error = np.std(values, axis=0), np.sqrt(np.mean(np.square(errors), axis=0))
     varying = spread > 0.002  # the FPR of all rows at their own threshold hardly varies
     assert varying.sum() >= 57
@@ -210,11 +219,19 @@ def test_an_error_at_a_quantile_is_the_spread_over_samples(clustered):
 
 @pytest.mark.parametrize("how", [{}, {"cluster": "user"}, {"sample_weight": "counts"}])
 def test_an_overall_threshold_is_the_deployed_one_on_every_route(how):
-    data, figures = sample(400), ["recall@overall_fpr=0.2", "recall@fpr=0.2", "npv@overall_recall=0.7"]
+    data, figures = (
+        sample(400),
+        ["recall@overall_fpr=0.2", "recall@fpr=0.2", "npv@overall_recall=0.7"],
+    )
     how = {**how, "weight_kind": "counts", "figures": figures, "by": "k"}
     expected = fastroc.evaluate("y", ["a", "b"], data=data, **how)
-    table, weights = rows_by(expected.table, "slice", "model", "figure"), data.get(how.get("sample_weight"))
-    assert table["all", "a", figures[0]] | {"figure": ""} == table["all", "a", figures[1]] | {"figure": ""}
+    table, weights = (
+        rows_by(expected.table, "slice", "model", "figure"),
+        data.get(how.get("sample_weight")),
+    )
+    assert table["all", "a", figures[0]] | {"figure": ""} == table["all", "a", figures[1]] | {
+        "figure": ""
+    }
     cut = fastroc.roc(data["y"], data["b"], sample_weight=weights).threshold_for(max_fpr=0.2)
     own = [c if c is None else c[data["k"] == 1] for c in (data["y"], data["b"], weights)]
     there = fastroc.confusion(*own[:2], cut.threshold, sample_weight=own[2])
@@ -222,7 +239,10 @@ def test_an_overall_threshold_is_the_deployed_one_on_every_route(how):
     for route in list(ROUTES)[1:]:
         with on_route(route, scale=4):
             found = fastroc.evaluate("y", ["a", "b"], data=data, **how)
-            for ours, theirs in ((found.table, expected.table), (found.differences, expected.differences)):
+            for ours, theirs in (
+                (found.table, expected.table),
+                (found.differences, expected.differences),
+            ):
                 assert ours["low"].to_pylist() == pytest.approx(theirs["low"].to_pylist(), rel=1e-9)
 
 
@@ -230,16 +250,26 @@ def test_an_overall_threshold_is_the_deployed_one_on_every_route(how):
 def test_an_auc_against_the_background_is_that_of_the_rows_it_compares(route):
     data = sample(300)
     with on_route(route, scale=5):
-        result = fastroc.evaluate("y", ["a", "b"], data=data, figures=["bpsn", "bnsp"], by="k", cluster="user")
-    table, gaps = rows_by(result.table, "k", "model", "figure"), rows_by(result.differences, "k", "figure")
+        result = fastroc.evaluate(
+            "y", ["a", "b"], data=data, figures=["bpsn", "bnsp"], by="k", cluster="user"
+        )
+    table, gaps = (
+        rows_by(result.table, "k", "model", "figure"),
+        rows_by(result.differences, "k", "figure"),
+    )
     assert table[None, "a", "bpsn"]["value"] is None
     assert "outside" in table[None, "a", "bpsn"]["note"]
-    for figure, used in (("bpsn", (data["k"] == 2) != data["y"]), ("bnsp", (data["k"] == 2) == data["y"])):
+    for figure, used in (
+        ("bpsn", (data["k"] == 2) != data["y"]),
+        ("bnsp", (data["k"] == 2) == data["y"]),
+    ):
         own = {name: column[used] for name, column in data.items()}
         expected = fastroc.evaluate("y", ["a", "b"], data=own, figures="auc", cluster="user")
         assert table[2, "a", figure]["value"] == fastroc.roc_auc("y", "a", data=own)
         assert table[2, "a", figure]["low"] == pytest.approx(expected.table["low"][0].as_py())
-        assert gaps[2, figure]["p_value"] == pytest.approx(expected.differences["p_value"][0].as_py())
+        assert gaps[2, figure]["p_value"] == pytest.approx(
+            expected.differences["p_value"][0].as_py()
+        )
 
 
 def test_a_rocs_quick_intervals_are_those_of_evaluate():

@@ -54,8 +54,11 @@ def paired(
     >>> list(fastroc.paired("label", ["new", "old"], data=frame).rocs)
     ['new', 'old']
     """
-    request = Request(y_true, named_scores(scores, data), sample_weight, data=data)
-    return _comparison(request, cluster, Options.of(keywords), copy=True)
+    options = Options.of(keywords)
+    named = named_scores(scores, data, options, [y_true, sample_weight, cluster])
+    return _comparison(
+        Request(y_true, named, sample_weight, data=data), cluster, options, copy=True
+    )
 
 
 @documented_with(TEST_PARAMETERS)
@@ -92,7 +95,8 @@ def compare(
     >>> fastroc.compare("label", ["new", "old"], data=frame).column_names[4:]
     ['difference', 'low', 'high', 'z', 'p_value', 'p_adjusted']
     """
-    named, options = named_scores(scores, data), Options.of(keywords)
+    options = Options.of(keywords)
+    named = named_scores(scores, data, options, [y_true, sample_weight, cluster])
     # Refuse bad arguments before reading what may be a long stream.
     pairs_of(tuple(named), baseline)
     figure_of(figure, fpr, tpr, standardize)

@@ -18,7 +18,7 @@ from fastroc.figures.registry import figure_named
 from fastroc.inference.estimate import known_weight_kind
 from fastroc.inference.variance import Design
 from fastroc.inputs.columns import is_distributed
-from fastroc.inputs.keys.names import slicings_of
+from fastroc.inputs.keys.names import MOST_KEYS, slicings_of
 from fastroc.inputs.rows import SliceKey
 from fastroc.inputs.source import Request, named_scores
 from fastroc.results.comparison import pairs_of
@@ -87,10 +87,15 @@ def evaluate(
     >>> result.differences.column_names[:6]
     ['slice', 'country', 'model', 'baseline', 'figure', 'difference']
     """
-    if y_true is None:
-        raise InputError("y_true is None: pass a column of labels, or its name")
     options = Options.of(keywords)
-    request = Request(y_true, _models(scores, data, options), sample_weight, data=data)
+    request = Request(
+        y_true,
+        _models(
+            scores, data, options, [y_true, sample_weight, cluster, *_names(by), *_names(each)]
+        ),
+        sample_weight,
+        data=data,
+    )
     return evaluation_of(
         request, options, figures, by, each, baseline, cluster, level, differences, keep_rocs
     )
@@ -157,7 +162,14 @@ def evaluation_of(
     return Evaluation(plan, sliced, other, rows.shape.metadata, rows.shape.budget, summaries)
 
 
-def _models(scores: Any, data: Any, options: Options) -> dict[str, Any]:
+def _names(keys: object) -> list[object]:
+    """The names among some keys. Columns given whole have none."""
+    if isinstance(keys, list | tuple) and len(keys) <= MOST_KEYS:
+        return [name for key in keys for name in _names(key)]
+    return [keys] if isinstance(keys, str) else []
+
+
+def _models(scores: Any, data: Any, options: Options, others: Sequence[object]) -> dict[str, Any]:
     """One score needs no list, and no name."""
     several = (
         isinstance(scores, Mapping)
@@ -166,7 +178,7 @@ def _models(scores: Any, data: Any, options: Options) -> dict[str, Any]:
     )
     if data is None and not several and not is_distributed(scores):
         return {str(getattr(scores, "name", None) or "score"): scores}
-    return named_scores(scores, data)
+    return named_scores(scores, data, options, others)
 
 
 def _figures(figures: Any) -> dict[str, str | Function]:

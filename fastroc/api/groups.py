@@ -6,7 +6,6 @@ import dataclasses
 from typing import Any, Unpack
 
 from fastroc.core.docstrings import documented
-from fastroc.core.errors import InputError
 from fastroc.core.options import Keywords, Options
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
@@ -94,10 +93,8 @@ def aucs_by_group(
         and any(map(is_distributed, groups))
     ):
         groups = named_scores(groups, data)
-    named, keys = named_scores(scores, data), named_keys(groups, data)
-    if y_true is None:
-        raise InputError("y_true is None: pass a column of labels, or its name")
-    options = Options.of(keywords)
+    options, keys = Options.of(keywords), named_keys(groups, data)
+    named = named_scores(scores, data, options, [y_true, sample_weight, *keys.values()])
     # A row without its key is in no group, but stays among all rows.
     role = SliceKey if options.missing == "drop" else str
     request = Request(y_true, named, sample_weight, list(keys.values()), data)

@@ -18,11 +18,11 @@ from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import Dataset, KeyedRequest
 from fastroc.figures.figure import units_of
 from fastroc.inputs.columns import as_numpy
-from fastroc.inputs.frames import is_name
 from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.labels import plain_label, spelled_label
 from fastroc.inputs.rows import ClassKey, Rows
 from fastroc.inputs.scale import Scale
+from fastroc.inputs.selecting.names import list_items
 from fastroc.inputs.source import Request, named_scores
 from fastroc.summary.summary import require_finite
 
@@ -74,11 +74,14 @@ def multiclass_auc(
     if options.pos_label is not None:
         raise InputError(Option("pos_label"), " has no meaning here: each class takes its turn")
     listed = _checked_classes(classes)
-    named = _score_columns(y_score, data, listed, method)
+    if y_true is None:
+        raise InputError("y_true is None: pass a column of labels, or its name")
+    items = list_items(y_score, data, options)
+    named = _score_columns(items or y_score, data, listed, method, options, [y_true, sample_weight])
     positions = {spelled_label(c): i for i, c in enumerate(listed) if isinstance(c, str)}
     positions.update({label: i for i, label in enumerate(listed)})
     request = KeyedRequest.of(
-        Request(None, named, sample_weight, [y_true], data), [(ClassKey, "y_true")]
+        Request(None, named, sample_weight, [y_true], data, unlabelled=True), [(ClassKey, "y_true")]
     )
     rows = dataset.read(
         request, options, tidy=functools.partial(_coded, positions, request.titles.keys[0])
@@ -117,14 +120,16 @@ def _checked_classes(classes: Any) -> list[Any]:
     return listed
 
 
-def _score_columns(scores: Any, data: Any, classes: list[Any], method: str) -> dict[str, Any]:
+def _score_columns(
+    scores: Any, data: Any, classes: list[Any], method: str, options: Options, others: list[object]
+) -> dict[str, Any]:
     if data is None and isinstance(scores, list | tuple):
         scores = as_numpy(scores, "y_score")
-    single = is_name(scores) or len(getattr(scores, "shape", "..")) == 1
+    single = len(getattr(scores, "shape", "..")) == 1
     if single or (hasattr(scores, "type") and not hasattr(scores, "shape")):  # the latter is Arrow
         named = {"y_score": scores}
     else:
-        named = named_scores(scores, data)
+        named = named_scores(scores, data, options, others)
     if len(named) != len(classes) and (len(named), method) != (1, "ovo"):
         raise InputError(
             f"there are {len(classes)} classes, but {len(named)} score column(s): pass a column "

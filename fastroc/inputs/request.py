@@ -32,7 +32,7 @@ class Request(NamedTuple):
 
     @property
     def categories(self) -> list[Any]:
-        if self.label is None and not (self.unlabelled or self.keys):
+        if self.label is None and not self.unlabelled:
             raise InputError(
                 "y_true is None: pass a column of labels, or its name with ", Option("data")
             )

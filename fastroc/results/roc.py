@@ -302,6 +302,7 @@ class Roc:
         min_recall: float | None = None,
         min_precision: float | None = None,
         max_flagged: float | None = None,
+        min_specificity: float | None = None,
         confidence: float | None = None,
         weight_kind: str | None = None,
     ) -> Confusion:
@@ -312,6 +313,8 @@ class Roc:
         """
         limits = (max_fpr, min_recall, min_precision, max_flagged)
         asked = {n: x for n, x in zip(thresholds.CONSTRAINTS, limits, strict=True) if x is not None}
+        if min_specificity is not None:
+            asked["min_specificity"] = min_specificity
         kind = None if confidence is None else self._weight_kind(weight_kind)
         return thresholds.threshold_for(self._summary, asked, confidence, kind)
 

@@ -147,6 +147,8 @@ def require_classes(metadata: Metadata, total: Mass) -> None:
         return
     if not metadata.rows:
         why = f" (all {metadata.dropped:,} were dropped as missing)" if metadata.dropped else ""
+        if metadata.filtered:
+            why += f" ({metadata.filtered:,} were left out by the filter)"
         raise InputError(f"the data is empty: there are no rows to score{why}")
     if not (total.pos or total.neg):
         raise InputError("every weight is zero, so each class is empty")
