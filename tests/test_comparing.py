@@ -175,7 +175,8 @@ def test_a_difference_without_variance_needs_enough_rows(rows, significant):
 @pytest.mark.parametrize("kind", [None, "counts", "sampling"])
 def test_paired_bootstrap_of_the_whole_area_agrees_with_delong(kind, cluster):
     data, how = models(900), {"cluster": cluster, "sample_weight": kind, "weight_kind": kind}
-    expected, found = row_of(data, **how), row_of(data, figure="partial_auc", tpr=(0, 1), **how)
+    expected = row_of(data, **how)
+    found = row_of(data, figure="partial_auc", tpr=(0, 1), method="bootstrap", **how)
     assert found["difference"] == expected["difference"]
     assert error_of(found) == pytest.approx(error_of(expected), rel=0.07)
 
@@ -187,7 +188,7 @@ def test_paired_average_precision_agrees_with_a_plain_bootstrap():
         rows = np.concatenate([random.choice(own, len(own)) for own in classes])
         a, b = (fastroc.roc(data["y"][rows], data[m][rows]).average_precision() for m in "ab")
         gaps.append(a - b)
-    row = row_of(data, figure="average_precision")
+    row = row_of(data, figure="average_precision", method="bootstrap")
     assert row["auc"] == fastroc.roc(data["y"], data["a"]).average_precision()
     assert error_of(row) == pytest.approx(np.std(gaps), rel=0.1)
 
@@ -245,15 +246,14 @@ def test_a_comparison_does_not_follow_later_changes_to_the_columns():
     assert comparison.rocs["a"].auc() == expected["auc"]
 
 
-def test_an_endless_stream_is_refused_at_the_memory_limit():
-    batch = pa.record_batch(models(5000))
-
-    def endless():
-        while True:
-            yield batch
-
-    with pytest.raises(InputError, match="memory limit of 8 MiB"):
-        fastroc.compare("y", ["a", "b"], data=endless(), memory="8MiB")
+@pytest.mark.parametrize("cluster", [None, "user"])
+def test_a_stream_past_the_memory_limit_gives_the_same_test(cluster):
+    table = pa.table(models(100_000))
+    stream, how = iter(table.to_batches(5000)), {"memory": "8MiB", "cluster": cluster}
+    (found,) = fastroc.compare("y", ["a", "b"], data=stream, **how).to_pylist()
+    assert numbers(found) == pytest.approx(numbers(row_of(table, cluster=cluster)), rel=1e-9)
+    with pytest.raises(InputError, match=r"bootstrap.*8 MiB: raise memory='\d+MiB'.*'influence'"):
+        row_of(table, figure="average_precision", method="bootstrap", **how)
 
 
 @pytest.mark.parametrize(

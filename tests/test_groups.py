@@ -291,7 +291,7 @@ def test_keys_that_no_type_holds_exactly_are_refused(later):
 
 def test_there_is_no_mean_without_a_group_of_two_classes():
     result = auc_by_group(LABELS, SCORES, LABELS)
-    assert repr(result) == "<GroupAucs: groups 2, skipped 2>"
+    assert repr(result).startswith("AUC by group: 2 groups, 2 skipped for lacking a class\n")
     with pytest.raises(InputError, match="every group has only one class"):
         result.mean()
     with pytest.raises(InputError, match="'rows' or 'pairs' or 'equal'"):

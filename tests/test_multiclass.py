@@ -132,13 +132,6 @@ def test_a_stream_may_fill_the_same_arrays_again():
     assert got == multiclass_auc(LABELS, SCORES, classes=CLASSES)
 
 
-def test_an_endless_stream_is_refused_at_the_memory_limit():
-    batch = {"y": np.tile(CODES, 50), "s": np.tile(SCORES[:, 0], 50)}
-    keywords = {"classes": range(3), "method": "ovo", "memory": "16MiB"}
-    with pytest.raises(InputError, match=r"multiclass AUC.*16 MiB: raise memory="):
-        multiclass_auc("y", "s", data=itertools.repeat(batch), **keywords)
-
-
 @pytest.mark.parametrize(
     ("scores", "keywords", "cause"),
     [
@@ -161,3 +154,18 @@ def test_an_endless_stream_is_refused_at_the_memory_limit():
 def test_bad_input_is_refused(scores, keywords, cause):
     with pytest.raises(InputError, match=cause):
         multiclass_auc(LABELS, scores, **{"classes": CLASSES, **keywords})
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("method", "width"), [("ovr", 3), ("ovo", 3), ("ovo", 1)])
+def test_rows_past_the_memory_limit_give_the_same_aucs(method, width, weighted):
+    random = np.random.default_rng(0)
+    labels = random.integers(0, 3, 40_000)
+    scores = random.random((40_000, 3)) + np.eye(3)[labels] / 3
+    scores[:, 1] = scores[:, 1].round(1)
+    scores[::2, 0] = 0.5
+    weights = random.choice([0, 0.1, 7], 40_000) * 10.0 ** (-3 * labels) if weighted else None
+    how = {"classes": range(3), "method": method, "average": None, "sample_weight": weights}
+    columns = scores if width == 3 else scores[:, 0]
+    found, expected = (multiclass_auc(labels, columns, memory=m, **how) for m in ("8MiB", None))
+    assert found.tolist() == pytest.approx(expected.tolist(), rel=1e-12 * weighted, abs=0)

@@ -252,7 +252,7 @@ def test_the_unit_of_sampling_weights_does_not_matter(factor):
 
 def test_band_keeps_the_order_asked_for_and_agrees_with_single_rates():
     roc = sample(300).call(fastroc.roc)
-    band, single = roc.band([0.5, 0.1, 0.5, 1]), roc.tpr_interval(0.1)
+    band, single = roc.band([0.5, 0.1, 0.5, 1]), roc.tpr_interval(0.1, method="bootstrap")
     assert band.fpr.tolist() == [0.5, 0.1, 0.5, 1]
     assert [column[1] for column in band[1:]] == [single.value, single.low, single.high]
     assert [column[3] for column in band] == [1, 1, 1, 1]

@@ -38,15 +38,21 @@ class Variance(NamedTuple):
     fourths: Array
 
 
-def variances(moments: Array, sizes: Array, clustered: bool, by_class: bool) -> Array:
-    """The fields of `Variance` along a last axis, for each slice and column."""
+def variances(
+    moments: Array, sizes: Array, clustered: bool, by_class: bool, more: Array | float = 0
+) -> Array:
+    """The fields of `Variance` along a last axis, for each slice and column.
+
+    `more` is variance that comes from outside the slice.
+    """
     counts = sizes[:3, :, None] if by_class else sizes[2:3, :, None].repeat(3, axis=0)
     pos, neg, both = np.where(counts > 1, 1 + 1 / np.maximum(counts - 1, 1e-300), 1)
     total = pos * moments[..., 0] + neg * moments[..., 1]
     if clustered:
         total += both * (moments[..., 2] - moments[..., 0] - moments[..., 1])
     return np.stack(
-        [np.maximum(total, 0), pos * moments[..., 0], moments[..., 3], moments[..., 4]], axis=-1
+        [np.maximum(total + more, 0), pos * moments[..., 0], moments[..., 3], moments[..., 4]],
+        axis=-1,
     )
 
 

@@ -131,9 +131,10 @@ def with_variances(
             if fit.allowance is not None:
                 allowance[:, figure, model] = fit.allowance.T
         by_class = job.figures[figure][0].by_class
-        spreads.append(variances(moments[figure], sizes, job.clustered, by_class))
+        outside: Array | float = 0
         if (dependence := job.dependence(figure, own)) is not None:
-            spreads[-1][..., 0] += _through_all_rows(job, job.shared[figure].variance, dependence)
+            outside = _through_all_rows(job, job.shared[figure].variance, dependence)
+        spreads.append(variances(moments[figure], sizes, job.clustered, by_class, outside))
     variance = (
         np.stack(spreads, axis=1) if spreads else np.zeros((shape[0], 0, len(job.columns), 4))
     )
