@@ -12,8 +12,8 @@ import numpy as np
 from fastroc.api.functions import roc, roc_auc
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import checked_max_fpr, require_share
-from fastroc.engine.multiclass import distinct
 from fastroc.inputs.columns import as_numpy
+from fastroc.inputs.widening import distinct
 
 __all__ = ["auc_scorer", "recall_scorer"]
 

@@ -19,6 +19,7 @@ from pyarrow import feather
 
 import fastroc
 from fastroc import InputError, metrics
+from fastroc.engine.slices import dealing
 from fastroc.execution import partitions
 from fastroc.summary.distributed import sample, store, summaries
 
@@ -95,6 +96,8 @@ def small_tasks():
     """The driver plans with these, so that thousands of rows make several ranges and blocks."""
     with (
         mock.patch.object(sample, "TASK_ROWS", 60_000),
+        mock.patch.object(dealing, "PART_ROWS", 90_000),
+        mock.patch.object(dealing, "WHOLE_ROWS", 0),
         mock.patch.object(store, "LEAST_ENTRIES", 25_000),
     ):
         yield
@@ -193,11 +196,39 @@ def test_one_huge_group_and_many_small_ones_have_the_bits_of_one_machine(engine)
     frame = engine.frame(awkward_partitions(AWKWARD))
     ours = fastroc.auc_by_group("y", "s", "g", data=frame, **KEYWORDS)
     local = fastroc.auc_by_group("y", "s", "g", data=AWKWARD, **KEYWORDS)
-    assert len(ours._results._large[0].masses) == 1
+    assert len(ours._sliced._held) == 1  # the huge group was split
     assert ours.head(3) == local.head(3)
     assert ours.table == local.table
     assert (ours.rows, ours.dropped, ours.skipped) == (local.rows, local.dropped, local.skipped)
     assert ours.mean("pairs") == pytest.approx(local.mean("pairs"), 1e-12)
+
+
+def test_an_evaluation_is_that_of_one_machine(engine):
+    random, table = np.random.default_rng(1), AWKWARD[::80]
+    more = {
+        "t": random.random(len(table)),
+        "k": random.choice(["a", "b", "c", None], len(table), p=[0.9, 0.04, 0.04, 0.02]),
+    }
+    table = pa.table({**dict(zip(table.column_names, table.columns, strict=True)), **more})
+    keywords = {"by": "k", "cluster": "g", "sample_weight": "w", "weight_kind": "counts"}
+    keywords["figures"] = ["auc", "average_precision", "recall@fpr=0.2", lambda roc: roc.ks()]
+    frame = engine.frame([table[:0], table[:1500], table[1500:]])
+    with mock.patch.object(dealing, "PART_ROWS", 1500):
+        ours = fastroc.evaluate("y", ["s", "t"], data=frame, **keywords, **KEYWORDS)
+    local = fastroc.evaluate("y", ["s", "t"], data=table, **keywords, **KEYWORDS)
+    for mine, theirs in ((ours.table, local.table), (ours.differences, local.differences)):
+        assert mine.num_rows == theirs.num_rows
+        for row, expected in zip(mine.to_pylist(), theirs.to_pylist(), strict=True):
+            assert row == pytest.approx(expected, rel=1e-9)
+
+
+def test_paired_tests_and_multiclass_aucs_are_those_of_one_machine(on_dask):
+    frame = on_dask.frame([pa.table(SMALL[:150]), pa.table(SMALL[150:])])
+    for ask in (
+        lambda data: fastroc.compare("y", ["s", "t"], data=data, cluster="id")["z"].to_pylist(),
+        lambda data: [fastroc.multiclass_auc("y", ["t", "s"], classes=[0, 1], data=data)],
+    ):
+        assert ask(frame) == pytest.approx(ask(SMALL), rel=1e-12)
 
 
 def labelled(*partitions):
@@ -302,8 +333,6 @@ def test_calls_without_cluster_support_say_so(engine):
         lambda: fastroc.Accumulator().update(y, s),
         lambda: metrics.roc_auc_score(frame[["y"]], frame[["s"]]),
         lambda: metrics.roc_curve(SMALL.y, [s, s]),
-        lambda: fastroc.multiclass_auc("y", ["s", "t"], classes=[0, 1], data=frame),
-        lambda: fastroc.multiclass_auc(y, frame[["s", "t"]], classes=[0, 1]),
         lambda: fastroc.roc_auc("y", "s", data=iter([frame])),
     ]:
         with pytest.raises(InputError, match=r"does not run on a cluster: collect .* in one step"):

@@ -14,9 +14,10 @@ from fastroc.core.options import Keywords, Options, checked_max_fpr
 from fastroc.core.types import Array
 from fastroc.engine.choice import distributed_job
 from fastroc.engine.columnwise import WORK_BYTES, Columns, auc_of, classes_present
-from fastroc.inputs.rows import check, widened
+from fastroc.inputs.rows import check
 from fastroc.inputs.source import Request, Source, named_scores
 from fastroc.inputs.values import numbers_of
+from fastroc.inputs.widening import widened
 from fastroc.kernels.count.checks import has_nan
 
 

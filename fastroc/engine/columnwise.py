@@ -16,8 +16,8 @@ from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.figures import partial_area
-from fastroc.inputs.rows import widened
 from fastroc.inputs.source import Request, Source
+from fastroc.inputs.widening import widened
 from fastroc.kernels.count.classes import copy_columns
 from fastroc.kernels.count.pairs import small_auc
 from fastroc.summary.build import building

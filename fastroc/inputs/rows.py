@@ -19,16 +19,6 @@ from fastroc.inputs.values import Values, labels_of, numbers_of
 from fastroc.inputs.widening import distinct, widened, widened_labels
 from fastroc.kernels.count.checks import are_weights, has_nan
 
-__all__ = [
-    "DROPPED",
-    "ClassKey",
-    "ColumnTitles",
-    "Rows",
-    "SliceKey",
-    "check",
-    "widened",
-    "widened_labels",
-]
 # In `Rows.gaps`: this row was dropped, and is here only so that its slice is listed.
 DROPPED = 1 << 62
 

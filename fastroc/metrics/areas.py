@@ -15,7 +15,7 @@ from fastroc.core.types import Array
 from fastroc.engine import multiclass
 from fastroc.engine.columnwise import Columns, auc_of, classes_present, summary_of
 from fastroc.figures import precision
-from fastroc.inputs.rows import widened
+from fastroc.inputs.widening import widened
 from fastroc.metrics import arguments
 from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, require_shape
 from fastroc.metrics.curves import warn_of_no_recall

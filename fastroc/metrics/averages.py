@@ -12,7 +12,7 @@ from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine import multiclass
 from fastroc.engine.columnwise import Columns
-from fastroc.inputs.rows import widened
+from fastroc.inputs.widening import widened
 from fastroc.metrics.targets import Target, listed_labels, require_one_kind
 
 AVERAGES = ("macro", "weighted", "micro", "samples")

@@ -9,8 +9,8 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.engine.multiclass import distinct
 from fastroc.inputs.values import labels_of
+from fastroc.inputs.widening import distinct
 from fastroc.metrics.arguments import array_of, finite, one_column
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inputs.parts import Column, Locate
-from fastroc.inputs.rows import widened
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.selecting.cells import as_arrow, decoded, is_text
 from fastroc.inputs.values import numbers_of
+from fastroc.inputs.widening import widened
 
 if TYPE_CHECKING:
     import pyarrow as pa

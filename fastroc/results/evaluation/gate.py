@@ -202,7 +202,7 @@ class Verdict(Result):
 
     def __init__(
         self,
-        tables: Callable[[bool], Iterator[tuple[pa.Table, Array]]],
+        tables: Callable[[bool, bool], Iterator[tuple[pa.Table, Array]]],
         checks: int,
         budget: Budget,
     ) -> None:
@@ -213,7 +213,7 @@ class Verdict(Result):
     def _sorted(self, failures: bool, title: str) -> pa.Table:
         from fastroc.core.arrays import from_numpy
 
-        tables, ranks = zip(*self._tables(failures), strict=True)
+        tables, ranks = zip(*self._tables(failures, not failures), strict=True)
         order = np.lexsort(np.hstack(ranks)[::-1])
         return readable(pa.concat_tables(tables).take(from_numpy(order)), title)
 
@@ -226,6 +226,19 @@ class Verdict(Result):
             ", or look at its failures",
         )
         return self._sorted(False, "Checks")
+
+    def iter_tables(self) -> Iterator[pa.Table]:
+        """Return every row of `table` once: whole if that fits in memory, else in unsorted pieces.
+
+        Examples
+        --------
+        >>> verdict = fastroc.evaluate("label", "new", data=frame).gate(minimum={"auc": 0.5})
+        >>> [piece.num_rows for piece in verdict.iter_tables()]
+        [1]
+        """
+        if self._checks * ROW_BYTES <= self._budget.room:
+            return iter([self.table])
+        return (table for table, _ in self._tables(False, False))
 
     def __bool__(self) -> bool:
         return self.passed
@@ -368,11 +381,11 @@ def judge(
             )
         )
 
-    def tables(failures: bool) -> Iterator[tuple[pa.Table, Array]]:
+    def tables(failures: bool, by_key: bool) -> Iterator[tuple[pa.Table, Array]]:
         for each in sliced:
             make = functools.partial(rules.table, each.keys, holm, failures)
             yield from (
-                each.map(make) if failures else [make(plan.in_key_order(each.keys, each.pieces()))]
+                [make(plan.in_key_order(each.keys, each.pieces()))] if by_key else each.map(make)
             )
 
     return Verdict(tables, len(rules.checks) * sum(each.count for each in sliced), budget)

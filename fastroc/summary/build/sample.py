@@ -9,8 +9,8 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.inputs.parts import Part
-from fastroc.inputs.rows import widened
 from fastroc.inputs.values import numbers_of
+from fastroc.inputs.widening import widened
 
 
 def sample_scores(parts: Sequence[Part], column: int, title: str, size: int) -> Array | None:
