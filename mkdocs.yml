@@ -43,6 +43,7 @@ plugins:
 nav:
   - Home: index.md
   - Guide: guide.md
+  - Choosing rows and columns: selecting.md
   - Choose a threshold:
       - Measures and thresholds: measures.md
       - The interactive report: report.md

@@ -269,3 +269,13 @@ def test_net_benefit_needs_probabilities_in_any_table(scores, direction):
         with pytest.raises(fastroc.InputError, match="probabilities"):
             table.measure("net_benefit")
     assert fastroc.confusion([1, 0], [0.5, 0.3], 0.4).net_benefit == 0.5
+
+
+def test_a_limit_that_comes_from_a_subtraction_admits_the_exact_rate():
+    roc = fastroc.roc([1, 0, 1, *[0] * 9], range(12, 0, -1))
+    assert roc.threshold_for(max_fpr=1 - 0.9).fpr == 0.1
+    assert roc.threshold_for(min_specificity=0.9) == roc.threshold_for(max_fpr=0.1)
+    assert roc.threshold_for(min_specificity=1).fp == roc.threshold_for(max_fpr=0.0999999).fp == 0
+    roc = fastroc.roc(np.arange(400) % 2, np.arange(400) + 99 * (np.arange(400) % 2))
+    sure = roc.threshold_for(min_specificity=0.9, confidence=0.95)
+    assert sure == roc.threshold_for(max_fpr=0.1, confidence=0.95)

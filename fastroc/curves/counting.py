@@ -28,16 +28,21 @@ class Counts(NamedTuple):
     cells: dict[str, tuple[Any, ...]]  # by type: tp, fp, tn, fn
     shares: bool  # whether all scores lie in [0, 1]
     dropped: int
+    filtered: int = 0
 
     def merged(self, other: Counts) -> Counts:
-        dropped = self.dropped + other.dropped
+        dropped, filtered = self.dropped + other.dropped, self.filtered + other.filtered
         if self.scale is None or other.scale is None:
-            return (other if self.scale is None else self)._replace(dropped=dropped)
+            return (other if self.scale is None else self)._replace(
+                dropped=dropped, filtered=filtered
+            )
         cells = {
             kind: tuple(map(_added, self.cells[kind], other.cells[kind]))
             for kind in self.cells.keys() & other.cells.keys()
         }
-        return Counts(self.scale.widened(other.scale), cells, self.shares and other.shares, dropped)
+        return Counts(
+            self.scale.widened(other.scale), cells, self.shares and other.shares, dropped, filtered
+        )
 
 
 NO_COUNTS = Counts(None, {}, True, 0)
@@ -66,12 +71,13 @@ def _cuts(scale: Scale, threshold: Any, strict: bool) -> dict[str, int]:
 
 def count(threshold: Any, strict: bool, direction: str, batch: Rows) -> Counts:
     if not len(scores := batch.scores[0]):
-        return NO_COUNTS._replace(dropped=batch.dropped)
+        return NO_COUNTS._replace(dropped=batch.dropped, filtered=batch.filtered)
     scale = Scale.of(scores, batch.types[0], direction)
     cuts = _cuts(scale, threshold, strict)
     by_cut = {cut: _cells(batch, cut, direction) for cut in set(cuts.values())}
     cells = {kind: by_cut[cut] for kind, cut in cuts.items()}
-    return Counts(scale, cells, are_shares(scores) and not scale.categories, batch.dropped)
+    shares = are_shares(scores) and not scale.categories
+    return Counts(scale, cells, shares, batch.dropped, batch.filtered)
 
 
 def _cells(batch: Rows, cut: int, direction: str) -> tuple[Any, ...]:
@@ -95,6 +101,7 @@ def confusion_of(counts: Counts, metadata: Metadata, threshold: Any, strict: boo
         cells = counts.cells[scale.type if scale.floats else _WHOLE]
         cells = tuple(map(sum, cells)) if metadata.weighted else cells
     require_finite(cells)
-    setting = Setting.of(dataclasses.replace(metadata, dropped=counts.dropped), counts.shares)
+    metadata = dataclasses.replace(metadata, dropped=counts.dropped, filtered=counts.filtered)
+    setting = Setting.of(metadata, counts.shares)
     tp, fp, tn, fn = cells
     return Confusion(threshold, strict, tp, fp, tn, fn, setting)

@@ -15,7 +15,8 @@ from fastroc.inputs.classes import classes_of, labels_named
 from fastroc.inputs.keys.values import Key, KeyType, key_of, taken
 from fastroc.inputs.labels import Locator
 from fastroc.inputs.parts import Part
-from fastroc.inputs.values import Values, labels_of, numbers_of
+from fastroc.inputs.scale import ScoreType
+from fastroc.inputs.values import Values, labels_of, numbers_of, ranks_of
 from fastroc.inputs.widening import distinct, widened, widened_labels
 from fastroc.kernels.count.checks import are_weights, has_nan
 
@@ -45,7 +46,7 @@ class Rows(NamedTuple):
 
     positive: Array  # bool
     scores: list[Array]  # float64, float32, int64, int32 or uint64; no NaN
-    types: list[str]  # the scores' types before widening
+    types: list[ScoreType]
     weights: Array | None  # float64
     keys: list[Key]  # for a `ClassKey`, each row's position in `classes`
     labels: list[Any]  # the labels seen
@@ -92,16 +93,16 @@ class Rows(NamedTuple):
 
 
 def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
-    """Apply the rules for missing values, labels and weights to a part with at least one row."""
+    """Apply the rules for missing values, labels and weights to a part."""
     count = len(titles.scores)
     absent: list[tuple[Array, str, str]] = []
     scores, types, weights = [], [], None
     for column, title in zip(part.numbers, titles.scores, strict=False):
-        values = numbers_of(column, title)
+        values, categories = ranks_of(column, title) or (numbers_of(column, title), None)
         data, name = widened(values.data, title)
         _note_absent(values, data, title, absent)
         scores.append(data)
-        types.append(name)
+        types.append(categories or name)
     if titles.weights:
         values = numbers_of(part.numbers[count], titles.weights)
         weights = np.require(values.data, np.float64, ("C", "A"))
@@ -160,7 +161,7 @@ def _keys(
     for number, (key, title) in enumerate(zip(keys, titles, strict=True)):
         if key.missing is not None and isinstance(title, SliceKey):
             gaps = (0 if gaps is None else gaps) | key.missing.astype(np.int64) << number
-        elif key.missing is not None:
+        elif key.missing is not None and key.missing.any():
             absent.append((key.missing, title, key.word))
     return [key.values for key in keys], tuple(key.type for key in keys), gaps
 

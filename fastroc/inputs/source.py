@@ -182,7 +182,7 @@ def checked(part: Part, titles: ColumnTitles, options: Options) -> Rows:
     """A prepared part as a batch, which also counts the rows that are gone already."""
     batch = check(part, titles, options)
     if part.filtered or part.dropped:
-        return batch._replace(dropped=batch.dropped + part.dropped)
+        return batch._replace(filtered=part.filtered, dropped=batch.dropped + part.dropped)
     return batch
 
 

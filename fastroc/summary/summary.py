@@ -103,9 +103,9 @@ class Summary:
 
     @functools.cached_property
     def score_range(self) -> tuple[Any, Any]:
-        """The least and the greatest score."""
+        """The least and the greatest score; of categories, their ranks."""
         (last,) = self.map(_last_key, [len(self) - 1])
-        ends = self.scale.score(self.store.firsts[0]), self.scale.score(last)
+        ends = self.scale.scores(np.array([self.store.firsts[0], last], np.int64)).tolist()
         return min(ends), max(ends)
 
     def block_reaching(self, pos: float, neg: float, amount: float) -> int:

@@ -59,6 +59,9 @@ class MeanLoss(Mean):
     def remarks(self) -> tuple[str, ...]:
         return ("undefined: the scores are not probabilities of the positive class, in [0, 1]",)
 
+    def require_fitting(self, scale: Scale) -> None:
+        scale.require_numbers("a loss of probabilities")
+
     def partial(self, block: Segments) -> Partial:
         most = block.at(block.scores, block.starts[:-1], 0)
         least = block.at(block.scores, block.starts[1:] - 1, 0)
@@ -122,6 +125,7 @@ class Ratio(Figure):
 
 def require_probabilities(summary: Summary, figure: str, scale: float = 1) -> None:
     summary.require_mass()
+    summary.scale.require_numbers(figure)
     if summary.scale.direction != "higher":
         raise InputError(
             f"{figure} needs the probability of the positive class, which a score with ",

@@ -10,6 +10,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.figures.figure import register
 from fastroc.figures.probability import Mean
+from fastroc.inputs.scale import Scale
 from fastroc.summary.segments import Segments
 
 
@@ -18,6 +19,9 @@ class MeanScore(Mean):
     @property
     def limits(self) -> tuple[float, float]:
         return -math.inf, math.inf
+
+    def require_fitting(self, scale: Scale) -> None:
+        scale.require_numbers("the mean score")
 
     def of_rows(self, block: Segments) -> tuple[Array, Array]:
         return np.where(block.pos > 0, block.scores, 0), np.where(block.neg > 0, block.scores, 0)

@@ -46,7 +46,7 @@ class Collector:
         self.options, self.budget, self.expected_rows = options, budget, expected_rows or 0
         self.metadata = metadata  # as of the last flush; the next four are always current
         self.scale, self.weighted = metadata.scale, metadata.weighted
-        self.rows = self.dropped = 0
+        self.rows = self.dropped = self.filtered = 0
         self.buffer, self.sorted_runs = Buffer(), SortedRuns(options, budget)
         self.sketch: Sketch | None = None
 
@@ -65,6 +65,7 @@ class Collector:
             self._append(scores, positive, weights)
         self.rows += len(scores)
         self.dropped += batch.dropped
+        self.filtered += batch.filtered
 
     def add_plain(self, labels: Array, scores: Array, classes: tuple[float, float]) -> bool:
         """Add unchecked rows at once, if they are just like the earlier ones and there is room."""
@@ -126,6 +127,7 @@ class Collector:
             weighted=self.weighted,
             rows=self.rows,
             dropped=self.dropped,
+            filtered=self.filtered,
             positive_rows=self.metadata.positive_rows + buffer.front,
             negative_rows=self.metadata.negative_rows + buffer.filled - buffer.front,
         )
@@ -188,6 +190,7 @@ class Collector:
             self.metadata.rows,
             self.metadata.dropped,
         )
+        self.filtered = self.metadata.filtered
         return _conversion(metadata.scale, self.scale)
 
     def summary(self, labels: Labels | None = None) -> Summary:

@@ -42,11 +42,12 @@ class _Tally:
         self.table = np.zeros(self.fields * slots, np.int64)
         self.room = self.capacity = slots * 5 // 8
         self.scales: set[Scale] = set()
-        self.dropped = 0
+        self.dropped = self.filtered = 0
 
     def add(self, batch: Rows) -> None:
         scores, state = batch.scores[0], (self.table, self.room)
         self.dropped += batch.dropped
+        self.filtered += batch.filtered
         if not len(scores):
             return
         self.scales.add(scale := Scale.of(scores, batch.types[0], self.direction))
@@ -118,6 +119,7 @@ def tallied(source: Source, metadata: Metadata, sample: Array) -> Summary | None
         labels=source.labels,
         rows=positives + negatives,
         dropped=sum(each.dropped for each in tallies),
+        filtered=sum(each.filtered for each in tallies),
         positive_rows=positives,
         negative_rows=negatives,
     )
