@@ -53,6 +53,9 @@ def test_every_way_gives_the_same_bits_on_many_rows(shape, positives):
     assert fastroc.roc_auc(labels, scores, threads=1) == auc
     assert fastroc.roc_auc(labels, scores, threads=3) == auc
     assert fastroc.roc(labels, scores).auc() == auc
+    for max_fpr, direction in [(0.03, "higher"), (0.6, "lower")]:
+        partial = fastroc.roc(labels, scores, direction=direction).auc(max_fpr)
+        assert fastroc.roc_auc(labels, scores, max_fpr=max_fpr, direction=direction) == partial
     assert fastroc.roc_auc(labels, scores, memory="8MiB") == auc
     assert fastroc.roc_auc(labels, scores, sample_weight=np.full(ROWS, 2.0)) == auc
     assert fastroc.roc(labels, scores, sample_weight=np.full(ROWS, 2.0)).auc() == auc

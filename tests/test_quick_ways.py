@@ -34,7 +34,12 @@ def outcome(call):
 
 def described(roc):
     counts = roc._summary.metadata, roc.positives, roc.negatives, roc.classes
-    return counts, [column.tolist() for column in roc.curve()], roc.overview()[:4]
+    return (
+        counts,
+        [(each.dtype, each.tolist()) for each in roc.curve()],
+        roc.overview()[:4],
+        roc.average_precision(),
+    )
 
 
 # Each holds the arguments, the keywords, and whether the short way takes them.

@@ -86,9 +86,15 @@ def roc_auc(
             request = Request(flat[0], {"y_score": flat[1]}, flat[2])
         elif many := tasks.Tasks.of(y_true, y_score, data, options):
             return many.mean(many.summaries(sample_weight, data, options), average, max_fpr)
-    if max_fpr is not None or distributed_job(request, options):
+    if distributed_job(request, options):
         return _rocs(request, options)[0].auc(max_fpr)
-    return auc_of_source(Source(request, options))
+    if (
+        average is None
+        and max_fpr
+        and (few := small.summary(y_true, y_score, sample_weight, data, options))
+    ):
+        return Roc(few).auc(max_fpr)
+    return auc_of_source(Source(request, options), max_fpr)
 
 
 @documented

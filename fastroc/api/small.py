@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from fastroc.core.options import Options
 from fastroc.figures import area
-from fastroc.inputs.plain import NUMBER_LABELS, SCORES, plain_classes, plain_columns
+from fastroc.inputs.plain import NUMBERS, SCORES, plain_classes, plain_columns
 from fastroc.kernels.count.pairs import small_auc
 from fastroc.summary.build import building, small
 from fastroc.summary.summary import Summary
@@ -25,7 +23,7 @@ def auc(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) ->
         return None
     labels, scores = columns
     higher = options.direction == "higher"
-    if not (higher and options.pos_label is None and labels.dtype in NUMBER_LABELS):
+    if not (higher and options.pos_label is None and labels.dtype in NUMBERS):
         if (classes := plain_classes(labels, options.pos_label)) is None:
             return None
         labels = classes[0] if higher else ~classes[0]
@@ -35,17 +33,7 @@ def auc(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) ->
 
 def summary(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) -> Summary | None:
     given = [y_true, y_score] if weights is None else [y_true, y_score, weights]
-    columns = _is_usual(options) and plain_columns(given, data, small.MOST_ROWS)
-    if not columns or columns[1].dtype not in SCORES:
-        return None
-    if weights is not None:
-        if columns[2].dtype not in NUMBER_LABELS:
-            return None
-        weights = np.asarray(columns[2], np.float64)
-    if (classes := plain_classes(columns[0], options.pos_label)) is None:
-        return None
-    name = None if data is None else y_score
-    return small.small_summary(classes[0], columns[1], weights, classes[1], options, name)
+    return small.small_summary(given, data, options) if _is_usual(options) else None
 
 
 def _is_usual(options: Options) -> bool:

@@ -7,24 +7,32 @@ import math
 import numpy as np
 
 from fastroc.figures.area import auc, auc_of_pairs
+from fastroc.figures.partial_area import partial_auc
 from fastroc.inputs.source import Source
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import Mass, running
 from fastroc.summary.build import building, ranged
 from fastroc.summary.build.tallied import has_few_scores
 from fastroc.summary.metadata import Metadata
-from fastroc.summary.summary import require_classes, require_finite
+from fastroc.summary.summary import Summary, require_classes, require_finite
 
 
-def auc_of_source(source: Source) -> float:
+def auc_of_source(source: Source, max_fpr: float | None = None) -> float:
     sample, weighted = building.sample_of(source), source.titles.weights
-    if sample is not None and ranged.fits(source, sample):
-        if weighted:
+    whole = max_fpr in (None, 1)
+    if sample is not None and ranged.fits(source, sample, sorting=not whole):
+        if weighted and max_fpr is None:
             return _auc_of_ranges(*ranged.weighted_ranges(source, sample))
-        if not has_few_scores(sample, source.rows or 0):
+        if not (weighted or has_few_scores(sample, source.rows or 0)):
+            if max_fpr is not None and not whole:
+                return auc_up_to(ranged.summary_up_to(source, sample, max_fpr), max_fpr)
             pairs, total = ranged.ordered_pairs(source, sample)
             return auc_of_pairs(pairs, *total)
-    return auc(building.summarise(source, sample=sample)[0])
+    return auc_up_to(building.summarise(source, sample=sample)[0], max_fpr)
+
+
+def auc_up_to(summary: Summary, max_fpr: float | None) -> float:
+    return auc(summary) if max_fpr is None else partial_auc(summary, "fpr", 0.0, max_fpr, True)
 
 
 def _auc_of_ranges(ranges: list[ranged.RangePairs], metadata: Metadata) -> float:

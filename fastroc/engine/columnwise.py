@@ -11,16 +11,16 @@ import numpy as np
 
 from fastroc.core.options import MIB, Options
 from fastroc.core.types import Array
-from fastroc.engine.bare_auc import auc_of_source
+from fastroc.engine.bare_auc import auc_of_source, auc_up_to
 from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, thread_count
-from fastroc.figures import partial_area
 from fastroc.inputs.source import Request, Source
 from fastroc.inputs.widening import widened
 from fastroc.kernels.count.classes import copy_columns
 from fastroc.kernels.count.pairs import small_auc
 from fastroc.summary.build import building
+from fastroc.summary.build.small import small_summary
 from fastroc.summary.summary import Summary
 
 T = TypeVar("T")
@@ -92,7 +92,9 @@ def _source(positive: Array, scores: Array, weights: Array | None, options: Opti
 
 
 def summary_of(positive: Array, scores: Array, weights: Array | None, options: Options) -> Summary:
-    return building.summarise(_source(positive, scores, weights, options))[0]
+    columns = [positive, scores] if weights is None else [positive, scores, weights]
+    few = small_summary(columns, None, options) if options.pos_label is None else None
+    return few or building.summarise(_source(positive, scores, weights, options))[0]
 
 
 def auc_of(
@@ -103,11 +105,9 @@ def auc_of(
     max_fpr: float | None = None,
 ) -> float:
     """The AUC of checked rows, in which both classes have weight."""
-    if max_fpr is not None:
-        summary = summary_of(positive, scores, weights, options)
-        return partial_area.partial_auc(summary, "fpr", 0, max_fpr, True)
-    if weights is None and len(scores) < (
-        DIRECT_ROWS if options.threads == 1 else building.SAMPLE_FROM
-    ):
+    if max_fpr is not None or weights is not None:
+        if len(scores) < building.SAMPLE_FROM:
+            return auc_up_to(summary_of(positive, scores, weights, options), max_fpr)
+    elif len(scores) < (DIRECT_ROWS if options.threads == 1 else building.SAMPLE_FROM):
         return small_auc(positive if options.direction == "higher" else ~positive, scores)
-    return auc_of_source(_source(positive, scores, weights, options))
+    return auc_of_source(_source(positive, scores, weights, options), max_fpr)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fastroc.figures.figure import Figure, Fit, Partial, added, register, units_of, value_on
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
-from fastroc.kernels.stats.sums import add
+from fastroc.kernels.stats.sums import add, unit_of
 from fastroc.summary.block import Span
 from fastroc.summary.segments import Segments
 from fastroc.summary.store import RunStore
@@ -87,6 +87,15 @@ def _weigh_pairs(
         out[2, s], out[3, s] = _ranks(own_pos, own_neg, above[1, s], units[0, s], units[1, s])
 
 
+@kernel
+def _weigh_whole(pos: Array, neg: Array, pos_unit: float, neg_unit: float) -> float:
+    """What `Auc` gives for one block, in one call."""
+    right, right_lost = _ranks(neg, pos, 0.0, neg_unit, pos_unit)
+    wrong, wrong_lost = _ranks(pos, neg, 0.0, pos_unit, neg_unit)
+    share: float = (right + right_lost) / ((right + right_lost) + (wrong + wrong_lost))
+    return share
+
+
 @helper
 def _ranks(mass: Array, others: Array, start: Any, unit: Any, other_unit: Any) -> Any:
     """Sum each mass times the others' mass before it, ties counting half."""
@@ -121,6 +130,9 @@ def auc(summary: Summary) -> float:
     """On a sketch, pairs in one bucket count half, which gives the middle of the bounds."""
     summary.require_classes()
     store = summary.store
+    if (block := summary.only_block) is not None and summary.metadata.weighted:
+        pos_unit, neg_unit = map(unit_of, summary.total)
+        return _weigh_whole(block.pos, block.neg, pos_unit, neg_unit)
     if isinstance(store, RunStore) and store.is_many_plain_runs and not summary.knows(Auc()):
         return auc_of_pairs(store.twice_ordered_pairs, *summary.total)
     return value_on(summary, Auc())

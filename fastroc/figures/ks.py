@@ -9,6 +9,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.figures.figure import Figure, Fit, Partial, chosen, register
 from fastroc.figures.thresholds.cuts import rate_influences
+from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.summary.segments import Segments
 
 # The largest of many noisy gaps is too large, by about this times noise ** (4/3) / ks ** (1/3),
@@ -27,14 +28,17 @@ class Ks(Figure):
     def partial(self, block: Segments) -> Partial:
         pos, neg = block.total
         if block.weighted or float(pos.max()) * float(neg.max()) >= 2**63:
-            gaps, whole = block.tp / block.spread(pos) - block.fp / block.spread(neg), np.ones(1)
+            gaps = block.tp / block.spread(pos) - block.fp / block.spread(neg)
+            widest = block.largest(np.abs(gaps))
+            gap, whole = block.at(gaps, widest, 0), np.ones(1)
+            rates = np.stack([block.at(block.tp, widest, 0), block.at(block.fp, widest, 0)])
         else:
-            gaps, whole = block.tp * block.spread(neg) - block.fp * block.spread(pos), pos * neg
-        widest = block.largest(np.abs(gaps))
-        gap = block.at(gaps, widest, 0)
-        if block.count == 1 and gap.dtype.kind == "i":  # Python divides large integers exactly
-            gap, whole = gap.astype(object), np.maximum(whole, 1).astype(object)
-        rates = np.stack([block.at(block.tp, widest, 0), block.at(block.fp, widest, 0)])
+            found = np.zeros((3, block.count), np.int64)
+            _find_widest(block.pos, block.neg, block.starts, block.above, block.total, found)
+            widest, rates = found[0], found[1:]
+            gap, whole = rates[0] * neg - rates[1] * pos, pos * neg
+            if block.count == 1:  # Python divides large integers exactly
+                gap, whole = gap.astype(object), np.maximum(whole, 1).astype(object)
         noise = np.sqrt((1 / block.rows).sum(axis=0))
         return (
             (gap / whole).astype(np.float64),
@@ -61,3 +65,25 @@ class Ks(Figure):
 
 
 register("ks", Ks)
+
+
+@kernel
+def _find_widest(
+    pos: Array, neg: Array, starts: Array, above: Array, total: Array, out: Out
+) -> None:
+    """For each segment of whole rows: its first entry with the widest gap, and tp and fp there."""
+    for s in range(len(starts) - 1):
+        tp, fp, positives, negatives = above[0, s], above[1, s], total[0, s], total[1, s]
+        best, widest = starts[s], -1
+        for i in range(starts[s], starts[s + 1]):
+            tp += pos[np.uint64(i)]
+            fp += neg[np.uint64(i)]
+            gap = abs(tp * negatives - fp * positives)
+            # Chosen without a branch, since the widest so far changes at random.
+            wider = -np.int64(gap > widest)
+            best += (i - best) & wider
+            widest = max(widest, gap)
+        out[0, s] = best
+        if best < starts[s + 1]:
+            out[1, s] = above[0, s] + pos[starts[s] : best + 1].sum()
+            out[2, s] = above[1, s] + neg[starts[s] : best + 1].sum()

@@ -9,7 +9,7 @@ import numpy as np
 from fastroc.core.errors import InputError, Option
 from fastroc.figures.figure import Figure, Fit, Partial, added, register, units_of, value_on
 from fastroc.kernels.runtime.jit import Array, Out, kernel
-from fastroc.kernels.stats.sums import add
+from fastroc.kernels.stats.sums import add, unit_of
 from fastroc.summary.block import Span
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
@@ -110,7 +110,12 @@ def _pull(
 def average_precision(summary: Summary) -> float:
     summary.require_exact("the average precision")
     summary.require_classes()
-    return value_on(summary, AveragePrecision())
+    if (block := summary.only_block) is None:
+        return value_on(summary, AveragePrecision())
+    sums, above = np.empty((4, 1)), np.zeros((2, 1), block.pos.dtype)
+    unit, starts = unit_of(summary.total.pos), np.array((0, len(block.pos)))
+    _sum_precisions(block.pos, block.neg, starts, above, np.array((unit,)), sums)
+    return float(min(1.0, (sums.item(0) + sums.item(1)) / (summary.total.pos * unit)))
 
 
 def interpolated_area(summary: Summary) -> float:

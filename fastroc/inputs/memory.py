@@ -12,11 +12,10 @@ import numpy as np
 from fastroc.core.errors import InputError
 from fastroc.inputs.columns import as_column, require_same_index
 from fastroc.inputs.parts import Part
+from fastroc.inputs.plain import NUMBERS, SCORES
 
 PART_ROWS = 1 << 17  # so that a part stays in the cache from its check to its use
 TINY_CHUNK = 1024
-_PLAIN_LABELS = frozenset(map(np.dtype, ["?", "i1", "u1", "i4", "i8", "f4", "f8"]))
-_PLAIN_SCORES = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4"]))
 
 
 def are_plain(labels: Any, scores: Any) -> bool:
@@ -25,8 +24,8 @@ def are_plain(labels: Any, scores: Any) -> bool:
         type(labels) is type(scores) is np.ndarray
         and labels.ndim == scores.ndim == 1
         and len(labels) == len(scores)
-        and labels.dtype in _PLAIN_LABELS
-        and scores.dtype in _PLAIN_SCORES
+        and labels.dtype in NUMBERS
+        and scores.dtype in SCORES
         and labels.flags.c_contiguous
         and scores.flags.c_contiguous
     )

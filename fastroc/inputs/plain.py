@@ -17,7 +17,7 @@ from fastroc.inputs.labels import Labels, plain_label
 from fastroc.inputs.two_labels import two_texts
 from fastroc.kernels.count.checks import mark_first_label
 
-NUMBER_LABELS = frozenset(map(np.dtype, ["?", "i1", "u1", "i4", "i8", "f4", "f8"]))
+NUMBERS = frozenset(map(np.dtype, ["?", "i1", "u1", "i4", "i8", "f4", "f8"]))
 SCORES = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4"]))
 _POLARS_NUMBERS = {"Boolean", "Int8", "UInt8", "Int32", "Int64", "Float32", "Float64"}
 
@@ -64,7 +64,7 @@ def _kind_of(given: type) -> str:
 
 def plain_classes(labels: Array, pos_label: Any) -> tuple[Array, Labels] | None:
     """Which rows are positive, if there are two classes and it is clear which that is."""
-    if labels.dtype in NUMBER_LABELS:
+    if labels.dtype in NUMBERS:
         marks = np.empty(len(labels), bool)
         if (row := mark_first_label(labels, marks)) <= 0:
             return None

@@ -36,10 +36,12 @@ class Store(Protocol):
 class OneBlock:
     """The store of a summary that is small by construction."""
 
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: Block, total: Mass | None = None) -> None:
         self.block, self.entries = block, len(block.keys)
         self.firsts = (block.keys if block.firsts is None else block.firsts)[:1]
-        self.masses = np.array([[block.pos.sum(), block.neg.sum()]])[: len(self.firsts)]
+        self.masses = np.array([tuple(total or (block.pos.sum(), block.neg.sum()))])[
+            : len(self.firsts)
+        ]
 
     def map(
         self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, BlockPosition]]
@@ -54,13 +56,23 @@ class Summary:
         self.metadata, self.scale, self.store, self.budget = metadata, metadata.scale, store, budget
         self.options = options
         self.level = level  # of a sketch's buckets; 0 is exact
-        masses = np.concatenate([np.zeros((1, 2), store.masses.dtype), store.masses])
-        # A row for the top of each block, and one for the end.
-        self.above = np.stack([running(side) for side in masses.T], axis=1)
-        self.below = np.stack([running(s[::-1])[::-1] for s in np.roll(masses, -1, 0).T], axis=1)
-        self.total = Mass(*self.above[-1].tolist())
+        self.total = Mass(*(store.masses if len(store.masses) == 1 else self.above)[-1].tolist())
         require_finite(self.total)
         self._parts: dict[Any, list[Any]] = {}
+
+    @functools.cached_property
+    def above(self) -> Array:
+        """Each class's mass above the top of each block, and above the end."""
+        return _from_the_top(self.store.masses)
+
+    @functools.cached_property
+    def below(self) -> Array:
+        return _from_the_top(self.store.masses[::-1])[::-1]
+
+    @property
+    def only_block(self) -> Block | None:
+        """The whole summary, if it is at hand as one block. Small calls then skip `map`."""
+        return self.store.block if isinstance(self.store, OneBlock) else None
 
     @property
     def totals(self) -> Array:
@@ -135,6 +147,13 @@ class Summary:
                 f"an approximate summary cannot give {figure}: build it without ",
                 Option("approximate", True),
             )
+
+
+def _from_the_top(masses: Array) -> Array:
+    totals = np.zeros((len(masses) + 1, 2), masses.dtype)
+    for side in (0, 1):
+        totals[1:, side] = running(masses[:, side])
+    return totals
 
 
 def require_finite(masses: Iterable[float]) -> None:

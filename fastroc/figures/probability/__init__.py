@@ -10,6 +10,8 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
 from fastroc.figures.figure import Better, Figure, Fit, Partial, added
 from fastroc.inputs.scale import Scale
+from fastroc.kernels.runtime.jit import Out, kernel
+from fastroc.kernels.stats.sums import add
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
@@ -35,8 +37,13 @@ class Mean(Figure):
         raise NotImplementedError
 
     def partial(self, block: Segments) -> Partial:
-        (on_pos, on_neg), rows = self.of_rows(block), block.spread(block.total.sum(axis=0))
-        return block.sums(block.pos / rows * on_pos + block.neg / rows * on_neg)
+        sums, rows = np.empty((2, block.count)), block.total.sum(axis=0).astype(np.float64)
+        on_pos, on_neg = (
+            np.ascontiguousarray(np.broadcast_to(each, len(block.pos)), np.float64)
+            for each in self.of_rows(block)
+        )
+        _sum_shares(block.pos, block.neg, on_pos, on_neg, block.starts, rows, sums)
+        return sums[0], sums[1]
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         return Fit(added(*parts), basis=np.ones(total.shape))
@@ -45,6 +52,19 @@ class Mean(Figure):
         mean, rows = block.spread(fit.value), block.spread(block.total.sum(axis=0))
         on_pos, on_neg = self.of_rows(block)
         return (on_pos - mean) / rows, (on_neg - mean) / rows
+
+
+@kernel
+def _sum_shares(
+    pos: Array, neg: Array, on_pos: Array, on_neg: Array, starts: Array, rows: Array, out: Out
+) -> None:
+    """As `Segments.sums`, of what the entries add to each segment's mean."""
+    for s in range(len(rows)):
+        total, lost, count = 0.0, 0.0, rows[s]
+        for entry in range(starts[s], starts[s + 1]):
+            i = np.uint64(entry)
+            total, lost = add(total, lost, pos[i] / count * on_pos[i] + neg[i] / count * on_neg[i])
+        out[0, s], out[1, s] = total, lost if np.isfinite(total) else 0.0
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,9 @@ class LogLoss(MeanLoss):
         return 0.0, math.inf
 
     def of_rows(self, block: Segments) -> tuple[Array, Array]:
-        on_pos = np.log(np.where(block.pos > 0, block.scores, 1))
-        return -on_pos, -np.log1p(np.where(block.neg > 0, -block.scores, 0))
+        # Where a class has no rows, its probability counts as 1. `np.where` is five times slower.
+        on_pos = np.log(np.maximum(block.scores, block.pos == 0))
+        return -on_pos, -np.log1p(-block.scores * (block.neg > 0))
 
 
 register("log_loss", LogLoss)

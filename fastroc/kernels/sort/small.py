@@ -59,16 +59,17 @@ count_entries.call_steps = LOOP_STEPS
 @kernel
 def weigh_entries(
     packed: Out, row_keys: Array, weights: Array, keys: Out, masses: Out
-) -> tuple[int, int, int]:
+) -> tuple[int, int, int, float, float]:
     """As `count_entries`. `masses` gets each class's sums of weights, then of their squares.
 
-    Returns the entries (0 also for a bad weight), and each class's rows that weigh something.
+    Returns the entries (0 also for a bad weight), each class's rows that weigh something, and each
+    class's mass.
     """
     good, rows = True, len(packed)
     for i in range(rows):
         good &= (weights[i] >= 0) & (weights[i] < np.inf)
     if not (good and _put_in_order(packed, row_keys, keys)):
-        return 0, 0, 0
+        return 0, 0, 0, 0.0, 0.0
     mask = (2 << bit_length(rows)) - 1
     entries = positives = weighing = i = 0
     while i < rows:
@@ -102,7 +103,11 @@ def weigh_entries(
         masses[2, at], masses[3, at] = pos_squares, neg_squares
         entries += np.int64(pos + neg != 0)
         i = end
-    return entries, positives, weighing - positives
+    pos = neg = pos_lost = neg_lost = 0.0
+    for entry in range(entries):
+        pos, pos_lost = add(pos, pos_lost, masses[0, entry])
+        neg, neg_lost = add(neg, neg_lost, masses[1, entry])
+    return entries, positives, weighing - positives, pos + pos_lost, neg + neg_lost
 
 
 weigh_entries.call_steps = LOOP_STEPS

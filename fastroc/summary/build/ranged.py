@@ -30,11 +30,15 @@ from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary, require_classes
 
 WEIGHTED_ROW_BYTES = 64  # if most rows fall in one range
+SORTED_ROW_BYTES = 16
 
 
-def fits(source: Source, sample: Array) -> bool:
+def fits(source: Source, sample: Array, sorting: bool) -> bool:
+    """Whether the scattered rows fit in memory; if `sorting`, with a sorted copy beside them."""
     rows, size = source.rows or 0, WEIGHTED_ROW_BYTES if source.titles.weights else sample.itemsize
-    return rows <= MOST_ROWS and rows * size <= 2 * source.budget.share
+    return (
+        rows <= MOST_ROWS and rows * (size + SORTED_ROW_BYTES * sorting) <= 2 * source.budget.share
+    )
 
 
 def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass]:
