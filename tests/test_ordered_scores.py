@@ -42,6 +42,7 @@ def test_tables_and_figures_name_the_categories():
     assert roc.measures("tp", thresholds=["sure", "no"])["tp"].to_pylist() == [2, 4]
     assert roc.gains(8)["threshold"].to_pylist() == ORDER[::-1]
     assert (roc.best_threshold().threshold, roc.equal_error_rate().threshold) == ("sure", "likely")
+    assert fastroc.Roc(roc._summary.ranked()).curve().thresholds.tolist() == [np.inf, 4, 3, 2, 1]
     assert roc.auc_interval() == fastroc.roc(Y, RANKS).auc_interval()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -78,6 +79,14 @@ class Summary:
     def totals(self) -> Array:
         """`total`, as figures take it."""
         return np.ascontiguousarray(self.above[-1:].T)
+
+    def ranked(self) -> Summary:
+        """The same rows with numbers as scores: ordered categories become their ranks, from 1."""
+        if not self.scale.categories:
+            return self
+        scale = dataclasses.replace(self.scale, categories=None)
+        metadata = dataclasses.replace(self.metadata, scale=scale)
+        return Summary(metadata, self.store, self.options, self.budget, self.level)
 
     def __len__(self) -> int:
         return len(self.store.firsts)
