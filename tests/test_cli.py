@@ -137,7 +137,13 @@ def test_compare(run, cancer_csv):
     names = ["forest", "neighbours"]
     table = fastroc.compare("diagnosis", names, data=cancer_csv, pos_label="malignant")
     assert [row] == table.to_pylist()
-    assert "bootstrap" in run("compare CANCER --score forest --score logistic --max-fpr 0.1").out
+    line = "compare CANCER --score forest --score neighbours"
+    assert "DeLong" in run(line).out
+    assert "bootstrap" in run(f"{line} --max-fpr 0.1 --resamples 50").out
+    (row,) = run(f"{line} --figure partial_auc --max-fpr 0.1 --json").json["comparisons"]
+    part = {"figure": "partial_auc", "fpr": (0, 0.1), "standardize": True}
+    table = fastroc.compare("diagnosis", names, data=cancer_csv, pos_label="malignant", **part)
+    assert row == pytest.approx(table.to_pylist()[0])
     run("eval CANCER --score forest --score logistic --save out.roc")
     assert "Unpaired" in run("compare out.forest.roc out.logistic.roc --unpaired").out
 
@@ -183,7 +189,7 @@ def test_pictures(run, tmp_path):
 @pytest.mark.parametrize("command", ["eval", "curve", "merge", "compare", "gate", "report"])
 def test_help_has_an_example_and_the_shared_flags(run, command):
     text = run(f"{command} --help").out
-    assert text.rpartition("╯")[2].split()[:3] == ["Example:", "fastroc", command]
+    assert text.rpartition("\n\n")[2].split()[:3] == ["Example:", "fastroc", command]
     assert "Resources" in text
     assert "<bool>" not in text + run("--help").out
 

@@ -61,7 +61,7 @@ def test_a_crash_is_not_a_failed_gate(run, monkeypatch, fault):
         raise fault
 
     monkeypatch.setattr("fastroc.cli.inputs.list_files", crash)
-    monkeypatch.setattr(sys, "stdout", sys.stdout)  # which typer replaces after a broken pipe
+    monkeypatch.setattr(sys, "stdout", sys.stdout)  # which click replaces after a broken pipe
     monkeypatch.setattr(sys, "stderr", sys.stderr)
     ran = run("gate a.csv --label y --score s --min-auc 0.5")
     assert ran.status == 3

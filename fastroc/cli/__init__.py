@@ -34,7 +34,7 @@ def _status() -> int:
             app(prog_name="fastroc")
         finally:
             flush()
-    except SystemExit as stop:  # typer gives status 1 to failures of its own
+    except SystemExit as stop:  # click gives status 1 to failures of its own
         return stop.code if isinstance(stop.code, int) and stop.code != GATE_FAILED else CRASHED
     except GateFailed:
         return GATE_FAILED

@@ -1,68 +1,43 @@
-"""The commands, and their help."""
+"""The list of commands. Only the one that is run is imported."""
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+import importlib
 
-import typer
-from typer.core import TyperCommand, TyperGroup
+import click
 
 import fastroc
-from fastroc.cli.commands import compare, curve, evaluate, gate, merge, report, warm_up
-from fastroc.cli.flags import switch
-from fastroc.cli.printing.terminal import say
+from fastroc.cli.declaring import Command
 
-COMMANDS = {
-    "eval": evaluate,
-    "compare": compare,
-    "gate": gate,
-    "curve": curve,
-    "report": report,
-    "merge": merge,
-    "warm-up": warm_up,
+# Each command's module has a function `run` and an `EXAMPLE`.
+MODULES = {
+    "eval": "evaluate",
+    "compare": "compare",
+    "gate": "gate",
+    "curve": "curve",
+    "report": "report",
+    "merge": "merge",
+    "warm-up": "warm_up",
 }
 
 
-def _without_type(help_option: Any) -> Any:
-    if help_option is not None:
-        help_option.metavar = ""
-    return help_option
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in MODULES:
+            return None
+        module = importlib.import_module(f"fastroc.cli.commands.{MODULES[cmd_name]}")
+        return Command(cmd_name, module.run, module.EXAMPLE)
 
 
-class _Command(TyperCommand):
-    def get_help_option(self, ctx: Any) -> Any:
-        return _without_type(super().get_help_option(ctx))
-
-
-class _Group(TyperGroup):
-    def get_help_option(self, ctx: Any) -> Any:
-        return _without_type(super().get_help_option(ctx))
-
-
-app = typer.Typer(
-    cls=_Group,
-    help="Exact ROC curves, AUC and confusion tables for score files of any size.",
+@click.group(
+    cls=_Commands,
     epilog="Exit status: 0 done, 1 a gate failed, 2 bad input or usage, 3 a crash.\n\n"
-    f"Example: {evaluate.EXAMPLE}",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    "\b\nExample:\n  fastroc eval scores.parquet --label clicked --score probability",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for name, module in COMMANDS.items():
-    app.command(name, cls=_Command, epilog=f"Example: {module.EXAMPLE}")(module.run)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        say(f"fastroc {fastroc.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, switch("Options", "--version", "Show the version.", callback=_show_version)
-    ] = False,
-) -> None:
-    pass
+@click.version_option(fastroc.__version__, message="fastroc %(version)s")
+def app() -> None:
+    """Exact ROC curves, AUC and confusion tables for score files of any size."""

@@ -8,24 +8,23 @@ import functools
 import os
 from typing import Annotated, Any, Literal
 
-import typer
-
 import fastroc
 from fastroc.api import summaries
-from fastroc.api.listing import File, is_summary, list_files
-from fastroc.cli.flags import COLUMNS, flag
+from fastroc.api.lookups import File, class_files, is_summary, list_files, named_scores
+from fastroc.cli.flags import COLUMNS, ROWS, argument, flag
 from fastroc.cli.printing.terminal import counted, flush, note
 from fastroc.cli.reading import Reading
 from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Options
 
 
 @dataclasses.dataclass(kw_only=True)
 class Inputs(Reading):
     paths: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="FILE...",
-            help="Parquet, CSV, Arrow, JSON, .xlsx, .npy, .npz or zip files; folders, globs, "
+        argument(
+            "FILE...",
+            "Parquet, CSV, Arrow, JSON, .xlsx, .npy, .npz or zip files; folders, globs, "
             "URIs or tables; - for standard input; or saved summaries (not from a pipe).",
         ),
     ] = None
@@ -33,7 +32,8 @@ class Inputs(Reading):
         str | None, flag(COLUMNS, "COLUMN", "The true classes, by name or by position from 0.")
     ] = None
     score: Annotated[
-        list[str] | None, flag(COLUMNS, "COLUMN", "A model's scores. Repeat for more.")
+        list[str] | None,
+        flag(COLUMNS, "COLUMN", "A model's scores, or a pattern such as 'm_*'. Repeat for more."),
     ] = None
     weight: Annotated[
         str | None, flag(COLUMNS, "COLUMN", "The rows' weights.", "--weight", "--sample-weight")
@@ -50,16 +50,41 @@ class Inputs(Reading):
         Literal["higher", "lower"] | None,
         flag(COLUMNS, "higher|lower", "Which scores mean positive. The default is higher."),
     ] = None
+    join: Annotated[
+        list[str] | None, flag(ROWS, "FILE", "Take further columns from this table. Needs --on.")
+    ] = None
+    on: Annotated[
+        list[str] | None,
+        flag(ROWS, "COLUMN", "The id that both tables have; id=key if their names differ."),
+    ] = None
+    positives: Annotated[
+        list[str] | None,
+        flag(ROWS, "FILE", "The positives' scores, in place of FILE and --label."),
+    ] = None
+    negatives: Annotated[list[str] | None, flag(ROWS, "FILE", "The negatives' scores.")] = None
 
     def __post_init__(self) -> None:
+        if self.positives or self.negatives:
+            if self.paths or self.label or self.pos_label:
+                raise InputError(
+                    "--positives and --negatives name the files and their classes: "
+                    "leave out other files, --label and --pos-label"
+                )
+            self.label, self.score = "label", self.score or ["score"]
         self._loaded: dict[str, list[File]] = {}
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return super().keywords | self.given("weight_kind", "pos_label", "direction")
+        keywords = super().keywords | self.given("weight_kind", "pos_label", "direction", "join")
+        if self.on:
+            pairs = (text.partition("=") for text in self.on)
+            keywords["on"] = {own: other or own for own, _, other in pairs}
+        return keywords
 
     @property
     def data(self) -> list[Any]:
+        if self.positives or self.negatives:
+            return class_files(self.positives or [], self.negatives or [])
         if not self.paths:
             raise InputError("name a file to read, or - for standard input")
         return self.paths
@@ -67,12 +92,28 @@ class Inputs(Reading):
     @functools.cached_property
     def files(self) -> list[File]:
         """Every file that the command may read."""
-        return list_files(self.data)
+        return list_files(self.data) + (list_files(self.join) if self.join else [])
 
     @functools.cached_property
     def saved(self) -> bool:
         """Whether the files are saved summaries, and not rows."""
-        return is_summary(self.files[0])
+        saved = is_summary(self.files[0])
+        if saved and (self.positives or self.where or self.join):
+            raise InputError(
+                f"{self.files[0].name} is a saved summary, which holds no rows to choose from "
+                "or to add to: leave out --where, --join and --positives"
+            )
+        return saved
+
+    @property
+    def weights_unexplained(self) -> bool:
+        """Then there can be figures, but no intervals."""
+        return self.weight is not None and self.weight_kind is None
+
+    def score_count(self, *more_scores: str | None) -> int:
+        """How many score columns the names and patterns stand for."""
+        scores, others = self.rows(*more_scores)["scores"], [self.label, self.weight]
+        return len(named_scores(scores, self.data, Options.of(self.keywords), others))
 
     def rows(self, *more_scores: str | None) -> dict[str, Any]:
         """The arguments of a library function that takes rows and several scores."""
@@ -117,7 +158,7 @@ class Inputs(Reading):
         if not all(os.path.isfile(file.name) for file in self.files):
             return None
         states = [(os.path.realpath(f.name), os.stat(f.name).st_mtime_ns) for f in self.files]
-        return repr((states, self.label, os.path.realpath(output)))
+        return repr((states, self.label, self.where, os.path.realpath(output)))
 
     def say_files_read(self) -> None:
         flush()  # a failure to print the result is then the only message

@@ -1,16 +1,20 @@
-"""The files that a command writes."""
+"""Where a command's results go, and in what form."""
 
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import fastroc
-from fastroc.api.listing import File
+from fastroc.api.lookups import File
+from fastroc.api.writing import table_format
+from fastroc.cli.flags import OUTPUT, Json, flag
+from fastroc.cli.printing.page import MarkdownPage, Page
 from fastroc.cli.printing.terminal import flush, writing_result
 from fastroc.core.errors import InputError
 
@@ -18,6 +22,37 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 PICTURES = (".png", ".svg", ".pdf")
+
+
+@dataclasses.dataclass(kw_only=True)
+class Output:
+    format: Annotated[
+        Literal["text", "json", "markdown", "csv"] | None,
+        flag(OUTPUT, "text|json|markdown|csv", "How to print the result. The default is text."),
+    ] = None
+    as_json: Json = False
+    table: Annotated[
+        Path | None,
+        flag(OUTPUT, "FILE", "Also write all that --format csv prints, as CSV or Parquet."),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.format not in (None, "json"):
+            raise InputError(f"--json and --format {self.format} disagree: give one")
+        self.format = "json" if self.as_json else self.format or "text"
+        if str(self.table) == "-":
+            raise InputError("--table names a file: for standard output, use --format csv")
+        table_format(self.table)
+
+    def page(self) -> Page:
+        return MarkdownPage() if self.format == "markdown" else Page()
+
+    def write(self, pieces: Callable[[], Iterable[pa.Table]]) -> None:
+        """Write the command's main table wherever it is asked for."""
+        if self.table:
+            write_table({"": pieces()}, self.table)
+        if self.format == "csv":
+            write_table({"": pieces()}, None)
 
 
 def check_outputs(inputs: Iterable[File], *outputs: Path | None) -> None:
@@ -45,7 +80,7 @@ def write_table(pieces: Mapping[str, Iterable[pa.Table]], path: Path | None) -> 
 
 
 def _is_same(file: File, path: Path) -> bool:
-    if file.filesystem is not None and file.filesystem.type_name != "local":
+    if not file.is_local:
         return False
     with contextlib.suppress(OSError, AttributeError):  # standard input may be closed
         status = os.fstat(sys.stdin.fileno()) if file.path == "-" else os.stat(file.path)

@@ -16,7 +16,6 @@ from fastroc.cli.flags import (
     flag,
     parse_threshold,
     switch,
-    with_flag_groups,
 )
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import PICTURES, check_outputs, write_table
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
 EXAMPLE = "fastroc curve scores.csv --label y --score s --output roc.parquet"
 
 
-@with_flag_groups
 def run(
     inputs: Inputs,
     output: Annotated[

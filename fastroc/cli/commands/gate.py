@@ -2,140 +2,180 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, NamedTuple
+import dataclasses
+import functools
+import math
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Annotated, Any
 
-import fastroc
-from fastroc.cli.flags import CHECKS, Approximate, Json, flag, with_flag_groups
+from fastroc.cli.flags import CHECKS, Approximate, Flag, Level, flag
 from fastroc.cli.inputs import Inputs
+from fastroc.cli.outputs import Output, check_outputs
+from fastroc.cli.printing import from_summaries, slices, verdict
 from fastroc.cli.printing.json_document import print_json
-from fastroc.cli.printing.terminal import say
+from fastroc.cli.slicing import Slicing, distinct_figures, is_same_figure
 from fastroc.cli.status import GateFailed
+from fastroc.cli.summary_checks import check_summaries
 from fastroc.core.errors import InputError
 
-EXAMPLE = "fastroc gate scores.csv --label y --score new --baseline old --margin 0.005"
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+EXAMPLE = "fastroc gate scores.csv --label y --score new --baseline old --margin 0.005 --each city"
 
 
-class Check(NamedTuple):
-    score: str
-    figure: str
-    value: float
-    bound: float | None  # what is judged, where that is not the value
-    minimum: float
-
-    @property
-    def judged(self) -> float:
-        return self.value if self.bound is None else min(self.value, self.bound)
-
-    @property
-    def passed(self) -> bool:
-        return self.judged >= self.minimum and self.bound == self.bound  # NaN never passes
-
-    @property
-    def reason(self) -> str:
-        # Enough digits that a narrow miss does not print as equal.
-        digits = next((d for d in range(6, 17) if round(self.judged, d) != self.minimum), 6)
-        bound = "" if self.bound is None else f"; its lower bound {self.bound:.{digits}f}"
-        verdict = "is at least" if self.passed else "is below"
-        return (
-            f"{self.score}: {self.figure} {self.value:.{digits}f}{bound} {verdict} {self.minimum}"
-        )
+def _check_share(value: float) -> None:
+    if not 0 <= value <= 1:
+        raise InputError(f"this limit lies between 0 and 1, and {value} does not")
 
 
-def _checked_share(value: float | None) -> float | None:
-    if value is not None and not 0 <= value <= 1:
-        raise InputError(f"a gate's limits lie between 0 and 1, and {value} does not")
-    return value
+def _share(text: str) -> Flag:
+    return flag(CHECKS, "SHARE", text, check=_check_share)
 
 
-def _minimum(text: str) -> Any:
-    return flag(CHECKS, "SHARE", text, callback=_checked_share)
+@dataclasses.dataclass(kw_only=True)
+class Checks:
+    baseline: Annotated[
+        str | None,
+        flag(CHECKS, "COLUMN", "Fail if the AUC, or each --figure, is worse than this score's."),
+    ] = None
+    margin: Annotated[
+        list[str] | None,
+        flag(CHECKS, "NUMBER", "How much worse still passes. For one figure, as in brier=0.01."),
+    ] = None
+    min_auc: Annotated[float | None, _share("The least AUC that passes.")] = None
+    min_average_precision: Annotated[float | None, _share("The least average precision.")] = None
+    min_recall: Annotated[float | None, _share("The least recall at --at-fpr.")] = None
+    at_fpr: Annotated[float | None, _share("The highest FPR allowed for --min-recall.")] = None
+    minimum: Annotated[
+        list[str] | None,
+        flag(CHECKS, "FIGURE=NUMBER", "The least of any figure, as in ks=0.4. Repeat for more."),
+    ] = None
+    maximum: Annotated[
+        list[str] | None,
+        flag(CHECKS, "FIGURE=NUMBER", "The most of any figure, as in brier=0.1. Repeat for more."),
+    ] = None
+    confidence: Annotated[
+        float | None,
+        flag(CHECKS, "SHARE", "Pass only what one-sided bounds show to be within the limits."),
+    ] = None
+    min_rows: Annotated[int, flag(CHECKS, "N", "List smaller slices as not judged.")] = 0
+
+    def __post_init__(self) -> None:
+        if (self.min_recall is None) != (self.at_fpr is None):
+            raise InputError("--min-recall and --at-fpr go together")
+        if self.margin and self.baseline is None:
+            raise InputError("--margin needs --baseline")
+        if self.confidence is not None and not 0.5 < self.confidence < 1:
+            raise InputError("--confidence must be between 0.5 and 1, as in 0.95")
+        usual = {
+            "auc": self.min_auc,
+            "average_precision": self.min_average_precision,
+            f"recall@fpr={self.at_fpr}": self.min_recall,
+        }
+        texts = [f"{name}={limit}" for name, limit in usual.items() if limit is not None]
+        self.least = _by_figure("--minimum", texts + (self.minimum or []))
+        self.most = _by_figure("--maximum", self.maximum or [])
+        if not (self.least or self.most or self.baseline):
+            raise InputError("give --baseline, or a limit such as --min-auc or --maximum brier=0.1")
+
+    def margins(self, figures: list[str] | None) -> dict[str, float]:
+        """For each figure that is compared with the baseline's, how much worse it may be."""
+        if self.baseline is None:
+            return {}
+        own = _by_figure("--margin", [text for text in self.margin or [] if "=" in text])
+        *extra, shared = [_number("--margin", t, t) for t in self.margin or [] if "=" not in t] or [
+            0.0
+        ]
+        if extra or min([shared, *own.values()]) < 0:
+            raise InputError("--margin is 0 or more, and is given once for each figure at most")
+        ranked = [name for name in figures or ["auc"] if verdict.better(name) != "neither"]
+        if not (ranked or own):
+            raise InputError("no --figure is better higher or lower: give them limits instead")
+        return {name: own.get(name, shared) for name in distinct_figures([*own, *ranked])}
 
 
-@with_flag_groups
+def _by_figure(name: str, texts: list[str]) -> dict[str, float]:
+    # A figure's name may hold "=" too, as in recall@fpr=0.01=0.8.
+    limits = [(text.rpartition("=")[0], text) for text in texts]
+    for figure, text in limits:
+        if not figure or ("@" in figure and "=" not in figure):
+            raise InputError(f"{name} {text} must be a figure, = and a number, as in auc=0.8")
+    if len(distinct_figures(figure for figure, _ in limits)) < len(limits):
+        raise InputError(f"{name} is given twice for one figure: give it once")
+    return {figure: _number(name, text, text[len(figure) + 1 :]) for figure, text in limits}
+
+
+def _number(name: str, whole: str, text: str) -> float:
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise InputError(f"{name} {whole}: {text!r} is not a finite number")
+
+
 def run(
     inputs: Inputs,
-    min_auc: Annotated[float | None, _minimum("The least AUC that passes.")] = None,
-    min_average_precision: Annotated[
-        float | None,
-        _minimum("The least average precision."),
-    ] = None,
-    min_recall: Annotated[float | None, _minimum("The least recall at --at-fpr.")] = None,
-    at_fpr: Annotated[float | None, _minimum("The highest FPR allowed for --min-recall.")] = None,
-    baseline: Annotated[
-        str | None, flag(CHECKS, "COLUMN", "Fail if the AUC is below this score's.")
-    ] = None,
-    margin: Annotated[float | None, _minimum("How far below the baseline still passes.")] = None,
-    confidence: Annotated[
-        float | None, flag(CHECKS, "SHARE", "Judge one-sided lower bounds, not point figures.")
-    ] = None,
+    checks: Checks,
+    slicing: Slicing,
+    out: Output,
+    level: Level = 0.95,
     approximate: Approximate = False,
-    as_json: Json = False,
 ) -> None:
     """Exit with status 1 unless the scores are good enough."""
-    if (min_recall is None) != (at_fpr is None):
-        raise InputError("--min-recall and --at-fpr go together")
-    if margin is not None and baseline is None:
-        raise InputError("--margin needs --baseline")
-    if {min_auc, min_average_precision, min_recall, baseline} == {None}:
-        raise InputError("give --min-auc, --min-average-precision, --min-recall or --baseline")
-    if confidence is not None and not 0.5 < confidence < 1:
-        raise InputError("--confidence must be between 0.5 and 1, as in 0.95")
-    level = None if confidence is None else 2 * confidence - 1
+    check_outputs(inputs.files, out.table)
+    margins, confidence, baseline = (
+        checks.margins(slicing.figure),
+        checks.confidence,
+        checks.baseline,
+    )
+    limited = [*checks.least, *checks.most]
+    for name in [] if baseline else slicing.figure or []:
+        if not any(is_same_figure(name, other) for other in limited):
+            raise InputError(f"--figure {name} needs a --baseline, a --minimum or a --maximum")
+    if checks.min_rows and not slicing.sliced:
+        raise InputError("--min-rows is for slices: it needs --by or --each")
     if baseline and inputs.saved:
         baseline = inputs.saved_name(baseline)
-    others = [] if baseline is None else [baseline]
-    lows: dict[str, float] = {}
-    if level and others:
-        pairs = fastroc.paired(**inputs.rows(*others))
-        rows = pairs.table(baseline=baseline, level=level, cautious=True).to_pylist()
-        rocs, lows = pairs.rocs, {row["model"]: row["low"] for row in rows}
-    else:
-        rocs = inputs.rocs(*others, approximate=approximate)
-
-    checks = []
-    for name, roc in rocs.items():
-        if name == baseline:
-            continue
-        least = None if roc.exact else roc.auc_bounds()[0]
-        if min_auc is not None:
-            low = roc.auc_interval(level).low if level else least
-            checks.append(Check(name, "AUC", roc.auc(), low, min_auc))
-        if min_average_precision is not None:
-            low = roc.average_precision_interval(level=level).low if level else None
-            value = roc.average_precision()
-            checks.append(Check(name, "average precision", value, low, min_average_precision))
-        if min_recall is not None and at_fpr is not None:
-            low = roc.tpr_interval(at_fpr, level=level, interpolate=False).low if level else None
-            recall = roc.threshold_for(max_fpr=at_fpr).tpr
-            checks.append(Check(name, f"recall (FPR <= {at_fpr})", recall, low, min_recall))
-        if baseline is not None:
-            old, low = rocs[baseline], lows.get(name)
-            if not (roc.exact and old.exact):
-                low = roc.auc_bounds()[0] - old.auc_bounds()[1]
-            if (roc.rows, roc.classes) != (old.rows, old.classes):
-                raise InputError(f"the summaries of {name} and {baseline} are of different rows")
-            gain = round(roc.auc() - old.auc(), 15)  # so that 0.7 - 0.8 meets a margin of 0.1
-            checks.append(Check(name, f"AUC minus {baseline}'s", gain, low, 0 - (margin or 0)))
-    if not checks:
+    if baseline and not inputs.saved and inputs.score_count(baseline) < 2:
         raise InputError("name a --score other than the baseline")
-    _conclude(inputs, checks, _basis(confidence, all(roc.exact for roc in rocs.values())), as_json)
-
-
-def _basis(confidence: float | None, exact: bool) -> str:
-    if confidence is not None:
-        return f"one-sided {confidence * 100:g}% lower bounds"
-    figures = "point figures" if exact else "the sure bounds of approximate point figures"
-    return f"{figures}, with no allowance for sampling error (see --confidence)"
-
-
-def _conclude(inputs: Inputs, checks: list[Check], basis: str, as_json: bool) -> None:
-    passed = all(check.passed for check in checks)
-    if as_json:
-        listed = [c._asdict() | {"passed": c.passed, "reason": c.reason} for c in checks]
-        print_json({"passed": passed, "basis": basis, "checks": listed})
+    needs_rows = slicing.sliced or slicing.cluster or (baseline and confidence)
+    pieces: Callable[[], Iterable[pa.Table]]
+    if (inputs.saved or approximate) and not needs_rows:
+        rocs = inputs.rocs(baseline, approximate=approximate)
+        rows, values = check_summaries(
+            rocs, checks.least, checks.most, margins, baseline, confidence
+        )
+        table = from_summaries.arrow_table(rows)
+        failures = table.filter([not row["passed"] for row in rows])
+        pieces = functools.partial(list, [table])
+        tables: dict[str, Any] = {
+            "table": values,
+            "differences": from_summaries.differences(values, baseline),
+        }
+        exact, size = all(roc.exact for roc in rocs.values()), None
     else:
-        reasons = (f"{'pass' if c.passed else 'FAIL'}  {c.reason}" for c in checks)
-        say(*reasons, f"The gate {'passed' if passed else 'failed'}, judged on {basis}.")
+        if approximate and (slicing.sliced or slicing.cluster):
+            raise InputError("slices and clusters are always exact: leave out --approximate")
+        plain = inputs.weights_unexplained and not (needs_rows or confidence)
+        figures = [*(slicing.figure or []), *limited, *margins]
+        result = slicing.evaluate(
+            inputs, figures, baseline, level=None if plain else level, differences=bool(baseline)
+        )
+        found = result.gate(checks.least, checks.most, margins, confidence, checks.min_rows)
+        pieces, failures = found.iter_tables, found.failures
+        tables = slices.json_tables(result) if out.format == "json" else {}
+        exact, size = True, slices.size_of(result)
+
+    maxima = bool(checks.most) or any(verdict.better(name) != "higher" for name in margins)
+    basis = verdict.basis(confidence, exact, slicing.sliced, maxima)
+    out.write(pieces)
+    if out.format == "json":
+        listed = verdict.json_checks(pieces)
+        print_json({"passed": not len(failures), "basis": basis, "checks": listed, **tables})
+    elif out.format != "csv":
+        verdict.print_verdict(out.page(), pieces(), failures, basis, level, size)
     inputs.say_files_read()
-    if not passed:
+    if len(failures):
         raise GateFailed

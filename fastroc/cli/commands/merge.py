@@ -7,7 +7,7 @@ from typing import Annotated
 
 from fastroc.api.summaries import save_repeatably
 from fastroc.cli import process
-from fastroc.cli.flags import OUTPUT, Json, flag, with_flag_groups
+from fastroc.cli.flags import OUTPUT, Json, flag
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import check_outputs
 from fastroc.cli.printing import findings, findings_text
@@ -19,7 +19,6 @@ from fastroc.core.errors import InputError
 EXAMPLE = "fastroc merge monday.roc tuesday.roc --output week.roc"
 
 
-@with_flag_groups
 def run(
     inputs: Inputs,
     output: Annotated[

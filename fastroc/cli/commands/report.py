@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import fastroc
-from fastroc.cli.flags import FIGURES, OUTPUT, Approximate, Level, flag, with_flag_groups
+from fastroc.cli.flags import (
+    FIGURES,
+    OUTPUT,
+    Approximate,
+    Level,
+    flag,
+    parse_threshold,
+)
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import check_outputs
 from fastroc.cli.printing.terminal import note
@@ -14,10 +21,12 @@ from fastroc.cli.printing.terminal import note
 EXAMPLE = "fastroc report scores.csv --label y --score a --score b --output report.html"
 
 
-@with_flag_groups
 def run(
     inputs: Inputs,
     output: Annotated[Path, flag(OUTPUT, "FILE", "The HTML file to write.", "--output", "-o")],
+    threshold: Annotated[
+        str | None, flag(FIGURES, "SCORE", "The cut at which the page opens.")
+    ] = None,
     scale: Annotated[
         float | None,
         flag(FIGURES, "NUMBER", "The score that means certainty: 100 for percentages."),
@@ -29,6 +38,7 @@ def run(
     """Write an offline page on which anyone can choose a threshold."""
     check_outputs(inputs.files, output)
     given: dict[str, Any] = {"path": output, "scale": scale, "title": title, "level": level}
+    given["threshold"] = parse_threshold(threshold)
     if inputs.saved:
         fastroc.report(None, inputs.rocs(), **given)
     else:

@@ -7,5 +7,5 @@ EXAMPLE = "NUMBA_CACHE_DIR=/opt/kernels fastroc warm-up"
 
 
 def run() -> None:
-    """Compile the kernels now, as when building an image, and print their folder."""
+    """Compile the kernels now, as when building an image."""
     say(str(warm_up()))

@@ -6,6 +6,10 @@ import dataclasses
 from typing import Any
 
 import fastroc
+from fastroc.cli.printing import from_summaries, slices
+from fastroc.cli.slicing import is_same_figure
+
+Score = dict[str, Any]
 
 SHOWN_MEASURES = ("tpr", "fpr", "precision", "npv", "accuracy", "f1", "mcc")
 FIRST_GROUPS = 10
@@ -17,7 +21,7 @@ def totals(name: str, roc: fastroc.Roc) -> dict[str, Any]:
         "name": name,
         "rows": roc.rows,
         "dropped": roc.dropped,
-        "filtered": 0,
+        "filtered": roc.filtered,
         "positives": roc.positives,
         "negatives": roc.negatives,
         "positive_label": positive,
@@ -47,13 +51,13 @@ def figures_of_shard(roc: fastroc.Roc, level: float, only_auc: bool) -> dict[str
 
 def table(confusion: fastroc.Confusion) -> dict[str, Any]:
     fields = ("threshold", "strict", "rule", "tp", "fp", "tn", "fn", *SHOWN_MEASURES)
-    return {field: getattr(confusion, field) for field in fields}
+    return {"slice": slices.ALL} | {field: getattr(confusion, field) for field in fields}
 
 
 def groups(found: fastroc.GroupAucs) -> dict[str, Any]:
     scored = found.groups > found.skipped
     more = max(0, found.groups - FIRST_GROUPS)
-    rest = {"note": f"{more:,} more groups are not in first: --output writes all"} if more else {}
+    rest = {"note": f"{more:,} more groups are not in first: table holds all"} if more else {}
     return {
         "count": found.groups,
         "skipped": found.skipped,
@@ -62,6 +66,40 @@ def groups(found: fastroc.GroupAucs) -> dict[str, Any]:
         "more": more,
         **rest,
     }
+
+
+def add_evaluated(
+    scores: list[Score], result: fastroc.Evaluation, by: bool, clustered: bool
+) -> None:
+    """Add the means over the groups. With clusters, the plain interval would be too narrow."""
+    overall = slices.on_all_rows(result.iter_tables())
+    aucs = {row["model"]: row for row in overall if is_same_figure(row["figure"], "auc")}
+    for score in scores:
+        row = aucs.get(score["name"])
+        if by and row:
+            score["groups"] = groups(result.groups[score["name"]])
+        if clustered and score.get("interval"):
+            if row and row["low"] is not None:
+                score["interval"] |= {name: row[name] for name in ("low", "high", "std_error")}
+            else:
+                score["interval"] = None
+
+
+def value_rows(score: Score, roc: fastroc.Roc) -> list[slices.Row]:
+    """A score's findings as rows of an evaluation's table."""
+    interval, why = score.get("interval"), score.get("no_interval")
+    if "auc_bounds" in score:
+        interval = dict(zip(("low", "high"), score["auc_bounds"], strict=True))
+        why = "approximate: low and high are sure bounds, and no confidence interval"
+    elif score["auc"] is None:
+        why = "one class"
+    rows = [from_summaries.value_row(score["name"], roc, "auc", score["auc"], interval, why)]
+    if (value := score.get("average_precision")) is not None:
+        why = "for its interval, give the rows and --figure average_precision"
+        rows.append(
+            from_summaries.value_row(score["name"], roc, "average_precision", value, note=why)
+        )
+    return rows
 
 
 def document(scores: list[dict[str, Any]]) -> dict[str, Any]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from fastroc.cli.printing.findings import SHOWN_MEASURES
+from fastroc.cli.printing.findings import SHOWN_MEASURES, Score
 from fastroc.cli.printing.page import Page
+from fastroc.cli.printing.slices import rows_used
 from fastroc.cli.printing.terminal import counted, figure, interval, interval_title, note
 from fastroc.core import display
 from fastroc.core.display import amount
-
-Score = dict[str, Any]
 
 
 def print_findings(page: Page, scores: list[Score]) -> None:
@@ -62,11 +61,10 @@ def _class(score: Score, role: str) -> str:
 
 
 def _totals(score: Score) -> str:
-    fates = {"dropped": "dropped as missing", "filtered": "left out by --where"}
-    others = ", ".join(f"{score[key]:,} more {fate}" for key, fate in fates.items() if score[key])
+    rows = rows_used(score["rows"], score["dropped"], score["filtered"])
     classes = (f"{amount(score[f'{r}s'])} {_class(score, r)}" for r in ("positive", "negative"))
     by = ", by weight" if score["weighted"] else ""
-    return f"{counted(score['rows'], 'row')}{others and f' ({others})'}{by}: {', '.join(classes)}"
+    return f"{rows}{by}: {', '.join(classes)}"
 
 
 def _figures(score: Score) -> dict[str, str]:
@@ -102,9 +100,3 @@ def _print_means(page: Page, name: str, groups: dict[str, Any]) -> None:
     )
     counts = f"{counted(groups['count'], 'group')}, {groups['skipped']:,} skipped"
     page.paragraph(f"{name}: {counts} for having one class", f"mean AUC: {means}")
-    if first := groups["first"]:
-        rows = [list(group.values()) for group in first]
-        cells = [[*map(str, row[:-3]), *map(amount, row[-3:-1]), figure(row[-1])] for row in rows]
-        page.table([*list(first[0])[:-1], "AUC"], cells, left=len(rows[0]) - 3)
-    if groups["more"]:
-        page.below(f"and {groups['more']:,} more; --output writes them all")

@@ -2,43 +2,34 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import math
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from fastroc.cli.printing.terminal import write
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-BATCH_ROWS = 1 << 12  # as Python objects, rows take far more room than in Arrow
-
-
-class Records(NamedTuple):
-    """Tables to be written as one list, with an object for each row."""
-
-    pieces: Iterable[pa.Table]
+BATCH_ITEMS = 1 << 10
 
 
 def print_json(document: Mapping[str, Any]) -> None:
+    """A value that is an iterator becomes a list, with a line for each item."""
     for number, (key, value) in enumerate(document.items()):
         write(f"{',' if number else '{'}\n  {json.dumps(key)}: ")
-        if isinstance(value, Records):
-            _print_records(value)
+        if isinstance(value, Iterator):
+            _print_items(value)
         else:
             write(_text(value, indent=2).replace("\n", "\n  "))
     write("\n}\n")
 
 
-def _print_records(records: Records) -> None:
-    before = "[\n    "
-    for piece in records.pieces:
-        for batch in piece.to_batches(BATCH_ROWS):
-            if len(batch):
-                write(before + ",\n    ".join(map(_text, batch.to_pylist())))
-                before = ",\n    "
-    write("[]" if before.startswith("[") else "\n  ]")
+def _print_items(items: Iterator[Any]) -> None:
+    before = "["
+    while batch := list(itertools.islice(items, BATCH_ITEMS)):
+        write(before + ",".join(f"\n    {_text(item)}" for item in batch))
+        before = ","
+    write("[]" if before == "[" else "\n  ]")
 
 
 def _text(value: Any, indent: int | None = None) -> str:

@@ -28,8 +28,9 @@ class Page:
         self.paragraph(text)
 
     def paragraph(self, *lines: str) -> None:
-        self._gap()
-        say(*lines)
+        if lines:
+            self._gap()
+            say(*lines)
 
     def below(self, *lines: str) -> None:
         """Lines that belong to the table above."""
