@@ -47,7 +47,11 @@ class Slicing:
         self, inputs: Inputs, figures: Iterable[str], baseline: str | None, **more: Any
     ) -> fastroc.Evaluation:
         """Read the rows, once."""
-        slices = {"by": self.by or None, "each": self.each or None, "cluster": self.cluster}
+        slices: dict[str, Any] = {
+            "by": self.by or None,
+            "each": self.each or None,
+            "cluster": self.cluster,
+        }
         figures = distinct_figures(figures)
         return fastroc.evaluate(
             **inputs.rows(baseline), figures=figures, baseline=baseline, **slices, **more

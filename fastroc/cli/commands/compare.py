@@ -74,8 +74,8 @@ def run(
         asked: dict[str, Any] = {"figure": heading["figure"], **bootstrap}
         if max_fpr is not None:
             asked |= {"fpr": (0, max_fpr), "standardize": True}
-        rows = inputs.rows(baseline) | {"baseline": baseline, "cluster": slicing.cluster}
-        tests = fastroc.compare(**rows, level=level, **asked).to_pylist()
+        asked |= {"baseline": baseline, "cluster": slicing.cluster}
+        tests = fastroc.compare(**inputs.rows(baseline), level=level, **asked).to_pylist()
         method = "bootstrap" if resampled else "DeLong test" if only_auc else "test"
         _print_tests(out, heading, (figures or ["auc"])[0], f"Paired {method}", tests)
     else:

@@ -56,7 +56,7 @@ class Page:
         console = Console(width=None if sys.stdout.isatty() else 1000)
         with console.capture() as drawn:
             console.print(table)
-        write(drawn.get())
+        write("".join(f"{line.rstrip()}\n" for line in drawn.get().splitlines()))
 
 
 class MarkdownPage(Page):
