@@ -11,6 +11,7 @@ from fastroc.api.comparing import (
     compare_unpaired,
     paired,
 )
+from fastroc.api.drifting import drift
 from fastroc.api.evaluating import evaluate
 from fastroc.api.functions import confusion, roc, roc_auc, rocs
 from fastroc.api.groups import GroupAucs, auc_by_group, aucs_by_group
@@ -35,8 +36,10 @@ from fastroc.curves.binormal import Binormal
 from fastroc.curves.confusion import Confusion
 from fastroc.inference.estimate import Estimate
 from fastroc.inputs.files import SkippedFileWarning, class_files
+from fastroc.results.drift import Drift
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.evaluation.gate import Verdict
+from fastroc.results.overview import Overview
 from fastroc.results.roc import Roc
 from fastroc.views.plots.pictures import plot, plot_folds, report, save_plot
 
@@ -69,11 +72,13 @@ __all__ = [
     "Crossing",
     "Curve",
     "DetCurve",
+    "Drift",
     "Estimate",
     "Evaluation",
     "GroupAucs",
     "InputError",
     "MeanCurve",
+    "Overview",
     "PrecisionRecallCurve",
     "ResultTable",
     "Roc",
@@ -89,6 +94,7 @@ __all__ = [
     "compare",
     "compare_unpaired",
     "confusion",
+    "drift",
     "evaluate",
     "load",
     "load_each",

@@ -62,6 +62,7 @@ RIGHT = {
     "plot_folds": {"rocs": [ROC, ROC]},
     "save_plot": {"rocs": [ROC], "path": "saved.svg"},
     "report": {**SEVERAL, "path": "saved.html"},
+    "drift": {"reference": S, "current": T},
     "power": {"curve": 0.8, "positives": 20, "negatives": 20},
     "sample_size": {"curve": 0.8},
     "write_tables": {"pieces": {"a": [ROC.measures("tpr")]}, "path": "saved.csv"},

@@ -87,7 +87,7 @@ def roc_auc(
         elif many := tasks.Tasks.of(y_true, y_score, data, options):
             return many.mean(many.summaries(sample_weight, data, options), average, max_fpr)
     if distributed_job(request, options):
-        return _rocs(request, options)[0].auc(max_fpr)
+        return rocs_of(request, options)[0].auc(max_fpr)
     if (
         average is None
         and max_fpr
@@ -177,7 +177,7 @@ def roc(
     ):
         return Roc(few)
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
-    return _rocs(request, options, approximate)[0]
+    return rocs_of(request, options, approximate)[0]
 
 
 @documented
@@ -214,10 +214,10 @@ def rocs(
     options = Options.of(keywords)
     named = named_scores(scores, data, options, [y_true, sample_weight])
     request = Request(y_true, named, sample_weight, data=data)
-    return dict(zip(named, _rocs(request, options, approximate), strict=True))
+    return dict(zip(named, rocs_of(request, options, approximate), strict=True))
 
 
-def _rocs(request: Request, options: Options, approximate: bool = False) -> list[Roc]:
+def rocs_of(request: Request, options: Options, approximate: bool = False) -> list[Roc]:
     approximate = require_flag("approximate", approximate)
     if cluster := distributed_job(request, options):
         return list(map(Roc, cluster.summarise(approximate)))

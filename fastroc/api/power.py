@@ -6,16 +6,19 @@ import math
 from numbers import Real
 from typing import Any
 
+from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_choice, require_share
+from fastroc.core.records import SampleSize
 from fastroc.inference import delong
-from fastroc.inference.power import PerRow, SampleSize, Study, binormal_variance
+from fastroc.inference.power import PerRow, Study, binormal_variance
 from fastroc.results.comparison import Comparison
 from fastroc.results.roc import Roc
 
 Sizes = tuple[float, float]
 
 
+@documented
 def power(
     curve: Roc | Comparison | float,
     other: Roc | float | None = None,
@@ -27,10 +30,33 @@ def power(
     alternative: str = "two-sided",
     weight_kind: str | None = None,
 ) -> float:
-    """The chance that a study of this size finds the difference at significance `alpha`.
+    """Return the chance that a study of a given size finds the difference between two AUCs.
 
-    One `Roc` or AUC is tested against 0.5. Two need the `correlation` of their AUCs, which is 0
-    for separate samples; a `Comparison` of two scores knows it. Sizes default to those of `curve`.
+    Parameters
+    ----------
+    curve
+        A pilot: a `Roc`, an expected AUC, or a `Comparison` of two scores.
+    other
+        A second `Roc` or AUC to test against. Without it, one curve is tested against 0.5.
+    correlation
+        Of the two AUCs, which is 0 for separate samples. A `Comparison` knows its own.
+    alpha
+        The significance level of the test.
+    alternative
+        "two-sided" or "one-sided".
+    positives, negatives
+        The study's rows in each class. By default, those of `curve`.
+
+    Raises
+    ------
+    InputError
+        If two curves come without a `correlation`, an AUC without the sizes, or the pilot has
+        sampling weights or clusters.
+
+    Examples
+    --------
+    >>> round(fastroc.power(0.7, positives=30, negatives=30), 2)
+    0.8
     """
     study, sizes = _study(curve, other, correlation, weight_kind)
     if positives is not None or negatives is not None or sizes is None:
@@ -38,6 +64,7 @@ def power(
     return study.power(*sizes, _tail(alpha, alternative))
 
 
+@documented
 def sample_size(
     curve: Roc | Comparison | float,
     other: Roc | float | None = None,
@@ -49,9 +76,37 @@ def sample_size(
     alternative: str = "two-sided",
     weight_kind: str | None = None,
 ) -> SampleSize:
-    """The positives and negatives that give this power, for curves as in `power`.
+    """Return the positives and the negatives that a study needs to find a difference.
 
-    `ratio` is the negatives for each positive: by default that of `curve`, or 1 for an AUC.
+    Parameters
+    ----------
+    curve
+        A pilot: a `Roc`, an expected AUC, or a `Comparison` of two scores.
+    other
+        A second `Roc` or AUC to test against. Without it, one curve is tested against 0.5.
+    correlation
+        Of the two AUCs, which is 0 for separate samples. A `Comparison` knows its own.
+    alpha
+        The significance level of the test.
+    alternative
+        "two-sided" or "one-sided".
+    power
+        The wanted chance of finding it.
+    ratio
+        The negatives for each positive. By default that of `curve`, or 1 for an AUC.
+
+    Raises
+    ------
+    InputError
+        If two curves come without a `correlation`, they do not differ, or the pilot has sampling
+        weights or clusters.
+
+    Examples
+    --------
+    >>> fastroc.sample_size(0.85, 0.8, correlation=0.7, ratio=4)
+    Rows needed, rounded up
+      positives  negatives
+            120        479
     """
     study, sizes = _study(curve, other, correlation, weight_kind)
     if ratio is None:

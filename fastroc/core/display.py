@@ -11,7 +11,7 @@ from typing import Any
 
 Rows = Sequence[Sequence[str]]
 
-_LEAST_DIGITS = 2  # that are shown of a value's distance from 0 or from 1
+_LEAST_DIGITS = 2  # that are shown of a small value
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 # Forges turn these into links, notifications and emoji, even after a backslash.
 _MARKDOWN_MAGIC = re.compile(r"(?<!\w)@\w|#\d|://|www\.|:[\w+-]+:|@[\w-]+\.[A-Za-z]", re.IGNORECASE)
@@ -69,13 +69,13 @@ def _rounded(value: float | None, decimals: int, rounding: str, signed: bool) ->
     sign = "+" if signed and value else ""
     if math.isinf(value):
         return f"{value:{sign}}"
-    if abs(value) >= 1e15:
-        decimals = 0
+    if abs(value) >= 1e15:  # whole, and its shortest text loses nothing
+        return f"{float(value):{sign}}"
     # Going by the shortest text keeps a bound of 0.3 from becoming 0.2999.
     number = Decimal(repr(float(value) + 0.0))
     if 0 < abs(number) < 1:
-        nearest_end = min(abs(number), 1 - abs(number))
-        decimals = max(decimals, _LEAST_DIGITS - 1 - nearest_end.adjusted())
+        off_zero = _LEAST_DIGITS - 1 - abs(number).adjusted()
+        decimals = max(decimals, off_zero, -(1 - abs(number)).adjusted())
     rounded = number.quantize(Decimal(1).scaleb(-decimals), rounding, Context(prec=400))
     if rounded and abs(rounded) < Decimal("1e-6"):
         return f"{rounded:{sign}.{_LEAST_DIGITS - 1}e}"

@@ -2,63 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
-
-import numpy as np
+import math
+from typing import Any, NamedTuple
 
 from fastroc.core.lazy import pa
-from fastroc.core.result import Record, Result
+from fastroc.core.result import Printout, Record, Result
 from fastroc.core.tables import arrow_table, thresholds_for_table
 from fastroc.core.types import Array
 
-# pandas reads any container but a dict as rows, which would transpose a curve. Type checkers are
-# not told, since a curve iterates as a tuple does, and not over its keys.
-if TYPE_CHECKING:
-    _ReadAsColumns = object
-else:
-    _ReadAsColumns = dict
 
+class NamedColumns(Result):
+    """The base of a named tuple of equally long arrays."""
 
-class NamedColumns(Result, _ReadAsColumns):
-    """The base of a dataclass of equally long arrays, which unpacks and indexes as a tuple."""
-
-    def __post_init__(self) -> None:
-        dict.update(self, vars(self))
-
-    def __len__(self) -> int:
-        return len(vars(self))
-
-    def __iter__(self) -> Iterator[Array]:
-        return iter(vars(self).values())
-
-    def __reversed__(self) -> Iterator[Array]:
-        return reversed(vars(self).values())
-
-    @overload
-    def __getitem__(self, place: str | int) -> Array: ...
-    @overload
-    def __getitem__(self, place: slice) -> tuple[Array, ...]: ...
-    def __getitem__(self, place: str | int | slice) -> Array | tuple[Array, ...]:
-        return vars(self)[place] if isinstance(place, str) else tuple(self)[place]
-
-    def __array__(self, dtype: np.dtype[Any] | None = None, copy: bool | None = None) -> Array:
-        return np.array(tuple(self), dtype, copy=copy)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(self)
+    __slots__ = ()
 
     def to_arrow(self) -> pa.Table:
         """Return the columns as a `pyarrow.Table`."""
-        return arrow_table(
-            {name: thresholds_for_table(column) for name, column in vars(self).items()}
-        )
+        columns = self._asdict()  # type: ignore[attr-defined]
+        return arrow_table({name: thresholds_for_table(each) for name, each in columns.items()})
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Curve(NamedColumns):
+class Curve(
+    NamedColumns, NamedTuple("Curve", [("fpr", Array), ("tpr", Array), ("thresholds", Array)])
+):
     """Points of a ROC curve. It unpacks as `fpr, tpr, thresholds`.
+
+    For a frame, call `to_pandas`: `pandas.DataFrame` reads any tuple as rows, not as columns.
 
     Attributes
     ----------
@@ -83,13 +52,15 @@ class Curve(NamedColumns):
     (5, 3)
     """
 
-    fpr: Array
-    tpr: Array
-    thresholds: Array
+    __slots__ = ()
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class PrecisionRecallCurve(NamedColumns):
+class PrecisionRecallCurve(
+    NamedColumns,
+    NamedTuple(
+        "PrecisionRecallCurve", [("precision", Array), ("recall", Array), ("thresholds", Array)]
+    ),
+):
     """Points of a precision-recall curve. It unpacks as `precision, recall, thresholds`.
 
     Attributes
@@ -105,13 +76,12 @@ class PrecisionRecallCurve(NamedColumns):
     array([0. , 0.5, 0.5, 1. , 1. ])
     """
 
-    precision: Array
-    recall: Array
-    thresholds: Array
+    __slots__ = ()
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class DetCurve(NamedColumns):
+class DetCurve(
+    NamedColumns, NamedTuple("DetCurve", [("fpr", Array), ("fnr", Array), ("thresholds", Array)])
+):
     """Points of a detection error trade-off curve. It unpacks as `fpr, fnr, thresholds`.
 
     Attributes
@@ -127,13 +97,12 @@ class DetCurve(NamedColumns):
     array([1. , 0.5, 0.5, 0. , 0. ])
     """
 
-    fpr: Array
-    fnr: Array
-    thresholds: Array
+    __slots__ = ()
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class CostCurve(NamedColumns):
+class CostCurve(
+    NamedColumns, NamedTuple("CostCurve", [("probability_cost", Array), ("cost", Array)])
+):
     """Corners of the cost curve (Drummond and Holte). It unpacks as `probability_cost, cost`.
 
     Attributes
@@ -149,12 +118,12 @@ class CostCurve(NamedColumns):
     {'probability_cost': [0.0, 0.5, 1.0], 'cost': [0.0, 0.25, 0.0]}
     """
 
-    probability_cost: Array
-    cost: Array
+    __slots__ = ()
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class MeanCurve(NamedColumns):
+class MeanCurve(
+    NamedColumns, NamedTuple("MeanCurve", [("fpr", Array), ("tpr", Array), ("std", Array)])
+):
     """The vertical average of several ROC curves. It unpacks as `fpr, tpr, std`.
 
     Attributes
@@ -173,13 +142,13 @@ class MeanCurve(NamedColumns):
     0.2500  0.7500  0.3536
     """
 
-    fpr: Array
-    tpr: Array
-    std: Array
+    __slots__ = ()
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Band(NamedColumns):
+class Band(
+    NamedColumns,
+    NamedTuple("Band", [("fpr", Array), ("tpr", Array), ("low", Array), ("high", Array)]),
+):
     """A ROC curve's height at each FPR, with an interval. It unpacks as `fpr, tpr, low, high`.
 
     Attributes
@@ -196,10 +165,7 @@ class Band(NamedColumns):
     True
     """
 
-    fpr: Array
-    tpr: Array
-    low: Array
-    high: Array
+    __slots__ = ()
 
 
 class NamedFigures(Record):
@@ -248,3 +214,7 @@ class SampleSize(
     """
 
     __slots__ = ()
+
+    def _printout(self) -> Printout:
+        rows = [["", *self._fields], ["", *(f"{math.ceil(rows):,}" for rows in self)]]
+        return Printout("Rows needed, rounded up", rows)

@@ -51,13 +51,20 @@ class Result:
     def _printout(self) -> Printout:
         return table_printout(self._caption(), self.to_arrow())
 
+    def _further_printouts(self) -> list[Printout]:
+        return []
+
     def __repr__(self) -> str:
-        caption, rows, footer, left = self._printout()
-        return display.text_table(caption, rows, footer, left=left)
+        return "\n\n".join(
+            display.text_table(caption, rows, footer, left=left)
+            for caption, rows, footer, left in [self._printout(), *self._further_printouts()]
+        )
 
     def _repr_html_(self) -> str:
-        caption, rows, footer, _ = self._printout()
-        return display.html_table(caption, rows, footer)
+        return "".join(
+            display.html_table(caption, rows, footer)
+            for caption, rows, footer, _ in [self._printout(), *self._further_printouts()]
+        )
 
 
 class Record(Result):

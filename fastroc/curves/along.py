@@ -10,9 +10,6 @@ import numpy as np
 
 from fastroc.core.errors import Option
 from fastroc.core.options import require_count
-from fastroc.core.records import Curve as Curve
-from fastroc.core.records import DetCurve as DetCurve
-from fastroc.core.records import PrecisionRecallCurve as PrecisionRecallCurve
 from fastroc.core.types import Array
 from fastroc.curves.points import Points, points_at
 from fastroc.curves.thinning import thinned_points

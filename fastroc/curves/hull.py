@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from fastroc.core.records import CostCurve as CostCurve
+from fastroc.core.records import CostCurve
 from fastroc.curves.points import Points
 from fastroc.kernels.stats.hull import upper_hull
 from fastroc.kernels.stats.sums import unit_of

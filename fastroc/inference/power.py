@@ -7,18 +7,12 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from fastroc.core.errors import InputError, Option
+from fastroc.core.records import SampleSize
 
 CHANCE_VARIANCE = 0.0792  # `binormal_variance` at an AUC of 0.5, for each class
 
 # What one positive and one negative row add to a variance; more rows divide their part.
 PerRow = tuple[float, float]
-
-
-class SampleSize(NamedTuple):
-    """Not rounded: round each up."""
-
-    positives: float
-    negatives: float
 
 
 def binormal_variance(auc: float) -> PerRow:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
@@ -10,17 +11,19 @@ import numpy as np
 
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
-from fastroc.core.lazy import pa
-from fastroc.core.options import require_count, require_share
-from fastroc.core.result import Result
+from fastroc.core.lazy import mpl_axes, pa
+from fastroc.core.options import require_choice, require_count, require_flag, require_share
+from fastroc.core.result import Printout, Result, left_out_rows
 from fastroc.core.tables import readable
 from fastroc.engine.slices.job import Findings
 from fastroc.engine.slices.scoring import Sliced
 from fastroc.execution.budget import Budget
 from fastroc.figures.area import Auc
 from fastroc.inference.differences import Holm
+from fastroc.results.evaluation import gaps, ranking, typeset
 from fastroc.results.evaluation import gate as gating
 from fastroc.results.evaluation.gate import Verdict
+from fastroc.results.evaluation.ranking import Contest
 from fastroc.results.evaluation.tables import ALL, Plan
 from fastroc.results.groups import GroupAucs
 from fastroc.results.roc import Roc
@@ -163,6 +166,226 @@ class Evaluation(Result):
             int(min_rows),
         )
 
+    def gaps(self, reference: str | None = None, *, min_rows: int = 0) -> pa.Table:
+        """Return how far apart the slices are, for each slicing, model and figure.
+
+        Parameters
+        ----------
+        reference
+            A slice's name, such as "country=DE", to set each other slice of its slicing against.
+            "all" sets every slice against all rows. By default the worst is set against the best.
+        min_rows
+            Smaller slices are left out.
+
+        Returns
+        -------
+        pyarrow.Table
+            Without `reference`: `slicing`, `model`, `figure`, the names of the `worst` and the
+            `best` slice, their `gap` with its interval `low` to `high`, which allows for having
+            picked the extremes, the `ratio` of the smaller value to the greater, `worst_value`,
+            `best_value`, the number of `slices` used, and a `note`.
+            With `reference`: `slicing`, `slice`, `reference`, `model`, `figure`, the `gap` (the
+            slice less the reference) with `low` and `high`, the `ratio` with `ratio_low` and
+            `ratio_high`, `value` and `reference_value`.
+
+        Raises
+        ------
+        InputError
+            If there are no slices, or none is named `reference`.
+
+        Examples
+        --------
+        >>> result = fastroc.evaluate("label", "new", data=frame, figures="auc", by="country")
+        >>> result.gaps()
+        Gaps, with 95% intervals
+        model  figure  worst       best           gap     low    high   ratio
+        new    auc     country=DE  country=US  0.0234  0.0000  0.1320  0.9728
+        """
+        require_count("min_rows", min_rows, 0)
+        if len(self._sliced) < 2:
+            raise InputError(
+                "gaps need slices: evaluate with ", Option("by"), " or ", Option("each")
+            )
+        title = "Gaps" if self.level is None else f"Gaps, with {100 * self.level:g}% intervals"
+        if reference is None:
+            table = gaps.extremes(self._plan, self._sliced[1:], min_rows)
+            hidden = ["slicing", "worst_value", "best_value", "slices"]
+            return readable(
+                table, title, hidden + ["note"] * (table["note"].null_count == len(table))
+            )
+        if not isinstance(reference, str):
+            raise InputError(Option("reference"), " must be a slice's name, such as 'country=DE'")
+        table = gaps.against(self._plan, self._sliced, reference, min_rows)
+        hidden = ["slicing", "reference", "value", "reference_value"]
+        return readable(table, f"{title}: each slice against {reference}", hidden)
+
+    def ranking(self, figure: str = "auc", *, better: str | None = None) -> pa.Table:
+        """Return a leaderboard of the models, with the best on all rows first.
+
+        Parameters
+        ----------
+        figure
+            The name of one of the evaluation's figures.
+        better
+            "higher" or "lower", for a figure that does not know which is, such as a function.
+
+        Returns
+        -------
+        pyarrow.Table
+            `model`, its `value` on all rows, and its `mean_rank` over the slices, where 1 is best.
+            `wins` and `losses` count the models that it surely beats, and is beaten by, on all
+            rows: by the paired tests, after Holm's adjustment. `slice_wins` and `slice_losses`
+            count the same over all slices. With a baseline, only the pairs with it are tested.
+
+        Raises
+        ------
+        InputError
+            If the figure was not evaluated, or neither end of it is better.
+
+        Examples
+        --------
+        >>> fastroc.evaluate("label", ["old", "new"], data=frame, by="country").ranking()
+        Models by auc, with mean ranks over 3 of 3 slices
+        model   value  mean_rank  wins  losses  slice_wins  slice_losses
+        new    0.8480     1.0000     1       0           2             0
+        old    0.8085     2.0000     0       1           0             2
+        """
+        overall, within = self._contests(figure)
+        if better is not None:
+            require_choice("better", better, ("higher", "lower"))
+            overall, within = overall._replace(better=better), within._replace(better=better)
+        elif overall.better == "neither":
+            raise InputError(
+                f"neither end of {figure!r} is known to be better: say which, as with ",
+                Option("better", "higher"),
+            )
+        table, ranked = ranking.ranking(self._sliced, overall, within)
+        if self.slices == 1:
+            return readable(table, f"Models by {figure}", ["slice_wins", "slice_losses"])
+        ranks = f"mean ranks over {ranked:,} of {self.slices - 1:,} slices"
+        return readable(table, f"Models by {figure}, with {ranks}")
+
+    def to_markdown(
+        self, across: str = "figure", *, intervals: bool = True, decimals: int = 4
+    ) -> str:
+        """Return the whole table as Markdown, with the best model in bold.
+
+        A dagger marks a model that was tested against the best, and not shown to be worse.
+
+        Parameters
+        ----------
+        across
+            What gets a column each: "figure", "slice" or "model".
+        intervals
+            Whether each value is followed by its interval.
+        decimals
+            The decimals of each number. One that would look like 0 or 1 gets more.
+
+        Raises
+        ------
+        InputError
+            If `table` does not fit in memory.
+
+        Examples
+        --------
+        >>> print(fastroc.evaluate("label", ["new", "old"], data=frame).to_markdown())
+        | model | auc | average_precision |
+        | :-- | --: | --: |
+        | new | **0.8480** (0.8203 to 0.8721) | **0.7093** (0.6550 to 0.7583) |
+        | old | 0.8085 (0.7776 to 0.8361) | 0.6383 (0.5775 to 0.6949) |
+        <BLANKLINE>
+        95% intervals in brackets. **Bold**: the best model.
+        """
+        return self._typeset(typeset.MARKDOWN, across, intervals, decimals)
+
+    def to_latex(self, across: str = "figure", *, intervals: bool = True, decimals: int = 4) -> str:
+        """Return the whole table as a LaTeX `tabular`, marked as by `to_markdown`.
+
+        Parameters
+        ----------
+        across, intervals, decimals
+            As for `to_markdown`.
+
+        Raises
+        ------
+        InputError
+            If `table` does not fit in memory.
+
+        Examples
+        --------
+        >>> result = fastroc.evaluate("label", ["new", "old"], data=frame, by="country")
+        >>> latex = result.to_latex("slice", intervals=False, decimals=3)
+        >>> print(latex.splitlines()[2])
+        model & figure & all & country=DE & country=FR & country=US ...
+        """
+        return self._typeset(typeset.LATEX, across, intervals, decimals)
+
+    def plot(
+        self,
+        figure: str | None = None,
+        kind: str = "values",
+        ax: mpl_axes.Axes | None = None,
+        *,
+        slicing: str | None = None,
+    ) -> mpl_axes.Axes:
+        """Return matplotlib axes with one figure in each slice, and its interval.
+
+        It is a forest plot, which shows the worst 50 slices if there are more. Where the only key
+        is a date, a time or a number, it is a line with a band.
+
+        Parameters
+        ----------
+        figure
+            The name of one of the evaluation's figures. By default, the first.
+        kind
+            "values", or the "differences" between the models.
+        slicing
+            Draw only this slicing, named by its keys, as "day" or "country, device".
+
+        Raises
+        ------
+        InputError
+            If there is no such figure, slicing or difference, or matplotlib is not installed.
+
+        Examples
+        --------
+        >>> result = fastroc.evaluate("label", ["new", "old"], data=frame, by="country")
+        >>> ax = result.plot("auc", "differences")
+        """
+        from fastroc.views.plots import evaluations
+
+        return evaluations.draw(self, figure, kind, ax, slicing)
+
+    def save_plot(
+        self,
+        path: str | os.PathLike[str],
+        figure: str | None = None,
+        kind: str = "values",
+        *,
+        slicing: str | None = None,
+    ) -> None:
+        """Write what `plot` draws to a file, with no display.
+
+        Parameters
+        ----------
+        path
+            A name that ends in .png, .svg or .pdf.
+        figure, kind, slicing
+            As for `plot`.
+
+        Raises
+        ------
+        InputError
+            If the file's ending is none of those, and wherever `plot` does.
+
+        Examples
+        --------
+        >>> fastroc.evaluate("label", "new", data=frame, by="country").save_plot("slices.svg")
+        """
+        from fastroc.views.plots import canvas
+
+        canvas.save(path, lambda ax: self.plot(figure, kind, ax, slicing=slicing))
+
     @functools.cached_property
     def rocs(self) -> dict[str, Roc]:
         """For each model, the `Roc` of all rows. It needs `keep_rocs`."""
@@ -224,8 +447,60 @@ class Evaluation(Result):
         """
         return self.table
 
-    def _caption(self) -> str:
-        return f"Evaluation of {self.rows:,} rows"
+    def _printout(self) -> Printout:
+        slices = min(self.slices, typeset.slices_to_print(self._plan))
+        caption = f"Evaluation of {self.rows:,} rows"
+        caption += f", with {100 * self.level:g}% intervals" if self.level else ""
+        shown = typeset.figures_printout(
+            caption, self._plan, self._first_slices(slices), self.slices
+        )
+        left_out = left_out_rows(self.dropped, self.filtered)
+        return shown._replace(footer="\n".join(filter(None, [shown.footer, left_out])))
+
+    def _further_printouts(self) -> list[Printout]:
+        if not self._plan.pairs:
+            return []
+        (whole,) = self._sliced[0].pieces()
+        table = self._plan.differences((), self._family(self._sliced[:1]), whole)
+        return [typeset.differences_printout(self._plan, table, self.slices)]
+
+    def _first_slices(self, count: int) -> pa.Table:
+        """The start of `table`, without making the rest."""
+        tables = []
+        for each in self._sliced:
+            if count > 0:
+                firsts = (self._first_of(each, iter([piece]), count) for piece in each.pieces())
+                tables.append(self._plan.table(each.keys, self._first_of(each, firsts, count)))
+            count -= each.count
+        return pa.concat_tables(tables)
+
+    def _first_of(self, sliced: Sliced, pieces: Iterator[Findings], count: int) -> Findings:
+        found = self._plan.in_key_order(sliced.keys, pieces)
+        return found.take(np.arange(min(count, len(found.rows))))
+
+    def _contests(self, figure: str) -> tuple[Contest, Contest]:
+        """The tests of one figure: on all rows, and in the slices."""
+        require_choice("figure", figure, self.figures)
+        number = self.figures.index(figure)
+        place = self._plan.places[number]
+        better = getattr(self._plan.figure_at(place), "better", "neither")
+        overall, within = (
+            Contest(self._plan, place, better, family[number] if family else None)
+            for family in self._families
+        )
+        return overall, within
+
+    def _typeset(self, style: typeset.Style, across: str, intervals: bool, decimals: int) -> str:
+        require_choice("across", across, typeset.AXES)
+        require_count("decimals", decimals, 0, 17)
+        intervals, table, marks = require_flag("intervals", intervals), self.table, []
+        for each in self._sliced:
+            found = self._plan.in_key_order(each.keys, each.pieces())
+            contests = (self._contests(figure)[bool(each.keys)] for figure in self.figures)
+            marks.append(np.stack([ranking.marks(c, found) for c in contests], axis=-1).ravel())
+        return typeset.typeset(
+            style, self._plan, table, np.concatenate(marks), across, intervals, int(decimals)
+        )
 
     def _size(self, columns: int) -> int:
         return self.slices * columns * len(self.figures) * ROW_BYTES
@@ -249,17 +524,18 @@ class Evaluation(Result):
             yield from each.map(functools.partial(make, each.keys))
 
     def _differences_maker(self) -> Callable[[Sequence[int], Findings], pa.Table]:
+        return functools.partial(_differences, self._plan, self._families)
+
+    @functools.cached_property
+    def _families(self) -> list[list[Holm]]:
         """Holm's adjustment is over each figure's slices, with "all" apart."""
-        families = []
-        for some in (self._sliced[:1], self._sliced[1:]):
-            pieces = [
-                piece
-                for each in some
-                if self._plan.pairs
-                for piece in each.map(self._plan.p_values)
-            ]
-            families.append([Holm(np.concatenate(each)) for each in zip(*pieces, strict=True)])
-        return functools.partial(_differences, self._plan, families)
+        return [self._family(self._sliced[:1]), self._family(self._sliced[1:])]
+
+    def _family(self, slicings: Sequence[Sliced]) -> list[Holm]:
+        if not self._plan.pairs:
+            return []
+        pieces = [piece for each in slicings for piece in each.map(self._plan.p_values)]
+        return [Holm(np.concatenate(each)) for each in zip(*pieces, strict=True)]
 
 
 def _differences(

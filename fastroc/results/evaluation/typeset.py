@@ -1,0 +1,135 @@
+"""An evaluation as a table for readers: in a terminal, a notebook, Markdown or LaTeX."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastroc.core import display
+from fastroc.core.lazy import pa
+from fastroc.core.result import SHOWN_ROWS, Printout
+from fastroc.core.types import Array
+from fastroc.results.evaluation.ranking import BEST, NOT_WORSE
+from fastroc.results.evaluation.tables import Plan
+
+AXES = ("slice", "model", "figure")  # of a table's rows, the slowest first
+_SHOWN_NOTES = 3
+
+Record = Mapping[str, Any]
+
+
+class Style(NamedTuple):
+    table: Callable[..., str]
+    text: Callable[[str], str]
+    marks: Mapping[int, str]  # each with {} for the value
+    paragraph: str
+
+
+MARKDOWN = Style(
+    display.markdown_table, display.markdown_text, {BEST: "**{}**", NOT_WORSE: "{}†"}, "\n\n{}"
+)
+LATEX = Style(
+    display.latex_table,
+    display.latex_text,
+    {BEST: r"\textbf{{{}}}", NOT_WORSE: r"{}$^\dagger$"},
+    "\n\n{{\\footnotesize {}}}",
+)
+
+
+def _with_interval(value: str, record: Record, decimals: int = 4, signed: bool = False) -> str:
+    bounds = display.interval(record["low"], record["high"], decimals, signed=signed)
+    return f"{value} ({bounds})" if bounds else value
+
+
+def _grid(
+    records: Sequence[Record], cells: Sequence[str], plan: Plan, across: str, sizes: bool
+) -> tuple[list[list[str]], int]:
+    """Rows of cells with one axis of the table across, and how many columns name a row."""
+    places = np.arange(len(records)).reshape(-1, len(plan.models), len(plan.names))
+    down = [axis for axis, size in zip(AXES, places.shape, strict=True) if size > 1]
+    down = [axis for axis in down if axis != across] or ["figure" if across == "model" else "model"]
+    sizes = sizes and "slice" in down
+    places = np.moveaxis(places, AXES.index(across), -1)
+    lines = places.reshape(-1, places.shape[-1]).tolist()
+    rows = [[*down, *["rows"] * sizes, *(records[place][across] for place in lines[0])]]
+    for line in lines:
+        first = records[line[0]]
+        leading = [*(first[axis] for axis in down), *[display.amount(first["rows"])] * sizes]
+        rows.append([*leading, *(cells[place] for place in line)])
+    return rows, len(down)
+
+
+def typeset(
+    style: Style,
+    plan: Plan,
+    table: pa.Table,
+    marks: Array,
+    across: str,
+    intervals: bool,
+    decimals: int,
+) -> str:
+    """`marks` has a place for each row of the table."""
+    records, cells = table.to_pylist(), []
+    for record, mark in zip(records, marks.tolist(), strict=True):
+        value = style.marks.get(mark, "{}").format(display.figure(record["value"], decimals))
+        cells.append(
+            display.Markup(_with_interval(value, record, decimals) if intervals else value)
+        )
+    rows, left = _grid(records, cells, plan, across, sizes=False)
+    legend = []
+    if len(plan.names) == 1 and across != "figure":
+        legend.append(style.text(f"Figure: {plan.names[0]}."))
+    if intervals and plan.level is not None:
+        legend.append(style.text(f"{100 * plan.level:g}% intervals in brackets."))
+    if (marks == BEST).any():
+        legend.append(style.marks[BEST].format("Bold") + ": the best model.")
+    if (marks == NOT_WORSE).any() and plan.level is not None:
+        test = f"paired test at {1 - plan.level:g}, after Holm's adjustment"
+        legend.append(style.marks[NOT_WORSE].format("") + f": not shown to be worse ({test}).")
+    all_pairs = len(plan.models) * (len(plan.models) - 1) // 2
+    if plan.level is not None and 0 < len(plan.pairs) < all_pairs:
+        legend.append("Only pairs with the baseline were tested.")
+    note = style.paragraph.format(" ".join(legend)) if legend else ""
+    return style.table(rows, left=left) + note + "\n"
+
+
+def slices_to_print(plan: Plan) -> int:
+    return max(1, SHOWN_ROWS // len(plan.models))
+
+
+def figures_printout(caption: str, plan: Plan, table: pa.Table, slices: int) -> Printout:
+    """`table` holds the first of so many slices."""
+    records = table.to_pylist()
+    cells = [_with_interval(display.figure(record["value"]), record) for record in records]
+    rows, left = _grid(records, cells, plan, "figure", sizes=True)
+    footer = []
+    if (whole := slices * len(plan.models)) > (shown := min(len(rows) - 1, SHOWN_ROWS)):
+        footer.append(f"{shown} of {whole:,} lines are shown: `table` or to_pandas() gives all.")
+    noted = [record for record in records if record["note"]]
+    footer += [
+        f"{record['slice']}, {record['model']}, {record['figure']}: {record['note']}"
+        for record in noted[:_SHOWN_NOTES]
+    ]
+    if len(noted) > _SHOWN_NOTES:
+        footer.append("More notes are in the column `note` of `table`.")
+    return Printout(caption, rows[: SHOWN_ROWS + 1], "\n".join(footer), left)
+
+
+def differences_printout(plan: Plan, table: pa.Table, slices: int) -> Printout:
+    """`table` holds the differences on all rows."""
+    rows = [["model", "baseline", "figure", "difference", *["adjusted p"] * bool(plan.level)]]
+    for record in table[:SHOWN_ROWS].to_pylist():
+        difference = display.figure(record["difference"], signed=True)
+        rows.append(
+            [
+                *(record[name] for name in rows[0][:3]),
+                _with_interval(difference, record, signed=True),
+                *[display.p_value(record["p_adjusted"])] * bool(plan.level),
+            ]
+        )
+    footer = "The slices' are in `differences`." * (slices > 1)
+    if len(table) > SHOWN_ROWS:
+        footer = f"{SHOWN_ROWS} of {len(table):,} are shown: `differences` gives all."
+    return Printout("Differences on all rows", rows, footer, 3)
