@@ -44,6 +44,8 @@ nav:
   - Home: index.md
   - Guide: guide.md
   - Choosing rows and columns: selecting.md
+  - Check a release:
+      - Gaps and fairness: gaps.md
   - Choose a threshold:
       - Measures and thresholds: measures.md
       - The interactive report: report.md
@@ -53,9 +55,11 @@ nav:
       - Summaries and memory: summaries.md
       - Dask and Spark: clusters.md
   - Compare many models:
+      - Leaderboards: ranking.md
       - Intervals, tests and power: uncertainty.md
       - The AUC of each user: groups.md
       - More than two classes: multiclass.md
+  - Watch for drift: drift.md
   - With other tools:
       - Command line: command-line.md
       - The scikit-learn mirror: scikit-learn.md
