@@ -82,7 +82,15 @@ FREE_TEXT = {"path", "output", "title", "label", "name", "pos_label"}
 
 
 # Of a wrong kind elsewhere, but meant here.
-MEANT = {"progress": [len], "average": [None], "level": [None], "each": [[]], "by": [[]]}
+MEANT = {
+    "progress": [len],
+    "average": [None],
+    "level": [None],
+    "each": [[]],
+    "by": [[]],
+    "figures": [len],
+    "thresholds": [[]],
+}
 DRAWING = {"plot", "plot_folds", "save_plot", "Roc.plot"}
 
 

@@ -48,7 +48,10 @@ def ranks_of(column: Any, title: str) -> tuple[Values, Categories] | None:
     """Ordered categories as their ranks. None for other scores, and for numbers in their order."""
     if not hasattr(column, "dictionary"):
         return None
-    values, ordered = _from_arrow(column, title), column.type.ordered
+    ordered, kind = column.type.ordered, str(column.type.value_type)
+    if not ordered and "string" not in kind:  # spares a look at numbers that are only encoded
+        return None
+    values = _from_arrow(column, title)
     listed = [None if is_absent(each) else plain_label(each) for each in values.categories or ()]
     categories = tuple(dict.fromkeys(each for each in listed if each is not None))
     numbers = not any(isinstance(category, str) for category in categories)
