@@ -13,13 +13,13 @@ from fastroc.summary.summary import Summary
 
 
 def auc(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) -> float | None:
+    if not _is_usual(options):
+        return None
     if weights is not None:
-        found = summary(y_true, y_score, weights, data, options)
-        return None if found is None else area.auc(found)
-    columns = _is_usual(options) and plain_columns(
-        [y_true, y_score], data, building.SAMPLE_FROM - 1
-    )
-    if not columns or columns[1].dtype not in SCORES:
+        found = small.small_block([y_true, y_score, weights], data, options)
+        return None if found is None else area.weighted_auc_of(found.block, found.total)
+    columns = plain_columns([y_true, y_score], data, building.SAMPLE_FROM - 1)
+    if columns is None or columns[1].dtype not in SCORES:
         return None
     labels, scores = columns
     higher = options.direction == "higher"

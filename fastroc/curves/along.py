@@ -16,15 +16,14 @@ from fastroc.curves.thinning import thinned_points
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.figures.measures import Cells, Parameters, measure
 from fastroc.inputs.scale import Scale, plain_threshold
-from fastroc.kernels.runtime.jit import Out, kernel
-from fastroc.kernels.runtime.primitives import float_of_bits
-from fastroc.summary.block import Mass, Span
-from fastroc.summary.build import small
+from fastroc.kernels.count.tracing import trace_roc
+from fastroc.summary.block import Block, Mass, Span
 from fastroc.summary.summary import Summary
 
 Columns = list[Array]
 OBJECT_BYTES = 48  # of an integer threshold past 2**53
 COPYING_BYTES = 16 << 20  # for each thread that copies pieces into place
+LEAST_CHECKED = 1 << 15  # points: fewer fit in any memory limit
 THINNING_BYTES = 400  # a point
 
 
@@ -41,7 +40,22 @@ def _thresholds(scale: Scale, keys: Array) -> Array:
     return scale.shown(keys).astype(scale.threshold_dtype, copy=False)
 
 
+def _is_plain_roc(question: Question, block: Block, scale: Scale, total: Mass) -> bool:
+    """The usual curve, which one kernel gives in a third of the time of any other measures."""
+    counted = block.pos.dtype.kind == "i" and all(total)
+    return counted and scale.floats and question.names == ("fpr", "tpr")
+
+
+def _traced(block: Block, scale: Scale, above: Mass, total: Mass, origin: bool) -> Columns:
+    points = len(block.keys) + origin
+    scores, fpr, tpr = np.empty(points), np.empty(points), np.empty(points)
+    trace_roc(block.keys, block.pos, block.neg, scale.flip, *above, *total, scores, fpr, tpr)
+    return [scores.astype(scale.threshold_dtype, copy=False), fpr, tpr]
+
+
 def _of_span(question: Question, span: Span) -> Columns:
+    if _is_plain_roc(question, span.block, span.scale, span.total):
+        return _traced(span.block, span.scale, span.above, span.total, origin=False)
     return question.answer(span, _thresholds(span.scale, span.keys), span.total)
 
 
@@ -69,10 +83,13 @@ def whole(summary: Summary, question: Question, max_points: int | None = None) -
                 max_points * THINNING_BYTES, "the curve", " or lower ", Option("max_points")
             )
             return of_points(summary, question, thinned_points(summary, max_points))
-    if (block := summary.only_block) is not None and _is_plain_roc(summary, question):
-        thresholds, fpr, tpr = np.empty(most), np.empty(most), np.empty(most)
-        _trace(block.keys, block.pos, block.neg, summary.scale.flip, thresholds, fpr, tpr)
-        return [thresholds.astype(summary.scale.dtype, copy=False), fpr, tpr]
+    block = summary.only_block
+    if (
+        block is not None
+        and most <= LEAST_CHECKED
+        and _is_plain_roc(question, block, summary.scale, summary.total)
+    ):
+        return _traced(block, summary.scale, Mass(0, 0), summary.total, origin=True)
     size = 8 * len(question.names) + (OBJECT_BYTES if summary.scale.large else 8)
     columns: Columns = []
     filled = 0
@@ -102,26 +119,6 @@ def whole(summary: Summary, question: Question, max_points: int | None = None) -
     for column in columns:
         column.resize(filled, refcheck=False)
     return columns
-
-
-def _is_plain_roc(summary: Summary, question: Question) -> bool:
-    rows = summary.metadata.rows
-    plain = summary.scale.floats and not summary.metadata.weighted and rows <= small.MOST_ROWS
-    return plain and question.names == ("fpr", "tpr") and all(summary.total)
-
-
-@kernel
-def _trace(keys: Array, pos: Array, neg: Array, flip: int, scores: Out, fpr: Out, tpr: Out) -> None:
-    """A whole ROC curve in one call: on a few rows, the steps for any measure take far longer."""
-    scores[0], fpr[0], tpr[0] = np.inf if flip else -np.inf, 0.0, 0.0
-    tp = fp = 0
-    for i in range(len(keys)):
-        tp, fp, ordered = tp + pos[i], fp + neg[i], keys[i] ^ flip
-        magnitude = float_of_bits(abs(ordered))
-        scores[i + 1], fpr[i + 1], tpr[i + 1] = -magnitude if ordered < 0 else magnitude, fp, tp
-    for i in range(len(fpr)):
-        fpr[i] /= fp
-        tpr[i] /= tp
 
 
 def at_thresholds(

@@ -10,7 +10,7 @@ import numpy as np
 from fastroc.figures.figure import Figure, Fit, Partial, added, register, units_of, value_on
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.stats.sums import add, unit_of
-from fastroc.summary.block import Span
+from fastroc.summary.block import Block, Mass, Span
 from fastroc.summary.segments import Segments
 from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary
@@ -88,8 +88,8 @@ def _weigh_pairs(
 
 
 @kernel
-def _weigh_whole(pos: Array, neg: Array, pos_unit: float, neg_unit: float) -> float:
-    """What `Auc` gives for one block, in one call."""
+def _weigh_whole(pos: Array, neg: Array, positives: float, negatives: float) -> float:
+    pos_unit, neg_unit = unit_of(positives), unit_of(negatives)
     right, right_lost = _ranks(neg, pos, 0.0, neg_unit, pos_unit)
     wrong, wrong_lost = _ranks(pos, neg, 0.0, pos_unit, neg_unit)
     share: float = (right + right_lost) / ((right + right_lost) + (wrong + wrong_lost))
@@ -126,13 +126,17 @@ def auc_of_pairs(twice_ordered: int, positives: int, negatives: int) -> float:
     return twice_ordered / (2 * positives * negatives)  # Python rounds this once
 
 
+def weighted_auc_of(block: Block, total: Mass) -> float:
+    """What `Auc` gives when all rows are one block, in one call."""
+    return _weigh_whole(block.pos, block.neg, total.pos, total.neg)
+
+
 def auc(summary: Summary) -> float:
     """On a sketch, pairs in one bucket count half, which gives the middle of the bounds."""
     summary.require_classes()
     store = summary.store
     if (block := summary.only_block) is not None and summary.metadata.weighted:
-        pos_unit, neg_unit = map(unit_of, summary.total)
-        return _weigh_whole(block.pos, block.neg, pos_unit, neg_unit)
+        return weighted_auc_of(block, summary.total)
     if isinstance(store, RunStore) and store.is_many_plain_runs and not summary.knows(Auc()):
         return auc_of_pairs(store.twice_ordered_pairs, *summary.total)
     return value_on(summary, Auc())

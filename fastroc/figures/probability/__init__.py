@@ -15,6 +15,8 @@ from fastroc.kernels.stats.sums import add
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
+STRIP = 256
+
 
 @dataclass(frozen=True)
 class Mean(Figure):
@@ -59,11 +61,16 @@ def _sum_shares(
     pos: Array, neg: Array, on_pos: Array, on_neg: Array, starts: Array, rows: Array, out: Out
 ) -> None:
     """As `Segments.sums`, of what the entries add to each segment's mean."""
+    terms = np.empty(STRIP)
     for s in range(len(rows)):
         total, lost, count = 0.0, 0.0, rows[s]
-        for entry in range(starts[s], starts[s + 1]):
-            i = np.uint64(entry)
-            total, lost = add(total, lost, pos[i] / count * on_pos[i] + neg[i] / count * on_neg[i])
+        for first in range(starts[s], starts[s + 1], STRIP):
+            size = min(STRIP, starts[s + 1] - first)
+            for k in range(size):  # apart, so that the divisions vectorise
+                i = np.uint64(first + k)
+                terms[k] = pos[i] / count * on_pos[i] + neg[i] / count * on_neg[i]
+            for k in range(size):
+                total, lost = add(total, lost, terms[k])
         out[0, s], out[1, s] = total, lost if np.isfinite(total) else 0.0
 
 

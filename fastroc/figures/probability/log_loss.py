@@ -10,6 +10,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.figures.figure import register
 from fastroc.figures.probability import MeanLoss
+from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.summary.segments import Segments
 
 
@@ -22,9 +23,20 @@ class LogLoss(MeanLoss):
         return 0.0, math.inf
 
     def of_rows(self, block: Segments) -> tuple[Array, Array]:
-        # Where a class has no rows, its probability counts as 1. `np.where` is five times slower.
-        on_pos = np.log(np.maximum(block.scores, block.pos == 0))
-        return -on_pos, -np.log1p(-block.scores * (block.neg > 0))
+        on_pos, on_neg = both = np.empty((2, len(block.pos)))
+        _arguments(block.scores, block.pos, block.neg, on_pos, on_neg)
+        np.log(on_pos, out=on_pos)
+        np.log1p(on_neg, out=on_neg)
+        np.negative(both, out=both)
+        return on_pos, on_neg
+
+
+@kernel
+def _arguments(scores: Array, pos: Array, neg: Array, of_log: Out, of_log1p: Out) -> None:
+    """Where a class has no rows, its probability counts as 1."""
+    for i in range(len(scores)):
+        score = scores[i]
+        of_log[i], of_log1p[i] = score if pos[i] > 0 else 1.0, -score if neg[i] > 0 else 0.0
 
 
 register("log_loss", LogLoss)

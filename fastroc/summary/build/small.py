@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastroc.core.options import Options
+from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
+from fastroc.inputs.labels import Labels
 from fastroc.inputs.plain import NUMBERS, SCORES, plain_classes, plain_columns
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort.small import count_entries, pack_rows, weigh_entries
@@ -19,46 +22,74 @@ MOST_ROWS = 1 << 14  # past it, the usual steps are a small part of the time, an
 
 _TYPE_NAMES = {"d": "float64", "f": "float32"}  # `dtype.name` takes microseconds
 _NO_LIMIT = Budget.of(None)
+_BOOLS = Labels(frozenset([False, True]))
+_I8 = np.dtype(np.int64)
 
 
-def small_summary(columns: list[Any], data: Any, options: Options) -> Summary | None:
+class SmallBlock(NamedTuple):
+    """Rows of which both classes have weight."""
+
+    block: Block
+    total: Mass
+    rows: Mass  # that weigh something
+    scores: Array
+    labels: Labels
+
+
+def small_block(columns: list[Any], data: Any, options: Options) -> SmallBlock | None:
     """Of labels, scores and perhaps weights. None if only the usual way can deal with them."""
     arrays = plain_columns(columns, data, MOST_ROWS)
     if arrays is None or (scores := arrays[1]).dtype not in SCORES:
         return None
     if len(arrays) > 2 and arrays[2].dtype not in NUMBERS:
         return None
-    if (classes := plain_classes(arrays[0], options.pos_label)) is None:
+    if options.pos_label is None and arrays[0].dtype.char == "?":
+        positive, labels = arrays[0], _BOOLS
+    elif (classes := plain_classes(arrays[0], options.pos_label)) is not None:
+        positive, labels = classes
+    else:
         return None
-    positive, labels = classes
-    weights = np.asarray(arrays[2], np.float64) if len(arrays) > 2 else None
-    type_name = _TYPE_NAMES.get(scores.dtype.char) or scores.dtype.name
-    scale, rows = Scale.of(scores, type_name, options.direction), len(scores)
-    row_keys, packed, keys = np.empty(rows, "i8"), np.empty(rows, "i8"), np.empty(rows, "i8")
-    if not pack_rows(scores, positive, scale.flip, row_keys, packed):
+    rows, flip = len(scores), -(options.direction == "higher")
+    row_keys, packed, keys = np.empty(rows, _I8), np.empty(rows, _I8), np.empty(rows, _I8)
+    if not pack_rows(scores, positive, flip, row_keys, packed):
         return None
     packed.sort()
-    if weights is None:
-        pos, neg = np.empty(rows, "i8"), np.empty(rows, "i8")
+    if len(arrays) == 2:
+        pos, neg = np.empty(rows, _I8), np.empty(rows, _I8)
         entries, positives = count_entries(packed, row_keys, keys, pos, neg)
-        block, negatives = Block(keys[:entries], pos[:entries], neg[:entries]), rows - positives
-        total = Mass(positives, negatives)
+        block = Block(keys[:entries], pos[:entries], neg[:entries])
+        total = counts = Mass(positives, rows - positives)
     else:
-        masses = np.empty((4, rows))
-        entries, positives, negatives, *sums = weigh_entries(
-            packed, row_keys, weights, keys, masses
+        weights, sums = np.asarray(arrays[2], np.float64), np.empty((4, rows))
+        entries, positives, negatives, up, down = weigh_entries(
+            packed, row_keys, weights, keys, sums
         )
-        block, total = Block(keys[:entries], *masses[:, :entries]), Mass(*sums)
-    if not entries:
+        block = Block(
+            keys[:entries],
+            sums[0, :entries],
+            sums[1, :entries],
+            sums[2, :entries],
+            sums[3, :entries],
+        )
+        total, counts = Mass(up, down), Mass(positives, negatives)
+    if not (entries and counts.pos and counts.neg and math.isfinite(total.pos + total.neg)):
         return None
+    return SmallBlock(block, total, counts, scores, labels)
+
+
+def small_summary(columns: list[Any], data: Any, options: Options) -> Summary | None:
+    if (found := small_block(columns, data, options)) is None:
+        return None
+    block, total, counts, scores, labels = found
+    type_name = _TYPE_NAMES.get(scores.dtype.char) or scores.dtype.name
     metadata = Metadata(
-        scale,
+        Scale.of(scores, type_name, options.direction),
         labels,
-        weighted=weights is not None,
+        weighted=len(columns) > 2,
         weight_kind=options.weight_kind,
-        rows=rows,
-        positive_rows=positives,
-        negative_rows=negatives,
+        rows=len(scores),
+        positive_rows=counts.pos,
+        negative_rows=counts.neg,
         name=None if data is None else columns[1],
     )
     budget = Budget.of(options.memory) if options.memory else _NO_LIMIT
