@@ -186,7 +186,9 @@ def test_pictures(run, tmp_path):
         assert "malignant" in (tmp_path / "report.html").read_text()
 
 
-@pytest.mark.parametrize("command", ["eval", "curve", "merge", "compare", "gate", "report"])
+@pytest.mark.parametrize(
+    "command", ["eval", "curve", "merge", "compare", "gate", "report", "drift"]
+)
 def test_help_has_an_example_and_the_shared_flags(run, command):
     text = run(f"{command} --help").out
     assert text.rpartition("\n\n")[2].split()[:3] == ["Example:", "fastroc", command]

@@ -59,6 +59,13 @@ def test_a_pattern_names_scores_in_rows_and_in_summaries(run):
     assert run("gate a.csv --label y --score m_* --baseline m_a").status == 0
 
 
+def test_a_threshold_may_be_a_category(run):
+    line = f"eval {INPUTS.parent / 'format_2_total.roc'} --threshold likely"
+    table = run(f"{line} --json").json["scores"][0]["confusion"]
+    assert (table["threshold"], table["tp"], table["fp"]) == ("likely", 3, 2)
+    assert "likely" in run(line).out
+
+
 def test_a_skipped_file_that_looks_like_data_is_named(run):
     Path("rows").mkdir()
     write("rows/a.csv", "y,s\n0,1\n1,2\n")

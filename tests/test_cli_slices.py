@@ -211,3 +211,23 @@ def test_bad_use_names_its_cause(run, line, message):
     ran = run(line)
     assert (ran.status, ran.out) == (2, "")
     assert message in ran.err
+
+
+def test_eval_draws_the_slices(run):
+    assert run(f"eval {BOTH} --each country --plot slices.svg").status == 0
+    assert "DE" in Path("slices.svg").read_text()
+
+
+def test_drift(run):
+    table = pyarrow.csv.read_csv("views.csv").select(["old", "country"])
+    pq.write_table(table.rename_columns(["new", "country"]), "later.parquet")
+    line = "drift views.csv later.parquet --score new --by country --bins 5"
+    expected = fastroc.drift("views.csv", "later.parquet", 5, score="new", by="country")
+    found, text = run(f"{line} --json --table t.parquet").json, run(line).out
+    assert (found["psi"], found["ks"]) == (expected.psi, expected.ks)
+    assert found["slices"] == expected.slices.to_pylist() == pq.read_table("t.parquet").to_pylist()
+    assert f"{expected.psi:.6f}" in text
+    assert run(f"{line} --max-psi 0.5").status == 0
+    failed = run(f"{line} --max-psi 0.05 --format markdown")
+    assert (failed.status, failed.out.splitlines()[-1][-14:]) == (1, "in country=DE.")
+    assert "would be lost" in run(f"{line} --table later.parquet").err

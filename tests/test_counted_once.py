@@ -126,3 +126,12 @@ def test_unnamed_summaries_with_one_file_name_get_their_paths(run):
         shard().save(f"{folder}/model.roc")
     assert list(fastroc.load_each(["a", "b"])) == ["a/model.roc", "b/model.roc"]
     assert list(fastroc.load_each("a")) == ["score"]
+
+
+def test_load_does_not_pool_different_score_columns(tmp_path):
+    rows = {"y": [0, 1], "new": [1, 2], "old": [2, 1]}
+    for name, roc in fastroc.rocs("y", ["new", "old"], data=rows).items():
+        roc.save(tmp_path / name)
+    with pytest.raises(fastroc.InputError, match="load_each"):
+        fastroc.load(tmp_path)
+    assert fastroc.merge(fastroc.load_each(tmp_path)).rows == 4

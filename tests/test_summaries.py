@@ -32,6 +32,15 @@ def test_format_1_files_open_whole():
     assert 0 < low < 0.5 < high < 1
 
 
+def test_format_2_files_open_whole():
+    total = fastroc.load(DATA / "format_2_total.roc")
+    assert (total.name, total.classes, total.auc()) == ("rating", ("well", "ill"), 0.8125)
+    assert (total.rows, total.dropped, total.filtered) == (8, 1, 2)
+    assert (total.confusion("likely").tp, total.confusion("likely").fp) == (3, 2)
+    with pytest.raises(fastroc.InputError, match="already holds"):
+        fastroc.load([DATA / "format_2_total.roc", DATA / "format_2_shard.roc"])
+
+
 def test_a_saved_summary_is_plain_parquet():
     table = pq.read_table(DATA / "format_1_exact.roc")
     assert table.drop_columns("score").to_pydict() == {

@@ -11,7 +11,7 @@ from typing import Any, TypedDict, Unpack
 
 from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import STREAM_MEMORY, Options, Progress
+from fastroc.core.options import STREAM_MEMORY, Options, Progress, require_flag
 from fastroc.execution.budget import Budget
 from fastroc.inputs.files import File, list_files
 from fastroc.inputs.labels import Labels, plain_label
@@ -82,7 +82,7 @@ class Accumulator:
 
     def __init__(self, *, approximate: bool = False, **keywords: Unpack[SummaryKeywords]) -> None:
         options = self._options = _options_of(keywords)
-        metadata = Metadata.blank(options, bool(approximate))
+        metadata = Metadata.blank(options, require_flag("approximate", approximate))
         self._collector = Collector(metadata, options, Budget.of(options.memory or STREAM_MEMORY))
         self._labels = metadata.labels
         self._origins = Origins()
@@ -201,7 +201,7 @@ def merge(rocs: Iterable[Roc], **keywords: Unpack[SummaryKeywords]) -> Roc:
 
 @_of_summaries
 def load(path: Paths, **keywords: Unpack[SummaryKeywords]) -> Roc:
-    """Read what `Roc.save` wrote. Several files are merged.
+    """Read what `Roc.save` wrote. Several files of one model are merged.
 
     Parameters
     ----------
@@ -217,7 +217,7 @@ def load(path: Paths, **keywords: Unpack[SummaryKeywords]) -> Roc:
     ------
     InputError
         If a file is missing or damaged, if one is a copy or a part of another, or if they
-        cannot be merged.
+        are of different score columns or cannot be merged.
 
     Examples
     --------
@@ -225,7 +225,14 @@ def load(path: Paths, **keywords: Unpack[SummaryKeywords]) -> Roc:
     >>> fastroc.load("monday.roc").auc()
     0.75
     """
-    return load_groups({UNNAMED: list_files(path)}, keywords)[UNNAMED]
+    files = _files_at(path)
+    names = sorted(filter(None, set(map(storage.score_name, files)))) if len(files) > 1 else []
+    if len(names) > 1:
+        raise InputError(
+            f"these are summaries of different scores ({', '.join(map(repr, names))}): use "
+            "load_each, and pass its result to merge if they are one model's"
+        )
+    return load_groups({UNNAMED: files}, keywords)[UNNAMED]
 
 
 @_of_summaries
@@ -256,7 +263,7 @@ def load_each(path: Paths, **keywords: Unpack[SummaryKeywords]) -> dict[str, Roc
     >>> {name: roc.auc() for name, roc in rocs.items()}
     {'champion': 1.0, 'challenger': 0.0}
     """
-    return load_groups(files_by_score(list_files(path)), keywords)
+    return load_groups(files_by_score(_files_at(path)), keywords)
 
 
 def files_by_score(files: Sequence[File], join_unnamed: bool = False) -> dict[str, list[File]]:
@@ -287,6 +294,14 @@ def load_groups(groups: Mapping[str, list[File]], keywords: Mapping[str, Any]) -
 def save_repeatably(roc: Roc, path: str | os.PathLike[str], recipe: str | None) -> None:
     """As `Roc.save`, but a rerun of the same `recipe` writes a copy, and not a new shard."""
     storage.save(roc._summary, path, recipe)
+
+
+def _files_at(path: Paths) -> list[File]:
+    paths = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else [path]
+    for each in paths:
+        if not isinstance(each, str | os.PathLike):
+            raise InputError(f"expected the path of a saved summary, not a {type(each).__name__}")
+    return list_files(paths)
 
 
 def _options_of(keywords: Mapping[str, Any]) -> Options:

@@ -34,6 +34,8 @@ Destination = str | os.PathLike[str] | None
 
 def table_format(path: Destination) -> str:
     """The format that a file's suffix asks for: csv, tsv or parquet."""
+    if not isinstance(path, str | os.PathLike | None):
+        raise InputError(f"expected the path of a file to write, not a {type(path).__name__}")
     try:
         return _FORMATS[Path(path or "").suffix.lower()]
     except KeyError:

@@ -14,6 +14,7 @@ MODULES = {
     "eval": "evaluate",
     "compare": "compare",
     "gate": "gate",
+    "drift": "drift",
     "curve": "curve",
     "report": "report",
     "merge": "merge",

@@ -60,9 +60,12 @@ Approximate = Annotated[
 ]
 
 
-def parse_threshold(text: str | None) -> float | None:
-    """Whole numbers stay whole, since a float would round those past 2**53."""
+def parse_threshold(text: str | None) -> Any:
+    """A number, or else the name of an ordered category.
+
+    Whole numbers stay whole, since a float would round those past 2**53.
+    """
     try:
         return None if text is None else int(text) if text.lstrip("+-").isdecimal() else float(text)
     except ValueError:
-        raise InputError(Option("threshold", text), " is not a number") from None
+        return text
