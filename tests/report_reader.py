@@ -47,7 +47,8 @@ def visitor(browser):
         return page
 
     yield open_page
-    context.close()
+    if context:
+        context.close()
     assert noise == []
 
 

@@ -1,5 +1,6 @@
 """The data that the report holds. `test_report_in_browser.py` tests the page itself."""
 
+import base64
 import contextlib
 import itertools
 import json
@@ -15,7 +16,7 @@ from strategies import datasets, on_path
 import fastroc
 from fastroc import InputError
 from fastroc.core.errors import Option
-from fastroc.views.report import detail
+from fastroc.views.report import detail, packing
 from fastroc.views.report.targets import Targets, target_keys
 from fastroc.views.words import plain_reason
 
@@ -197,21 +198,100 @@ def test_a_dot_is_the_same_row_in_every_model_also_from_a_stream(written):
                 assert drawn == rows[model["name"]][rows["y"] == side].tolist()
 
 
-def test_a_stream_is_read_once_and_still_gets_paired_tests(written):
-    rows = random_rows(1000)
-    (row,) = fastroc.compare("y", ["a", "b"], data=rows).to_pylist()
+def paired_test(rows, **keywords):
+    found = fastroc.evaluate("y", ["a", "b"], data=rows, figures="auc", **keywords)
+    (row,) = found.differences.to_pylist()
     figures = [row[name] for name in ("difference", "low", "high", "p_adjusted")]
-    assert written("y", ["a", "b"], data=batches_of(rows, 300))["tests"] == [[0, 1, *figures]]
+    return pytest.approx([0, 1, *figures], rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("streamed", [False, True])
-def test_rows_past_the_memory_limit_lose_only_the_paired_tests(written, streamed):
-    rows = random_rows(200_000)
-    data = batches_of(rows, 10_000) if streamed else rows
-    content = written("y", ["a", "b"], data=data, memory="8MiB")
-    assert content["tests"] == []
-    assert "memory limit" in content["noTests"]
-    assert content["models"][1]["auc"] == fastroc.roc_auc(rows["y"], rows["b"])
+def test_a_stream_past_the_memory_limit_keeps_its_paired_test_and_its_slices(written):
+    rows = random_rows(200_000) | {"k": np.arange(200_000) % 3}
+    content = written("y", ["a", "b"], data=batches_of(rows, 10_000), each=["k"], memory="8MiB")
+    assert content["tests"] == [paired_test(rows)]
+    assert_slices_are_exact(content, rows, {f"k={k}": rows["k"] == k for k in range(3)})
+
+
+def test_dask_rows_give_the_same_page(written, unavailable):
+    try:
+        import dask.dataframe as dd
+    except ImportError:
+        unavailable("dask is not installed")
+    rows = random_rows(300) | {"k": np.arange(300) % 2}
+    spread = written("y", ["a", "b"], data=dd.from_dict(rows, npartitions=3), each=["k"])
+    assert spread["tests"] == [paired_test(rows)]
+    assert spread["models"][1]["cuts"] == written("y", "b", data=rows)["models"][0]["cuts"]
+    assert_slices_are_exact(spread, rows, {f"k={k}": rows["k"] == k for k in range(2)})
+
+
+def test_clusters_widen_the_intervals_and_the_tests(written):
+    rows = {name: np.repeat(column, 4) for name, column in random_rows(200).items()}
+    rows["user"] = np.arange(800) // 4
+    plain, clustered = (written("y", ["a", "b"], data=rows, cluster=c) for c in (None, "user"))
+    assert clustered["tests"] == [paired_test(rows, cluster="user")]
+    widths = [np.ptp(content["models"][0]["interval"]) for content in (plain, clustered)]
+    assert widths[1] == pytest.approx(2 * widths[0], rel=0.05)
+
+
+def unpacked(text, weighted):
+    if weighted:
+        return np.frombuffer(base64.b64decode(text), "<f8").tolist()
+    numbers = re.findall("[G-Z0-9_-]*[a-zA-F]", text)
+    digits = packing.DIGITS.tobytes().decode()
+    steps = (sum(digits.index(c) % 32 << 5 * i for i, c in enumerate(n)) for n in numbers)
+    return list(itertools.accumulate(steps))
+
+
+@given(st.lists(st.integers(0, 2**55), min_size=1, max_size=20))
+def test_packed_counts_come_back_exactly(steps):
+    totals = np.cumsum(steps)
+    assert unpacked(packing.packed(totals, False), False) == totals.tolist()
+
+
+def assert_slices_are_exact(content, rows, members, sign=1):
+    """At every cut, against plain counting."""
+    assert {each["name"] for each in content["slices"]} == set(members)
+    weights = rows.get("w", np.ones(len(rows["y"])))
+    for model in content["models"]:
+        cuts, scores = sign * np.array(model["cuts"]["text"], float), sign * rows[model["name"]]
+        for each, own in zip(content["slices"], model["slices"], strict=True):
+            for text, side in zip(own["counts"], (rows["y"], ~rows["y"]), strict=True):
+                inside = np.flatnonzero(members[each["name"]] & side)
+                inside = inside[np.argsort(-scores[inside])]
+                totals = np.append(0, weights[inside].cumsum())
+                expected = totals[np.searchsorted(-scores[inside], -cuts, "right")]
+                assert unpacked(text, model["weighted"]) == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize(("direction", "weights"), [("higher", None), ("lower", "w")])
+def test_every_slice_has_its_exact_counts_at_every_cut(written, direction, weights):
+    rows = random_rows(4000)
+    rows["a"] = rows["a"].round(1)
+    rows |= {"w": np.exp(rows["b"])} if weights else {}
+    keys = np.array(["big"] * 3990 + ["one class"] * 4 + ["dropped"] * 3 + [None] * 3, object)
+    rows["y"][3990:3994], rows["b"][3994:3997] = False, np.nan
+    used = ~np.isnan(rows["b"])
+    keywords = {"direction": direction, "sample_weight": weights, "missing": "drop"}
+    content = written("y", ["a", "b"], data=rows | {"k": keys}, each="k", **keywords)
+    members = {f"k={key or '(missing)'}": (keys == key) & used for key in set(keys)}
+    assert_slices_are_exact(content, rows, members, 1 if direction == "higher" else -1)
+    figures = dict(
+        zip((s["name"] for s in content["slices"]), content["models"][0]["slices"], strict=True)
+    )
+    assert figures["k=one class"]["auc"] is None
+    assert "no positives" in figures["k=one class"]["note"]
+    assert figures["k=dropped"]["rows"] == 0
+
+
+@pytest.mark.parametrize("models", [1, 2, 12])
+@pytest.mark.parametrize("rows", [10**6, 5 * 10**7, 10**10])
+def test_the_counts_of_200_slices_leave_the_page_under_5_mb(models, rows):
+    kinds = detail.Detail.of(models, 200, rows, weighted=False)
+    cuts = kinds.along_curve + kinds.round_scores + 2 * kinds.bars + sum(map(len, kinds.targets))
+    # Classes of equal size, spread evenly over the cuts, take the most room.
+    totals = np.arange(cuts) * (rows // 200 // 2 // cuts)
+    counts = 200 * 2 * len(packing.packed(totals, False))
+    assert models * (counts + cuts * detail.CUT_BYTES) < 4_200_000
 
 
 def test_saved_summaries_give_the_same_page_but_for_row_identity(written, tmp_path):
@@ -219,7 +299,7 @@ def test_saved_summaries_give_the_same_page_but_for_row_identity(written, tmp_pa
     fastroc.roc(rows["y"], rows["a"]).save(tmp_path / "a.roc")
     (saved,) = written(None, {"a": fastroc.load(tmp_path / "a.roc")})["models"]
     (direct,) = written(rows["y"], {"a": rows["a"]})["models"]
-    assert saved == direct | {"dots": None}
+    assert saved | {"note": None} == direct | {"dots": None}
 
 
 def test_weights_of_no_kind_give_a_reason_in_place_of_intervals(written):
@@ -230,10 +310,7 @@ def test_weights_of_no_kind_give_a_reason_in_place_of_intervals(written):
     known = written(
         "y", ["a", "b"], data=batches_of(rows, 9), sample_weight="w", weight_kind="counts"
     )
-    (row,) = fastroc.compare(
-        "y", ["a", "b"], data=rows, sample_weight="w", weight_kind="counts"
-    ).to_pylist()
-    assert known["tests"][0][-1] == row["p_adjusted"]
+    assert known["tests"] == [paired_test(rows, sample_weight="w", weight_kind="counts")]
 
 
 def test_any_reason_names_its_options_in_words():
@@ -269,6 +346,11 @@ def test_a_refusal_leaves_the_old_file(tmp_path):
         ([0, 1], np.zeros((2, 51)), {}, "at most 50 models"),
         ([0, 1], {"a": roc}, {}, "or else None"),
         (None, {"a": [0, 1]}, {}, "or else None"),
+        (None, roc, {"each": "k"}, "each= needs the rows"),
+        (None, roc, {"where": {"k": 1}}, "where= needs the rows"),
+        ([0, 1], [0, 1], {"cluster": [1, 2], "approximate": True}, "leave out approximate"),
+        ([0, 1] * 2501, [0] * 5002, {"each": {"k": np.arange(5002)}}, "5,002 slices.*most 5,000"),
+        ([0, 1], [0, 1], {"each": {"k": ["(missing)", None]}}, "two slices are both named"),
         (None, roc, {"pos_label": 0}, "not built with pos_label=0"),
         (None, roc, {"direction": "lower"}, "not built with direction='lower'"),
     ]:

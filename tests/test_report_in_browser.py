@@ -37,13 +37,13 @@ def cancer(tmp_path_factory, cancer_csv):
     path = tmp_path_factory.mktemp("cancer") / "report.html"
     keywords = {"data": cancer_csv, "pos_label": "malignant"}
     fastroc.report("diagnosis", MODELS, path, **keywords)
-    return path, fastroc.paired("diagnosis", MODELS, **keywords)
+    return path, fastroc.evaluate("diagnosis", MODELS, keep_rocs="all", **keywords)
 
 
 def test_every_way_of_moving_the_cut_gives_the_librarys_figures(visit, cancer):
-    path, paired = cancer
+    path, found = cancer
     page = visit(path, permissions=["clipboard-read", "clipboard-write"])
-    roc = paired.rocs["logistic"]
+    roc = found.rocs["logistic"]
     assert table_shown(page, roc).flagged == roc.best_threshold().flagged
     assert page.input_value("#cut") == "0.487"  # for the score 0.4871970590019188
 
@@ -91,7 +91,7 @@ def test_every_way_of_moving_the_cut_gives_the_librarys_figures(visit, cancer):
 
 
 def test_switching_models_moves_the_dots_and_keeps_the_cut(visit, cancer):
-    path, paired = cancer
+    path, found = cancer
     page = visit(path, reduced_motion="no-preference")
     dots = page.locator("#scores .dot")
     assert dots.count() == 569
@@ -100,18 +100,18 @@ def test_switching_models_moves_the_dots_and_keeps_the_cut(visit, cancer):
         page.locator("#models").get_by_text(name).click()
         assert page.text_content("#models [aria-pressed=true]") == name
         assert page.input_value("#cut") == "0.5"
-        roc = paired.rocs[name]
+        roc = found.rocs[name]
         assert table_shown(page, roc).flagged == roc.confusion(0.5).flagged
     page.wait_for_function(  # until the dots have come to rest on the six scores of this model
         "() => new Set([...document.querySelectorAll('.dot')].map(d => d.offsetLeft)).size === 6"
     )
     assert dots.count() == 569
 
-    for row, (name, roc) in zip(rows_of(page, "aucs"), paired.rocs.items(), strict=True):
-        found = roc.auc_interval()
-        assert_rounded_outward(row.pop(2), found.low, found.high)
-        assert row == [name, f"{found.value:.4f}", f"{roc.average_precision():.4f}"]
-    test, row = paired.table().to_pylist()[0], rows_of(page, "tests")[0]
+    for row, (name, roc) in zip(rows_of(page, "aucs"), found.rocs.items(), strict=True):
+        auc = roc.auc_interval()
+        assert_rounded_outward(row.pop(2), auc.low, auc.high)
+        assert row == [name, f"{auc.value:.4f}", f"{roc.average_precision():.4f}"]
+    test, row = found.differences.to_pylist()[0], rows_of(page, "tests")[0]
     assert row[:2] == ["logistic − forest", f"{test['difference']:.4f}"]
     assert_rounded_outward(row[2], test["low"], test["high"])
     assert 0 <= number(row[3]) - test["p_adjusted"] < 1e-4
@@ -224,7 +224,7 @@ def test_summaries_on_a_phone_in_the_dark(visit, tmp_path):
 
 
 def test_typed_text_is_never_dropped_or_passed_over(visit, cancer):
-    path, paired = cancer
+    path, found = cancer
     page = visit(path, permissions=["clipboard-read", "clipboard-write"])
     page.evaluate("navigator.clipboard.writeText('before')")
     page.fill("#cut", "0.5x")
@@ -235,7 +235,7 @@ def test_typed_text_is_never_dropped_or_passed_over(visit, cancer):
     assert page.input_value("#cut") == "0.5x"
     assert page.evaluate("navigator.clipboard.readText()") == "before"
 
-    roc = paired.rocs["logistic"]
+    roc = found.rocs["logistic"]
     for step, change in [
         (lambda: page.press("#cut", "ArrowUp"), -1),
         (lambda: page.click("#step-up"), -1),
@@ -262,7 +262,7 @@ def swipe(page, start, moves):
 
 
 def test_a_finger_scrolls_past_the_cut_or_drags_it_with_the_counts_in_view(visit, cancer):
-    path, paired = cancer
+    path, found = cancer
     page = visit(path, **PHONE)
     for target in ("#scores", "#roc", "#slider"):
         page.eval_on_selector(target, "each => each.scrollIntoView({block: 'center'})")
@@ -274,7 +274,7 @@ def test_a_finger_scrolls_past_the_cut_or_drags_it_with_the_counts_in_view(visit
     page.eval_on_selector("#scores", "each => each.scrollIntoView({block: 'center'})")
     start, end = pixel(page, "scores", 0.2), pixel(page, "scores", 0.9)
     swipe(page, start, [(20, 1), (40, 2), (end[0] - start[0], 3)])
-    table = table_shown(page, paired.rocs["logistic"])
+    table = table_shown(page, found.rocs["logistic"])
     assert table.threshold == pytest.approx(0.9, abs=0.02)
     assert texts(page, *(f"brief-{cell}" for cell in CELLS)) == texts(page, *CELLS)
     assert f"cut={page.input_value('#cut')}" in page.evaluate("location.hash")
@@ -285,13 +285,13 @@ def test_a_finger_scrolls_past_the_cut_or_drags_it_with_the_counts_in_view(visit
 
 
 def test_paper_shows_the_cut_and_the_model_as_the_screen_does(visit, cancer):
-    path, paired = cancer
+    path, found = cancer
     page = visit(path, "#model=forest&cut=0.3", color_scheme="dark")
     # No script runs between the screen's layout and the paper's.
     page.context.new_cdp_session(page).send("Emulation.setScriptExecutionDisabled", {"value": True})
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 700, "height": 1000})
-    assert_cut_is_drawn_at(page, paired.rocs["forest"].confusion(0.3))
+    assert_cut_is_drawn_at(page, found.rocs["forest"].confusion(0.3))
     for drawing in page.locator(".area > svg").all():
         inner, card = drawing.bounding_box(), drawing.locator("../../..").bounding_box()
         assert card["x"] < inner["x"] < inner["x"] + inner["width"] < card["x"] + card["width"]
@@ -302,7 +302,7 @@ def test_paper_shows_the_cut_and_the_model_as_the_screen_does(visit, cancer):
 
 
 def test_the_choice_survives_a_reload_back_and_a_link(visit, cancer):
-    path, paired = cancer
+    path, found = cancer
     page = visit(path)
     page.click("#roc-legend :text('forest')")
     page.check("#log-fpr")
@@ -312,7 +312,7 @@ def test_the_choice_survives_a_reload_back_and_a_link(visit, cancer):
     assert "log scale" in page.text_content("#scores .x-title")
 
     def shown():
-        table_shown(page, paired.rocs["forest"])
+        table_shown(page, found.rocs["forest"])
         switches = [page.is_checked(each) for each in ("#log-fpr", "#log-scores")]
         return page.input_value("#slider"), page.inner_text("body"), switches
 
@@ -347,7 +347,7 @@ def test_a_target_finds_the_librarys_cut_among_rare_positives(visit, tmp_path):
         page.select_option("#target-rate", rate)
         page.fill("#target", percent)
         page.press("#target", "Enter")
-        return page.text_content("#target-result")
+        return page.text_content("#message")
 
     for rate, keyword, percents in [
         ("precision", "min_precision", ["50", "90%"]),
@@ -416,3 +416,59 @@ def test_no_small_figure_reads_as_zero_and_no_large_one_as_perfect(visit, tmp_pa
     fastroc.report(y, {"nearly": nearly, "reversed": -nearly}, tmp_path / "a.html")
     best, worst = rows_of(visit(tmp_path / "a.html"), "aucs")
     assert (best[1], worst[1], worst[3]) == ("0.9999950", "0.0000050", "0.000015")
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_slices_are_ranked_and_sorted_and_follow_the_cut(visit, tmp_path, weighted):
+    random = np.random.default_rng(3)
+    names = np.array([*(f"k{i:02}" for i in range(14)), "<b id=odd>&#%", "lone"])
+    keys = names[random.integers(0, 16, 16_000)]
+    y = (random.random(len(keys)) < 0.3) & (keys != "lone")
+    rows = {"y": y, "k": keys, "old": random.normal(y), "w": random.integers(1, 9, len(y)) / 4}
+    rows["new"] = rows["old"] + y * np.where(keys == names[14], -0.8, 0.3)
+    keywords = {"data": rows, "each": ["k"]}
+    keywords |= {"sample_weight": "w", "weight_kind": "sampling"} if weighted else {}
+    fastroc.report("y", ["new", "old"], tmp_path / "a.html", threshold=0.5, **keywords)
+    found = fastroc.evaluate("y", ["new", "old"], figures="auc", keep_rocs=True, **keywords)
+    rocs = {name: roc for name, model, roc in found.iter_rocs() if model == "new"}
+    figures = {row["slice"]: row for row in found.table.to_pylist() if row["model"] == "new"}
+    page, odd = visit(tmp_path / "a.html", **PHONE), f"k={names[14]}"
+    assert page.text_content("#slice-answer").startswith(
+        f"“new” is surely worse than “old” in “{odd}”,"
+    )
+    assert page.text_content("#slices-shown") == "12 of 16 slices are shown."
+    page.tap("#all-slices")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+    type_cut(page, "1")
+    *scored, lone = rows_of(page, "slices")
+    assert lone[:3] == ["k=lone", "one class: there are no positives", "–"]
+    assert [row[0] for row in scored] == sorted(
+        set(rocs) - {"all", "k=lone"}, key=lambda name: figures[name]["value"]
+    )
+    for name, _, auc, interval, count, *rates in scored:
+        own, table = figures[name], rocs[name].confusion(1)
+        assert (auc, number(count)) == (f"{own['value']:.4f}", own["rows"])
+        assert_rounded_outward(interval, own["low"], own["high"])
+        shares = [table.flagged, table.tpr, table.fpr, table.precision]
+        assert [number(rate) / 100 for rate in rates] == pytest.approx(shares, abs=0.000501)
+    marks = page.eval_on_selector_all(".estimate", "marks => marks.map(mark => mark.offsetLeft)")
+    assert marks == sorted(marks)
+    assert marks[0] < page.eval_on_selector(".reference", "line => line.offsetLeft") < marks[-1]
+
+    page.check("#differences")
+    (test,) = (row for row in found.differences.to_pylist() if row["slice"] == odd)
+    assert_rounded_outward(rows_of(page, "slices")[0][3], test["low"], test["high"])
+    page.locator("#slices tbody tr").first.tap()
+    for _ in range(2):
+        page.tap("[data-sort=fpr]")
+    page.reload()
+    assert table_shown(page, rocs[odd]) == rocs[odd].confusion(1)
+    assert page.text_content("#outcome-subject") == f"new, on {odd}"
+    assert page.locator("#odd").count() == 0
+    rates = [number(row[7]) for row in rows_of(page, "slices")]
+    assert rates == sorted(rates, reverse=True)
+
+    page.select_option("#slice", label="k=lone")
+    assert table_shown(page, rocs["k=lone"]).tp == 0
+    assert "no curve" in page.text_content("#roc-reading")

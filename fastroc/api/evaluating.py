@@ -88,14 +88,8 @@ def evaluate(
     ['slice', 'country', 'model', 'baseline', 'figure', 'difference']
     """
     options = Options.of(keywords)
-    request = Request(
-        y_true,
-        _models(
-            scores, data, options, [y_true, sample_weight, cluster, *_names(by), *_names(each)]
-        ),
-        sample_weight,
-        data=data,
-    )
+    models = models_named(scores, data, options, [y_true, sample_weight, cluster, by, each])
+    request = Request(y_true, models, sample_weight, data=data)
     return evaluation_of(
         request, options, figures, by, each, baseline, cluster, level, differences, keep_rocs
     )
@@ -159,7 +153,8 @@ def evaluation_of(
         design,
     )
     other = None if baseline is None else models.index(str(baseline))
-    return Evaluation(plan, sliced, other, rows.shape.metadata, rows.shape.budget, summaries)
+    few = rows.few() if keep_rocs is True else None
+    return Evaluation(plan, sliced, other, rows.shape.metadata, rows.shape.budget, summaries, few)
 
 
 def _names(keys: object) -> list[object]:
@@ -169,7 +164,9 @@ def _names(keys: object) -> list[object]:
     return [keys] if isinstance(keys, str) else []
 
 
-def _models(scores: Any, data: Any, options: Options, others: Sequence[object]) -> dict[str, Any]:
+def models_named(
+    scores: Any, data: Any, options: Options, others: Sequence[object]
+) -> dict[str, Any]:
     """One score needs no list, and no name."""
     several = (
         isinstance(scores, Mapping)
@@ -178,7 +175,7 @@ def _models(scores: Any, data: Any, options: Options, others: Sequence[object]) 
     )
     if data is None and not several and not is_distributed(scores):
         return {str(getattr(scores, "name", None) or "score"): scores}
-    return named_scores(scores, data, options, others)
+    return named_scores(scores, data, options, [*others, *_names(others)])
 
 
 def _figures(figures: Any) -> dict[str, str | Function]:

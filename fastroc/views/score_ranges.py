@@ -52,6 +52,8 @@ def scores_of(roc: Roc, cuts: Cuts) -> list[Any]:
 
 
 def are_probabilities(roc: Roc, scale: float) -> bool:
+    if roc._summary.scale.categories:
+        return False
     least, most = roc._summary.score_range
     return bool(roc.direction == "higher" and least >= 0 and most <= scale)
 

@@ -29,7 +29,6 @@ _TITLES = {
 _SPOKEN = ("recall", "sensitivity", "specificity")
 _BARE = ("yes", "no", "y", "n", "true", "false", "t", "f", "")
 
-PAST_MEMORY = "the rows do not fit in the memory limit, which the option “memory” can raise"
 _UNKNOWN_WEIGHTS = (
     "they depend on what the weights mean. Make the report again with the option “weight kind” "
     "set to “counts” if a row stands for that many equal rows, or to “sampling” if the rows are "
@@ -61,8 +60,6 @@ def plain_reason(error: InputError) -> str:
     options = [part for part in error.parts if isinstance(part, Option)]
     if Option("weight_kind", "counts") in options:
         return _UNKNOWN_WEIGHTS
-    if any(option.name == "memory" for option in options):
-        return PAST_MEMORY
     return "".join(_in_words(p) if isinstance(p, Option) else p for p in error.parts)
 
 

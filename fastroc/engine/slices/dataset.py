@@ -25,6 +25,7 @@ from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary, require_classes
 
 PIECE_BYTES = MIB  # smaller batches are joined
+FEW_ROWS = 1000
 
 
 class KeyedRequest(Request):
@@ -111,6 +112,13 @@ class Dataset:
         return self.parts.map(
             functools.partial(_rows_in, self.shape), None, self.shape.budget.share
         )
+
+    def few(self) -> Rows | None:
+        """The rows used, without their keys, if they are few enough to draw one by one."""
+        if self.shape.metadata.rows > FEW_ROWS:
+            return None
+        used = [batch._replace(keys=[]).without_dropped() for batch in self.batches()]
+        return self.shape.layout.joined(used)
 
     def summaries(self) -> list[Summary]:
         """Of all rows, for each model."""

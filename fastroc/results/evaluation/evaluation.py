@@ -20,6 +20,7 @@ from fastroc.engine.slices.scoring import Sliced
 from fastroc.execution.budget import Budget
 from fastroc.figures.area import Auc
 from fastroc.inference.differences import Holm
+from fastroc.inputs.rows import Rows
 from fastroc.results.evaluation import gaps, ranking, typeset
 from fastroc.results.evaluation import gate as gating
 from fastroc.results.evaluation.gate import Verdict
@@ -65,7 +66,9 @@ class Evaluation(Result):
         metadata: Metadata,
         budget: Budget,
         summaries: Sequence[Summary],
+        few_rows: Rows | None = None,
     ) -> None:
+        self._few_rows = few_rows
         self._plan, self._sliced, self._baseline = plan, sliced, baseline
         self._metadata, self._budget, self._summaries = metadata, budget, summaries
         self.models, self.figures, self.level = plan.models, plan.names, plan.level

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from fastroc.views.report.packing import BITS
 from fastroc.views.report.targets import Targets
 
 MOST_CUTS, MOST_WEIGHTED_CUTS, MOST_ROUND_CUTS = 2400, 1500, 500
 # The room for all models' cuts in a page with slices, and about what one cut takes of it.
 SLICED_BYTES = 3_600_000
 CUT_BYTES, WEIGHTED_CUT_BYTES = 110, 170
-SLICE_BYTES, WEIGHTED_SLICE_BYTES = 5, 22
+WEIGHTED_SLICE_BYTES = 22
+FEW_CUTS = 200
 FINE_TARGETS_FROM = 1200  # cuts
 
 
@@ -23,14 +25,16 @@ class Detail(NamedTuple):
     targets: Targets
 
     @classmethod
-    def of(cls, models: int, slices: int, weighted: bool) -> Detail:
+    def of(cls, models: int, slices: int, rows: int, weighted: bool) -> Detail:
         along_curve = MOST_WEIGHTED_CUTS if weighted else MOST_CUTS
         if not slices:
             return cls(along_curve, MOST_ROUND_CUTS, 100, Targets.round(fine=True))
         if weighted:
             room = SLICED_BYTES // (models * (WEIGHTED_CUT_BYTES + slices * WEIGHTED_SLICE_BYTES))
         else:
-            room = SLICED_BYTES // (models * (CUT_BYTES + slices * SLICE_BYTES))
+            # Each class packs its count of the slice's rows from one cut to the next.
+            slice_bytes = 2 * max(2, (rows // slices // FEW_CUTS).bit_length() // BITS + 1)
+            room = SLICED_BYTES // (models * (CUT_BYTES + slices * slice_bytes))
         targets = Targets.round(fine=room >= FINE_TARGETS_FROM)
         left = max(room - sum(map(len, targets)), 100)
         # Bars count twice, since there may be two axes.

@@ -28,9 +28,10 @@ class Settings(NamedTuple):
     """What all models of a page share."""
 
     scale: float
-    threshold: float | None
+    threshold: float | str | None
     label_column: str | None
-    detail: Detail
+    level: float
+    clustered: bool
 
 
 def has_dots(roc: Roc) -> bool:
@@ -38,13 +39,19 @@ def has_dots(roc: Roc) -> bool:
 
 
 def model_of(
-    name: str, roc: Roc, rows: tuple[Array, Array] | None, settings: Settings
+    name: str, roc: Roc, rows: tuple[Array, Array] | None, settings: Settings, detail: Detail
 ) -> tuple[dict[str, Any], Array]:
     """The model's data, and the keys of its cuts.
 
     `rows`, the labels and the scores, lets a dot stand for the same row in every model.
     """
-    keys, listed = _cuts_and_axes(roc, settings, settings.detail.along_curve)
+    scale = roc._summary.scale
+    if settings.threshold is not None:
+        settings = settings._replace(threshold=scale.rank(settings.threshold))
+    probabilities = score_ranges.are_probabilities(roc, settings.scale)
+    roc = Roc(roc._summary.ranked())
+    keys, listed = _cuts_and_axes(roc, settings, detail, probabilities)
+    dots = has_dots(roc) and len(keys) == len(roc.curve().thresholds) - 1
     model = {
         "name": name,
         "classes": class_names(roc.classes, settings.label_column),
@@ -53,17 +60,21 @@ def model_of(
         "exact": roc.exact,
         "rows": roc.rows,
         "dropped": roc.dropped,
-        "probabilities": score_ranges.are_probabilities(roc, settings.scale),
-        "hasDots": has_dots(roc) and len(keys) == len(roc.curve().thresholds) - 1,
-        "dots": _dots(roc, keys, *rows) if rows and has_dots(roc) else None,
+        "filtered": roc.filtered,
+        "probabilities": probabilities,
+        "categories": scale.categories and list(map(str, scale.categories)),
+        "hasDots": dots,
+        "dots": _dots(roc, keys, *rows) if rows and dots else None,
         **listed,
     }
     return model, keys
 
 
-def _cuts_and_axes(roc: Roc, settings: Settings, along_curve: int) -> tuple[Array, dict[str, Any]]:
-    summary, scale, detail = roc._summary, roc._summary.scale, settings.detail
-    thinned = Cuts.of(roc, along_curve)
+def _cuts_and_axes(
+    roc: Roc, settings: Settings, detail: Detail, probabilities: bool
+) -> tuple[Array, dict[str, Any]]:
+    summary, scale = roc._summary, roc._summary.scale
+    thinned = Cuts.of(roc, detail.along_curve)
     axes = score_ranges.axes_of(roc, thinned, settings.scale)
     bars = [axis.edges(min(detail.bars, score_ranges.bars_for(roc))) for axis in axes]
     # People type round numbers, and the charts' ranges are counted between cuts.
@@ -82,25 +93,26 @@ def _cuts_and_axes(roc: Roc, settings: Settings, along_curve: int) -> tuple[Arra
     found = {
         "cuts": listed,
         "axes": [
-            _axis(roc, axis, edges, keys, settings.scale)
+            _axis(roc, axis, edges, keys, settings.scale if probabilities else None)
             | {"place": cuts.places_on(axis, scale, listed["score"])}
             for axis, edges in zip(axes, bars, strict=True)
         ],
     }
     if len(json.dumps(found, separators=(",", ":"))) > MOST_BYTES:  # very long numbers
-        return _cuts_and_axes(roc, settings, len(thinned.tp) * 3 // 4)
+        return _cuts_and_axes(
+            roc, settings, detail._replace(along_curve=len(thinned.tp) * 3 // 4), probabilities
+        )
     return keys, found
 
 
 def _axis(
-    roc: Roc, axis: Axis, edges: Sequence[Fraction], keys: Array, certainty: float
+    roc: Roc, axis: Axis, edges: Sequence[Fraction], keys: Array, certainty: float | None
 ) -> dict[str, Any]:
     def cuts_at(edges: Sequence[Fraction]) -> list[int]:
         """The cut at each edge. The end ranges take the scores beyond them."""
         low, high = (len(keys), 0) if roc.direction == "higher" else (0, len(keys))
         return [low, *cuts.cut_numbers(roc._summary.scale, keys, edges[1:-1]), high]
 
-    probabilities = score_ranges.are_probabilities(roc, certainty)
     return {
         "title": axis.title,
         "ticks": [tick_text(tick - axis.offset) for tick in axis.ticks()],
@@ -108,7 +120,7 @@ def _axis(
         "log": isinstance(axis, LogAxis),
         "overflows": score_ranges.overflows(roc, axis),
         # The share of positives that a perfect probability would have at each edge.
-        "ideal": [float(edge) / certainty for edge in edges] if probabilities else None,
+        "ideal": [float(edge) / certainty for edge in edges] if certainty else None,
         "ranges": cuts_at(axis.ticks()),
         "bars": cuts_at(edges),
     }

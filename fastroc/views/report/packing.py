@@ -13,9 +13,9 @@ DIGITS = np.frombuffer((string.ascii_letters + string.digits + "-_").encode(), n
 BITS = 5  # of a number in each character; the sixth says that more characters follow
 
 
-def packed(totals: Array) -> str:
+def packed(totals: Array, weighted: bool) -> str:
     """Running totals, exactly: sums of weights by their bytes, and counts by their steps."""
-    if totals.dtype.kind == "f":
+    if weighted:
         return base64.b64encode(totals.astype("<f8").tobytes()).decode()
     steps = np.diff(totals, prepend=0)
     places = np.arange(int(steps.max()).bit_length() // BITS + 1)

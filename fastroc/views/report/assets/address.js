@@ -5,8 +5,9 @@ const SORT_KEYS = ["name", "value", "rows", ...Object.keys(SLICE_RATES)];
 let savedFragment;
 
 function fragmentOfState() {
-  const { model, slice, cut, text, logScores, sort } = state;
-  const parts = new URLSearchParams({ model: model.name, cut: isStrict(model, cut) ? "none" : text });
+  const { model, slice, cut, shownText, logScores, sort } = state;
+  const parts = new URLSearchParams({ model: model.name, cut: shownText });
+  if (isStrict(model, cut)) parts.set("strict", 1);
   if (slice !== null) parts.set("slice", slices[slice].name);
   if (logScores !== null) parts.set("scores", logScores ? "log" : "linear");
   if (sort !== "value") parts.set("sort", sort);
@@ -38,10 +39,10 @@ function readAddress() {
     differences: state.differences && content.tests.length > 0,
   });
   const cut = parts.get("cut");
-  const known = { model, slice: slice >= 0, cut: cut === "none" || parseScore(state.model, cut ?? "") !== null };
+  const known = { model, slice: slice >= 0, cut: typedCut(state.model, cut ?? "") !== null };
   const notes = Object.keys(known).filter((key) => parts.has(key) && !known[key])
     .map((key) => `This page has no ${key} ${quoted(parts.get(key))}.`);
-  if (cut === "none") setCut(0);
+  if (parts.has("strict")) setCut(0);
   else if (known.cut) notes.push(setThreshold(cut));
   else if (content.threshold !== null) notes.push(setThreshold(content.threshold, true));
   else setCut(startingCut(state.model));

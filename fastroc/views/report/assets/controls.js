@@ -7,15 +7,16 @@ function moveCut(to) {
 
 /** Take what is typed in the field, and say whether it is a threshold. */
 function takeTyped() {
-  const { model, cut, text } = state;
+  const { model, cut, shownText } = state;
   const typed = field.value.trim();
-  if (parseScore(model, typed) === null) {
+  if (typedCut(model, typed) === null) {
     field.setAttribute("aria-invalid", true);
     say("copy", "Copy");
-    say("message", `Type a number, such as ${model.cuts.text[Math.max(cut, 1)]}. The cut has not moved.`);
+    const example = shownCut(model, model.cuts.text[Math.max(cut, 1)]);
+    say("message", `Type a ${model.categories ? "category" : "number"}, such as ${example}. The cut has not moved.`);
     return false;
   }
-  if (typed !== text) showCut(setThreshold(typed));
+  if (typed !== shownText) showCut(setThreshold(typed));
   else if (field.getAttribute("aria-invalid") === "true") showCut();
   return true;
 }
@@ -26,7 +27,7 @@ const stepFromTyped = (steps) => takeTyped() && stepScore(steps);
 async function copyCut() {
   if (!takeTyped()) return;
   try {
-    await navigator.clipboard.writeText(state.text);
+    await navigator.clipboard.writeText(state.shownText);
     say("copy", "Copied");
     if (isStrict(state.model, state.cut)) say("message", "Use it with --strict, since some scores are infinite.");
   } catch {
@@ -39,12 +40,12 @@ function findTarget() {
   const { view } = state;
   const [rate, limit] = [byId("target-rate").value, parsePercent(byId("target").value)];
   byId("target").setAttribute("aria-invalid", limit === null);
-  if (limit === null) return say("target-result", "Type a percentage from 0 to 100, such as 0.1. The cut has not moved.");
+  if (limit === null) return say("message", "Type a percentage from 0 to 100, such as 0.1. The cut has not moved.");
   const [cut, sure] = [bestCutFor(view, rate, limit), holdsBestFor(view, rate, limit)];
-  if (cut === null) return say("target-result", `No cut${sure ? "" : " in this page"} meets that. The cut has not moved.`);
+  if (cut === null) return say("message", `No cut${sure ? "" : " in this page"} meets that. The cut has not moved.`);
   moveCut(cut);
-  say("target-result",
-    `The best cut${sure ? "" : " in this page"} is ${state.text}: recall ${rateAt(view, cut, "tpr")},`,
+  say("message",
+    `The best cut${sure ? "" : " in this page"} is ${state.shownText}: recall ${rateAt(view, cut, "tpr")},`,
     `FPR ${rateAt(view, cut, "fpr")}, precision ${rateAt(view, cut, "precision")}.`,
     !sure && "One between this and the next may be a little better.");
 }

@@ -13,7 +13,7 @@ function showCharts() {
 
 /** All that follows the cut. */
 function showCut(message = "") {
-  const { view, cut, text } = state;
+  const { view, cut, shownText: text } = state;
   const rule = `score ${signOf(view, cut)} ${text}`;
   Object.assign(field, { value: text, title: text });
   field.setAttribute("aria-invalid", false);
@@ -21,7 +21,6 @@ function showCut(message = "") {
   slider.setAttribute("aria-valuetext", rule);
   say("message", message);
   say("copy", "Copy");
-  say("target-result");
   for (const chart of charts) {
     chart.showCut(state);
     const values = { max: lastCut(view), now: mirrored(view, cut), text: rule };
@@ -38,7 +37,7 @@ function showAll(message) {
   byId("log-scores-switch").hidden = model.axes.length < 2;
   for (const [name, id] of Object.entries(SWITCHES)) byId(id).checked = name === "logScores" ? axis.log : state[name];
   // Room for the longest cut, so that no chart moves during a drag.
-  field.style.setProperty("--length", Math.max(...model.cuts.text.map((each) => each.length)));
+  field.style.setProperty("--length", Math.max(...model.cuts.text.map((each) => shownCut(model, each).length)));
   tellReadings(state);
   tellRanking(state);
   if (slices.length) tellSlices(state);

@@ -14,6 +14,7 @@ const state = {
   descending: false,
   allSlices: false,
 
+  get shownText() { return shownCut(this.model, this.text); },
   get view() { return viewOf(this.model, this.slice); },
   get axis() { return this.model.axes.find((axis) => axis.log === this.logScores) ?? this.model.axes[0]; },
 };
@@ -24,12 +25,13 @@ function setCut(to) {
   Object.assign(state, { cut, text, chosen: { model: state.model, cut, text } });
 }
 
-/** Take a threshold that `parseScore` accepts, and return what the reader should know about it. */
+/** Take a threshold that `typedCut` accepts, and return what the reader should know about it. */
 function setThreshold(typed, forAll = false) {
   const { model } = state;
-  const { cut, text, same } = choiceAt(model, parseScore(model, typed));
-  Object.assign(state, { cut, text, chosen: { model, cut, text: typed, forAll } });
-  if (!same) return `${typed} snapped to ${text}, the next cut in this page.`;
+  const asked = typedCut(model, typed);
+  const { cut, text, same } = choiceAt(model, parseScore(model, asked));
+  Object.assign(state, { cut, text, chosen: { model, cut, text: asked, forAll } });
+  if (!same) return `${typed} snapped to ${state.shownText}, the next cut in this page.`;
   return cut === 0 ? `No score reaches ${typed}.` : "";
 }
 

@@ -25,6 +25,17 @@ function startingCut(model) {
 
 const cutSelecting = (model, share) => nearestCut(model, (i) => Math.abs(tableAt(model, i).selected - share));
 
+/** A cut's text as the reader knows it. The page holds ordered categories as ranks from 1. */
+const shownCut = (model, text) => model.categories?.[text - 1] ?? text;
+
+/** The reverse of `shownCut`, or null for what is no threshold of this model. */
+function typedCut(model, typed) {
+  const rank = 1 + (model.categories?.findIndex((name) => name.trim() === typed.trim()) ?? -1);
+  const score = parseScore(model, typed);
+  if (rank) return String(rank);
+  return score !== null && (!model.categories || [Infinity, -Infinity].includes(score)) ? typed.trim() : null;
+}
+
 /** A number, or null. Whole scores are read as BigInt, since they may be past 2**53. */
 function parseScore(model, typed) {
   const text = typed.trim().replace("−", "-");
@@ -76,8 +87,10 @@ function placeOf(model, { place }, cut, text) {
 /** What a choice on one model means for another: the same score if that is comparable. */
 function carriedChoice({ model, cut, text, forAll }, other) {
   const [ends, otherEnds] = [model, other].map(({ axes }) => String(axes.find((axis) => !axis.log).ends));
-  const alike = model.higher === other.higher && (ends === otherEnds || (model.probabilities && other.probabilities));
-  if (forAll || (alike && !isStrict(model, cut))) return choiceAt(other, parseScore(other, text));
+  const sameKind = model.higher === other.higher && String(model.categories) === String(other.categories);
+  const alike = sameKind && (ends === otherEnds || (model.probabilities && other.probabilities));
+  if (forAll) return choiceAt(other, parseScore(other, typedCut(other, shownCut(model, text))));
+  if (alike && !isStrict(model, cut)) return choiceAt(other, parseScore(other, text));
   const found = model === other ? cut : cutSelecting(other, tableAt(model, cut).selected);
   return { cut: found, text: other.cuts.text[found] };
 }

@@ -98,7 +98,7 @@ function tellSliceReading({ model, differences, allSlices }, shown) {
   say("slices-reading",
     differences
       ? `Each mark is the slice’s AUC less that of ${quoted(rival.name)}, with its interval: left of the upright line is worse. `
-        + "A diamond marks a difference that is sure after allowing for the number of slices (Holm)."
+        + "A diamond marks a difference that is sure after allowing for the number of tests (Holm)."
       : "Each mark is a slice’s AUC, with its interval. The upright line is the AUC of all rows. A small slice can be far from it by chance.",
-    "The last four columns hold at the chosen cut. Choose a slice to see it in the charts, or a heading to sort.");
+    "The share selected, TPR, FPR and precision are at the chosen cut. Choose a slice to see it in the charts, or a heading to sort.");
 }

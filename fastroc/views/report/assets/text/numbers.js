@@ -41,7 +41,9 @@ function rateAt(view, cut, rate) {
     const shown = (value) => (100 * value).toFixed(decimals);
     const round = /^(\d+\.0+|0\.0*\d0*|99\.9*[59]0*)$/.test(shown(share));
     if (round && Math.abs(shown(share) / (100 * share) - 1) > 1e-12) return true;
-    return neighbours.some((other) => other !== share && shown(other) === shown(share));
+    // Among millions of rows, cuts one row apart differ only in digits that matter to nobody.
+    const hasRoom = decimals < decimalsFor(100 * Math.min(share, 1 - share), 0) + 3;
+    return hasRoom && neighbours.some((other) => other !== share && shown(other) === shown(share));
   });
 }
 

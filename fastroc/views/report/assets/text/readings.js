@@ -11,6 +11,7 @@ function tellRows(model) {
     `${amount(positives)} ${positive} and ${amount(negatives)} ${negative}.`,
     model.weighted && "The counts below are sums of weights, rounded.",
     model.dropped && `Rows left out for a missing value: ${amount(model.dropped)}.`,
+    model.filtered && `Rows left out by the option “where”: ${amount(model.filtered)}.`,
     `A ${model.higher ? "higher" : "lower"} score means ${positive} is more likely.`);
 }
 
@@ -33,6 +34,7 @@ function tellReadings(state) {
     view.hasDots ? "Each dot is one row, placed by its score:" : "The shapes show how each class spreads over the scores:",
     `${positive} above the line, ${negative} below it.`,
     `A good cut has most of ${positive} and little of ${negative} on the shaded side.`,
+    view.categories && `The scores are categories, in this order: ${view.categories.map((name, i) => `${i + 1} is ${quoted(name)}`).join(", ")}.`,
     axis.log && "The axis is stretched where scores crowd: its steps are not equal amounts.",
     axis.overflows && "Scores beyond the axis are shown at its ends.",
     !view.exact && "The summary is approximate, so rows near the edge of a range may be drawn in the next.");
