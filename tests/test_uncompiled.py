@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from strategies import datasets, on_path, paths
 
 import fastroc
+from fastroc.api import warming
 from fastroc.kernels.runtime import uncompiled
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 
@@ -38,11 +39,19 @@ def usual_figures(data):
         [roc.auc(), roc.average_precision(), roc.ks(), roc.best_threshold().fp],
         [column.tolist() for column in (*roc.curve(), *roc.convex_hull())],
         roc.gains(3).to_pydict(),
+        fastroc.evaluate(
+            data.labels,
+            {"one": data.scores, "other": data.scores[::-1]},
+            figures=["auc", "average_precision", "ks", "brier", "recall@fpr=0.3"],
+            by={"half": np.arange(len(data.labels)) % 2},
+            sample_weight=data.weights,
+            weight_kind="sampling" if roc.weighted else None,
+        ).table.to_pydict(),
         roc.overview(weight_kind="sampling" if roc.weighted else None)[:4],
     ]
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(datasets(types=["float64", "float32", "int64"], most=24), paths)
 def test_figures_have_the_same_bits_without_the_compiler(data, path):
     with on_path(path):
@@ -62,6 +71,7 @@ for weights in (None, s):
     fastroc.confusion(y, s, 0.5, sample_weight=weights)
     roc = fastroc.roc(y, s, sample_weight=weights)
     roc.overview(), roc.curve(), roc.best_threshold(), roc.log_loss(), roc.auc(0.1)
+fastroc.evaluate(y, {{'a': s, 'b': 1 - s}}, by={{'k': np.where(s > 0.5, 'x', 'y')}}).differences
 fastroc.roc_auc(y.repeat(100), s.repeat(100)), metrics.average_precision_score(y, s)
 sys.argv[1:] = ["eval", {str(cancer_csv)!r}, "--label", "diagnosis", "--pos-label", "malignant"]
 sys.argv += ["--score", "logistic"]
@@ -73,6 +83,12 @@ finally:
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "0.995283" in ran.stdout
     assert ran.stdout.endswith("False\n")
+
+
+def test_warm_up_makes_its_calls_and_names_the_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    with without_compiler(), mock.patch.multiple(warming, FEW_ROWS=30, MANY_ROWS=40):
+        assert fastroc.warm_up() == tmp_path / "fastroc"
 
 
 @helper

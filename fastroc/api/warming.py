@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fastroc.api.comparing import clustered_auc_interval, compare
+from fastroc.api.evaluating import evaluate
 from fastroc.api.functions import confusion, roc, roc_auc
 from fastroc.api.groups import auc_by_group
 from fastroc.api.summaries import Accumulator
@@ -15,6 +15,7 @@ from fastroc.core.types import Array
 from fastroc.kernels.runtime import cache, uncompiled
 
 FEW_ROWS, MANY_ROWS = 1000, 400_000  # enough to take the ways of large inputs, and to spill
+FIGURES = ["auc", "average_precision", "ks", "log_loss", "auc@fpr=0.1", "recall@fpr=0.1"]
 
 
 def warm_up() -> Path:
@@ -22,6 +23,20 @@ def warm_up() -> Path:
 
     That covers float64 and float32 scores, with and without weights, and takes about a minute
     the first time. Later processes load from the folder, even if it is then read-only.
+
+    Returns
+    -------
+    pathlib.Path
+        The cache folder. `NUMBA_CACHE_DIR` chooses where it is.
+
+    Raises
+    ------
+    InputError
+        If no cache folder can be written to.
+
+    Examples
+    --------
+    >>> folder = fastroc.warm_up()  # doctest: +SKIP
     """
     if (folder := cache.writable_folder()) is None:
         raise InputError("there is no folder to keep kernels in: name one in NUMBA_CACHE_DIR")
@@ -31,9 +46,13 @@ def warm_up() -> Path:
         positive, uniform = random.random(rows) < 0.3, random.random(rows)
         for scores in (uniform, uniform.astype(np.float32), uniform.round(2)):
             for label_type in ("bool", "int8", "int32", "int64", "float32", "float64"):
-                roc_auc(positive.astype(label_type), scores)
+                labels = positive.astype(label_type)
+                roc_auc(labels, scores), roc(labels, scores)
+                _in_batches(labels, scores, None)
             for weights in (None, uniform):
                 _usual_calls(positive, scores, weights)
+        for text in ("U", "O"):
+            roc_auc(np.where(positive, "yes", "no").astype(text), uniform, pos_label="yes")
     return folder
 
 
@@ -50,9 +69,23 @@ def _usual_calls(labels: Array, scores: Array, weights: Array | None) -> None:
     roc_auc(labels, scores, sample_weight=weights, max_fpr=0.1)
     confusion(labels, scores, 0.5, sample_weight=weights)
     auc_by_group(labels, scores, keys, sample_weight=weights)
-    compare(labels, {"a": scores, "b": 1 - scores}, sample_weight=weights, weight_kind=kind)
-    clustered_auc_interval(labels, scores, keys, sample_weight=weights, weight_kind=kind)
+    roc(labels, scores, sample_weight=weights, weight_kind=kind).average_precision_interval()
+    models, names = {"a": scores, "b": 1 - scores}, np.array(["x", "y"])[keys % 2]
+    for cluster in (None, np.arange(len(labels)) // 4):
+        evaluate(
+            labels,
+            models,
+            figures=FIGURES,
+            each={"number": keys, "name": names},
+            cluster=cluster,
+            sample_weight=weights,
+            weight_kind=kind,
+        )
+    _in_batches(labels, scores, weights)
+
+
+def _in_batches(labels: Array, scores: Array, weights: Array | None) -> None:
     accumulator = Accumulator()
-    for batch in (slice(100), slice(100, 110), slice(110, 120)):
+    for batch in (slice(20), slice(20, 22), slice(22, 24)):
         weight = None if weights is None else weights[batch]
         accumulator.update(labels[batch], scores[batch], sample_weight=weight)

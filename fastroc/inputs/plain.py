@@ -25,17 +25,18 @@ _POLARS_NUMBERS = {"Boolean", "Int8", "UInt8", "Int32", "Int64", "Float32", "Flo
 def plain_columns(columns: list[Any], data: Any, most_rows: int) -> list[Array] | None:
     """Contiguous arrays of one length, from numpy, pandas or Polars, or from names in a frame."""
     if data is not None:
-        if not _kind_of(type(data)).endswith(".DataFrame") or len(data) > most_rows:
+        if not _kind_of(data.__class__).endswith(".DataFrame") or len(data) > most_rows:
             return None
         if not all(type(name) is str and name in data for name in columns):
             return None
         if len(set(columns)) < len(columns):
             return None
         columns = [data[name] for name in columns]
-    arrays, index = [], None
+    arrays: list[Array] = []
+    index = None
     for column in columns:
         if type(column) is not np.ndarray:
-            kind = _kind_of(type(column))
+            kind = _kind_of(column.__class__)
             if kind == "pandas.Series":
                 if index is not None and not index.equals(column.index):
                     return None

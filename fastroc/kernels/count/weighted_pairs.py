@@ -49,8 +49,8 @@ def weigh_pairs(
         for i in range(len(strip)):  # apart, so that it vectorises
             homes[i] = cell_of(strip[i], grid)
         for i in range(len(strip)):
-            key, cell = strip[i], U(homes[i])
-            at, end = np.int64(starts[cell]), np.int64(starts[cell + U(1)])
+            key, home = strip[i], U(homes[i])
+            at, end = np.int64(starts[home]), np.int64(starts[home + U(1)])
             if (end <= at + WINDOW) & (at + WINDOW <= size):
                 low = at + count_below(table, at, key, WINDOW)
                 high = at + WINDOW - count_above(table, at, key, WINDOW)

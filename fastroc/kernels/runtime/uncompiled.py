@@ -22,7 +22,7 @@ CALL_STEPS = 30
 LOOP_STEPS = PROCESS_STEPS // 32  # for a kernel that is a whole small call: so many mean a loop
 TWIN_ITEMS_PER_STEP = 128
 # Larger arrays are, or are part of, a job that would use up the steps anyway.
-MOST_PYTHON_ITEMS, MOST_TWIN_ITEMS = 1 << 15, (1 << 17) - 1
+MOST_PYTHON_ITEMS, MOST_TWIN_ITEMS = 1 << 16, (1 << 17) - 1
 
 
 class NeedsCompiler(Exception):

@@ -27,7 +27,9 @@ def interleave_rows(pos_keys: Array, neg_keys: Array, keys: Out, pos: Out, neg: 
     done = 0
     while done < quarter:
         at = 3 * quarter + done
-        safe = min(quarter - done, positives - np.int64(d), len(neg_keys) - (at - np.int64(d)))
+        safe = min(
+            quarter - done, positives - int(np.int64(d)), len(neg_keys) - (at - int(np.int64(d)))
+        )
         if safe == 0:
             break
         for at in range(done, done + safe):

@@ -43,7 +43,7 @@ def append_by_class(
             if not weights[i] > 0:
                 continue
         # Arithmetic, in place of a branch that the processor cannot predict.
-        is_positive = np.int64(positive[i])
+        is_positive = int(positive[i])
         back -= 1 - is_positive
         at = U(back + (front - back & -is_positive))
         front += is_positive

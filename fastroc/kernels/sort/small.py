@@ -81,7 +81,7 @@ def weigh_entries(
         at, end = U(entries), i + 1
         pos, neg = weight * is_positive, weight * (1 - is_positive)
         pos_squares, neg_squares = pos * pos, neg * neg
-        positives, weighing = positives + np.int64(pos > 0), weighing + np.int64(weight > 0)
+        positives, weighing = positives + int(pos > 0), weighing + int(weight > 0)
         if end < rows and keys[U(end)] == key:
             pos_lost = neg_lost = pos_squares_lost = neg_squares_lost = 0.0
             while end < rows and keys[U(end)] == key:
@@ -91,7 +91,7 @@ def weigh_entries(
                 neg, neg_lost = add(neg, neg_lost, down)
                 pos_squares, pos_squares_lost = add(pos_squares, pos_squares_lost, up * up)
                 neg_squares, neg_squares_lost = add(neg_squares, neg_squares_lost, down * down)
-                positives, weighing = positives + np.int64(up > 0), weighing + np.int64(weight > 0)
+                positives, weighing = positives + int(up > 0), weighing + int(weight > 0)
                 end += 1
             pos, neg = pos + pos_lost, neg + neg_lost
             pos_squares, neg_squares = (
@@ -101,7 +101,7 @@ def weigh_entries(
         # Adding zero turns the -0.0 of a weight into 0.0.
         keys[at], masses[0, at], masses[1, at] = key, pos + 0.0, neg + 0.0
         masses[2, at], masses[3, at] = pos_squares, neg_squares
-        entries += np.int64(pos + neg != 0)
+        entries += int(pos + neg != 0)
         i = end
     pos = neg = pos_lost = neg_lost = 0.0
     for entry in range(entries):

@@ -54,6 +54,12 @@ def count_cells(scores: Array, positive: Array, cut: int) -> tuple[int, int, int
     return both, above, positives
 
 
+@count_cells.twin
+def _count_cells(scores: Array, positive: Array, cut: int) -> tuple[int, int, int]:
+    is_above = sort_key(scores) > cut
+    return int((is_above & positive).sum()), int(is_above.sum()), int(positive.sum())
+
+
 @kernel
 def weigh_cells(scores: Array, positive: Array, weights: Array, cut: int, cells: Out) -> None:
     """Add each weight to `cells[2 * (above the cut) + positive]`, a total and its loss."""
