@@ -1,0 +1,62 @@
+"""How often `evaluate`'s intervals hold the true value. Each sample is one slice of a single call.
+
+A tenth of the rows are positive, and scores are normal within each class. The second model's AUC is
+0.03 lower, and its errors have a correlation of 0.6 with the first's.
+"""
+
+import functools
+
+import numpy as np
+from scipy.special import expit, ndtri
+
+import fastroc
+
+FIGURES = [
+    *("auc", "average_precision", "ks", "gini", "equal_error_rate", "auc@fpr=0.1"),
+    *("brier", "log_loss", "mean_score", "base_rate", "calibration_ratio", "normalized_entropy"),
+    *("recall@threshold=0.2", "precision@threshold=0.2", "f1@threshold=0.2", "mcc@threshold=0.2"),
+    *("recall@fpr=0.01", "recall@fpr=0.1", "precision@fpr=0.1", "fpr@recall=0.8"),
+    *("precision@recall=0.8", "recall@overall_fpr=0.1"),
+]
+DESIGNS = ("rows", "clusters", "sampling weights")
+RATE, CLUSTER_ROWS = 0.1, 5
+
+
+def draw(random, rows, auc, design="rows", gap=0.03):
+    """The arguments of `evaluate`."""
+    labels, noise = random.random(rows) < RATE, random.standard_normal((2, rows))
+    more = {}
+    if design == "clusters":  # which share half of their variance, and often their class
+        more["cluster"] = user = np.arange(rows) // CLUSTER_ROWS
+        noise = (noise + random.standard_normal((2, user[-1] + 1))[:, user]) / 2**0.5
+        labels = np.where(random.random(rows) < 0.5, labels, labels[user * CLUSTER_ROWS])
+    if design == "sampling weights":  # high scores are favoured: the worst rows are rare and heavy
+        more = {"sample_weight": np.exp(-0.5 * noise[0]), "weight_kind": "sampling"}
+        noise[0] += 0.5
+    scores = {}
+    for name, errors, area in (("a", noise[0], auc), ("b", noise.T @ [0.6, 0.8], auc - gap)):
+        shift = ndtri(area) * 2**0.5
+        scores[name] = expit(shift * (errors + shift * labels - shift / 2) + np.log(RATE / (1 - RATE)))
+    return {"y_true": labels, "scores": scores, **more}
+
+
+@functools.cache
+def true_values(auc, rows):
+    rows = draw(np.random.default_rng(99), rows, auc)
+    values = fastroc.evaluate(**rows, figures=FIGURES, level=None).table["value"].to_numpy()
+    first, second = values.reshape(2, -1)
+    return first, first - second
+
+
+def coverage(auc, design, positives, samples, truth_rows=4_000_000, seed=0):
+    """For each figure, the share of its intervals that hold the truth, and of its differences'."""
+    each = round(positives / RATE)
+    rows = draw(np.random.default_rng(seed), samples * each, auc, design)
+    result = fastroc.evaluate(**rows, figures=FIGURES, by={"sample": np.arange(samples * each) // each})
+    shares = []
+    for table, truth in zip((result.table, result.differences), true_values(auc, truth_rows), strict=True):
+        low, high = (
+            table[end].to_numpy().reshape(samples + 1, -1)[1:, : len(FIGURES)] for end in ("low", "high")
+        )
+        shares.append(((low <= truth) & (truth <= high)).sum(axis=0) / (low == low).sum(axis=0))
+    return dict(zip(FIGURES, zip(*shares, strict=True), strict=True))
