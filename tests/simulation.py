@@ -36,7 +36,9 @@ def draw(random, rows, auc, design="rows", gap=0.03):
     scores = {}
     for name, errors, area in (("a", noise[0], auc), ("b", noise.T @ [0.6, 0.8], auc - gap)):
         shift = ndtri(area) * 2**0.5
-        scores[name] = expit(shift * (errors + shift * labels - shift / 2) + np.log(RATE / (1 - RATE)))
+        scores[name] = expit(
+            shift * (errors + shift * labels - shift / 2) + np.log(RATE / (1 - RATE))
+        )
     return {"y_true": labels, "scores": scores, **more}
 
 
@@ -52,11 +54,16 @@ def coverage(auc, design, positives, samples, truth_rows=4_000_000, seed=0):
     """For each figure, the share of its intervals that hold the truth, and of its differences'."""
     each = round(positives / RATE)
     rows = draw(np.random.default_rng(seed), samples * each, auc, design)
-    result = fastroc.evaluate(**rows, figures=FIGURES, by={"sample": np.arange(samples * each) // each})
+    result = fastroc.evaluate(
+        **rows, figures=FIGURES, by={"sample": np.arange(samples * each) // each}
+    )
     shares = []
-    for table, truth in zip((result.table, result.differences), true_values(auc, truth_rows), strict=True):
+    for table, truth in zip(
+        (result.table, result.differences), true_values(auc, truth_rows), strict=True
+    ):
         low, high = (
-            table[end].to_numpy().reshape(samples + 1, -1)[1:, : len(FIGURES)] for end in ("low", "high")
+            table[end].to_numpy().reshape(samples + 1, -1)[1:, : len(FIGURES)]
+            for end in ("low", "high")
         )
         shares.append(((low <= truth) & (truth <= high)).sum(axis=0) / (low == low).sum(axis=0))
     return dict(zip(FIGURES, zip(*shares, strict=True), strict=True))

@@ -81,6 +81,10 @@ class Figure:
         """
         raise NotImplementedError
 
+    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+        """The fit with its `allowance`, given the independent units of each class."""
+        return fit
+
     @property
     def shared(self) -> Figure | None:
         """A figure of all rows that the slices' figures depend on, such as a threshold."""
@@ -134,6 +138,11 @@ def chosen(parts: Partial, blocks: Array) -> list[Array]:
     """What one block for each slice gave."""
     slices = np.arange(len(blocks))
     return [np.moveaxis(part[blocks, ..., slices], 0, -1) for part in parts]
+
+
+def sure_share(rows: Array) -> Array:
+    """How much of a bias can be counted on with so few rows. The rest only widens an interval."""
+    return np.asarray(rows**2 / (rows**2 + 30**2))
 
 
 def units_of(total: Array) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit, Partial, chosen, register
+from fastroc.figures.figure import Figure, Fit, Partial, chosen, register, sure_share
 from fastroc.figures.thresholds.cuts import rate_influences
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.summary.segments import Segments
@@ -39,23 +39,23 @@ class Ks(Figure):
             gap, whole = rates[0] * neg - rates[1] * pos, pos * neg
             if block.count == 1:  # Python divides large integers exactly
                 gap, whole = gap.astype(object), np.maximum(whole, 1).astype(object)
-        noise = np.sqrt((1 / block.rows).sum(axis=0))
         return (
             (gap / whole).astype(np.float64),
             block.at(block.keys, widest, 0),
             rates / block.total,
-            noise,
         )
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        gap, key, rates, noise = chosen(parts, np.abs(parts[0]).argmax(axis=0))
-        value = np.abs(gap)
-        bias = BIAS * noise * np.cbrt(noise / np.maximum(value, noise))
-        near_0 = value < 1.5 * NOISE_LIMIT * noise
-        allowance = np.stack(
-            [np.where(near_0, np.maximum(bias, NOISE_LIMIT * noise / 2), bias), -bias * ~near_0]
-        )
-        return Fit(value, (np.sign(gap), key, rates), near_0.astype(np.int8), allowance=allowance)
+        gap, key, rates = chosen(parts, np.abs(parts[0]).argmax(axis=0))
+        return Fit(np.abs(gap), (np.sign(gap), key, rates))
+
+    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+        noise = np.sqrt((1 / sizes).sum(axis=0))
+        bias = BIAS * noise * np.cbrt(noise / np.maximum(fit.value, noise))
+        near_0, rows = fit.value < 1.5 * NOISE_LIMIT * noise, sizes.min(axis=0)
+        down = np.where(near_0, np.maximum(bias, NOISE_LIMIT * noise / 2), bias) + 0.5 / rows
+        up = -bias * ~near_0 * sure_share(rows)
+        return fit._replace(remark=near_0.astype(np.int8), allowance=np.stack([down, up]))
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         sign, key, rates = fit.state

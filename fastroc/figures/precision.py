@@ -7,7 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.figures.figure import Figure, Fit, Partial, added, register, units_of, value_on
+from fastroc.figures.figure import (
+    Figure,
+    Fit,
+    Partial,
+    added,
+    register,
+    sure_share,
+    units_of,
+    value_on,
+)
 from fastroc.kernels.runtime.jit import Array, Out, kernel
 from fastroc.kernels.stats.sums import add, unit_of
 from fastroc.summary.block import Span
@@ -34,12 +43,17 @@ class AveragePrecision(Figure):
     def finish(self, parts: Partial, total: Array) -> Fit:
         value = np.minimum(1.0, added(*parts[:2]) / (total[0] * units_of(total[0])))
         pulls = np.stack(parts[2:], axis=1)
-        return Fit(value, np.concatenate([pulls[:0:-1].cumsum(axis=0)[::-1], 0 * pulls[:1]]))
+        return Fit(value, np.concatenate([pulls[::-1].cumsum(axis=0)[::-1], 0 * pulls[:1]]))
+
+    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+        """Each positive counts toward its own precision, which makes the value too high."""
+        bias = fit.state[0, 0] / sizes[0]
+        return fit._replace(allowance=np.stack([bias, -bias * sure_share(sizes[0])]))
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """A row changes the precision of every positive at or below its score."""
         out, through = np.empty((2, len(block.keys))), block.total - block.below
-        later = np.ascontiguousarray(fit.state[block.number])
+        later = np.ascontiguousarray(fit.state[block.number + 1])
         _pull(block.pos, block.neg, block.starts, through, block.total[0], fit.value, later, out)
         return out[0], out[1]
 

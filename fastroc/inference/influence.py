@@ -19,9 +19,15 @@ from fastroc.inference.estimate import Estimate
 from fastroc.inference.intervals import normal_quantile, unseen_share, wilson, wilson_pull
 from fastroc.inference.variance import Design, Variance
 
-UNSEEN_DIFFERENCE = 1 / 8  # squared, as a share of the figure's range, over all rows of the basis
+# For unseen rows, a variance grows by this times (the figure's range / its rows) ** 2.
+UNSEEN_DIFFERENCE, UNSEEN_WEIGHTED_DIFFERENCE = 1 / 16, 1 / 4
+UNSEEN_TAIL = 2  # and that of an unbounded figure by this share, over its degrees of freedom
 LEAST_FREEDOM = 2
 FEW_ROWS = 5  # in a class, below which a variance means little
+
+
+def _unseen_squares(design: Design) -> float:
+    return UNSEEN_WEIGHTED_DIFFERENCE if design.weight_kind == "sampling" else UNSEEN_DIFFERENCE
 
 
 def _freedom(variance: Variance) -> Array:
@@ -113,10 +119,9 @@ class Single(NamedTuple):
 
     @property
     def _widened(self) -> Array:
-        return np.asarray(
-            self.variance.total
-            + UNSEEN_DIFFERENCE * (self.value / self.basis) ** 2 * (self.limits[0] == 0)
-        )
+        """A long tail shows as few degrees of freedom, and is mostly unseen."""
+        tail = UNSEEN_TAIL * (3 if self.design.weight_kind == "sampling" else 1)
+        return np.asarray(self.variance.total * (1 + tail / _freedom(self.variance)))
 
     def std_error(self, level: float) -> Array:
         """Where there is no variance, the longer arm of the interval stands in for it."""
@@ -162,19 +167,16 @@ class Paired(NamedTuple):
     basis: Array
     span: Array | float  # how far apart two such values can be, or usually are
     design: Design
+    allowance: Array = np.zeros(2)
 
     @classmethod
     def of(cls, one: Single, other: Single, variance: Variance) -> Paired:
         span = one.limits[1] - one.limits[0]
         usual = np.maximum(np.abs(one.value), np.abs(other.value))
         basis = np.minimum(one.basis, other.basis)
-        return cls(
-            one.value - other.value,
-            variance,
-            basis,
-            span if math.isfinite(span) else usual,
-            one.design,
-        )
+        allowance = one.allowance + other.allowance[..., ::-1]
+        span = span if math.isfinite(span) else usual
+        return cls(one.value - other.value, variance, basis, span, one.design, allowance)
 
     @property
     def usable(self) -> Array:
@@ -195,7 +197,9 @@ class Paired(NamedTuple):
     @property
     def _error(self) -> Array:
         return np.asarray(
-            np.sqrt(self.variance.total + UNSEEN_DIFFERENCE * (self.span / self.basis) ** 2)
+            np.sqrt(
+                self.variance.total + _unseen_squares(self.design) * (self.span / self.basis) ** 2
+            )
         )
 
     def bounds(self, level: float, cautious: bool = False) -> tuple[Array, Array]:
@@ -206,6 +210,10 @@ class Paired(NamedTuple):
         wary = self.unseen | cautious | (self.basis < FEW_ROWS)
         low = gap - np.maximum(reach, wary * unseen * (span + gap))
         high = gap + np.maximum(reach, wary * unseen * (span - gap))
+        low, high = (
+            np.minimum(low - self.allowance[..., 0], gap),
+            np.maximum(high + self.allowance[..., 1], gap),
+        )
         if np.ndim(span) == 0:
             low, high = low.clip(-span, span), high.clip(-span, span)
         return np.where(self.usable, low, np.nan), np.where(self.usable, high, np.nan)
@@ -213,6 +221,10 @@ class Paired(NamedTuple):
     def chance_if_at(self, limit: float, below: bool | Array, cautious: bool = False) -> Array:
         """As `Single.chance_if_at`. It is the tail at which `bounds` reach the limit."""
         gap = np.where(below, limit - self.difference, self.difference - limit)
+        gap = np.minimum(
+            gap - np.where(below, self.allowance[..., 1], self.allowance[..., 0]),
+            np.where(gap > 0, np.inf, 0),
+        ).clip(-1e100)
         by_variance = _upper_tail(_as_normal(gap / self._error, _freedom(self.variance)))
         room = self.span + np.where(below, -limit, limit)
         by_unseen = np.where(gap > 0, np.exp(-self.basis * np.log1p(gap / np.maximum(room, 0))), 1)

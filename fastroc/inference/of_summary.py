@@ -87,5 +87,7 @@ def _single(summary: Summary, figure: Figure, weight_kind: str | None) -> Single
     sizes = np.vstack([rows, rows.sum(axis=0)])
     variance = Variance(*variances(moments[None, None], sizes, False, figure.by_class)[:, 0].T)
     basis = effective.min(axis=0) if fit.basis is None else (fit.basis * effective).sum(axis=0)
+    with np.errstate(all="ignore"):
+        fit = figure.with_allowance(fit, effective)
     allowance = np.zeros((1, 2)) if fit.allowance is None else fit.allowance.T
     return Single(fit.value, variance, basis, allowance, figure.limits, Design(weight_kind))

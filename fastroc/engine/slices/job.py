@@ -122,11 +122,14 @@ def with_variances(
     job: Job, found: Findings, fits: Sequence[Sequence[Fit]], sizes: Array, moments: Sequence[Array]
 ) -> Findings:
     assert job.design is not None
+    assert found.remarks is not None
     effective = job.design.effective(sizes)
     shape = len(found.rows), len(job.figures), job.models
     basis, allowance, spreads = np.empty(shape), np.zeros((*shape, 2)), []
     for figure, own in enumerate(fits):
-        for model, fit in enumerate(own):
+        for model, plain in enumerate(own):
+            fit = job.figures[figure][model].with_allowance(plain, effective)
+            found.remarks[:, figure, model] = fit.remark
             basis[:, figure, model] = basis_of(fit, effective, sizes, job.clustered)
             if fit.allowance is not None:
                 allowance[:, figure, model] = fit.allowance.T

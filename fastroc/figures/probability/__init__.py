@@ -96,8 +96,8 @@ class MeanLoss(Mean):
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         unfit = np.asarray(parts[2].any(axis=0))
-        # A loss comes mostly from the rows of the rarer class, so those are its basis.
-        return Fit(np.where(unfit, np.nan, added(*parts[:2])), remark=unfit.astype(np.int8))
+        value = np.where(unfit, np.nan, added(*parts[:2]))
+        return Fit(value, remark=unfit.astype(np.int8), basis=np.ones(total.shape))
 
 
 @dataclass(frozen=True)

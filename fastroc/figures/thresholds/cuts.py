@@ -45,7 +45,19 @@ def candidate(block: Segments, rate: str, limit: Array) -> Partial:
     return found, block.at(block.keys, end - 1, LEAST_KEY), block.cells(end)
 
 
-def best_cut(parts: Partial, total: Array, rate: str) -> Cut:
+def nearest(block: Segments, rate: str, limit: Array) -> Partial:
+    """As `candidate`, but the threshold whose rate is nearest, even if it gains nothing by that."""
+    if rate == "fpr":
+        end = block.search(block.fp, block.total[1] * (limit + ROUNDING), right=True)
+    else:
+        end = block.search(block.tp, block.total[0] * (limit - ROUNDING)) + (limit > 0)
+        end = np.where(
+            block.above[0] < block.total[0] * limit, np.minimum(end, block.starts[1:]), 0
+        )
+    return end > block.starts[:-1], block.at(block.keys, end - 1, LEAST_KEY), block.cells(end)
+
+
+def best_cut(parts: Partial, total: Array, rate: str = "fpr") -> Cut:
     """The best of the blocks' candidates: what `Roc.threshold_for` gives."""
     found = parts[0]
     if rate != "fpr":

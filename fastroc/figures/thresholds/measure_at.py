@@ -15,10 +15,19 @@ from fastroc.core.options import require_share
 from fastroc.core.types import Array
 from fastroc.figures import measures
 from fastroc.figures.figure import Better, Figure, Fit, Partial, added, register
-from fastroc.figures.thresholds.cuts import Cut, best_cut, candidate, rate_influences, window
+from fastroc.figures.thresholds.cuts import (
+    Cut,
+    best_cut,
+    candidate,
+    nearest,
+    rate_influences,
+    window,
+)
 from fastroc.inputs.scale import LEAST_KEY, plain_threshold
 from fastroc.summary.segments import Segments
 
+ENOUGH_ROWS = 16  # past a threshold, chosen by simulation
+UNLIKELY = 0.025
 STEP = 1e-5  # relative, of the differences that give a measure's derivatives
 
 
@@ -26,6 +35,8 @@ class _State(NamedTuple):
     cut: Cut
     gradient: Array  # of the measure, by tp, fp, tn and fn
     slope: Array  # of the measure, against the rate that decides the threshold
+    # The measure at the ends of the window; then when no row is flagged, and when all are.
+    elsewhere: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -52,14 +63,12 @@ class _Measure(Figure):
         risk = np.where((threshold >= 0) & (threshold <= 1), threshold, np.nan)
         return measures.Cells(named, measures.Parameters(), risk)
 
+    def value_of(self, cells: Array, threshold: Array | float) -> Array:
+        return np.asarray(measures.measure(self.measure, self._cells(cells, threshold)), np.float64)
+
     def fitted(self, cut: Cut, threshold: Array | float, change: Array | None = None) -> Fit:
         """`change` is how much the cells move with the rate that decides the threshold."""
-
-        def value(cells: Array) -> Array:
-            return np.asarray(
-                measures.measure(self.measure, self._cells(cells, threshold)), np.float64
-            )
-
+        value = functools.partial(self.value_of, threshold=threshold)
         cells = cut.cells.astype(np.float64)
         gradient = np.empty_like(cells)
         for i, unit in enumerate(np.eye(4)[:, :, None]):
@@ -141,37 +150,72 @@ class AtRate(_Measure):
         title = "FPR" if self.side else "recall"
         return (
             f"tied scores keep the {title} far from {self.at:g}, so models may differ in it",
-            f"too few {'negatives' if self.side else 'positives'} to place this threshold well",
+            f"too few {'negatives' if self.side else 'positives'} to place this threshold",
         )
 
     def partial(self, block: Segments) -> Partial:
         low, high = window(self.at, block.rows[self.side])
-        limits = np.full(block.count, self.at), low, high
-        cuts = [part for limit in limits for part in candidate(block, self.rate, limit)]
+        asked = np.full(block.count, self.at)
+        cuts = [*candidate(block, self.rate, asked)]
+        cuts += [part for limit in (asked, low, high) for part in nearest(block, self.rate, limit)]
         # The rates that thresholds reach on each side of the one that is asked for.
         mass = block.fp if self.side else block.tp
         beyond = block.search(mass, self.at * block.total[self.side], right=True)
         sides = np.stack([block.at(mass, beyond - 1, 0), block.at(mass, beyond, np.inf)])
         threshold = block.scale.scores(cuts[1]).astype(np.float64)
-        return [*cuts, high - low, sides, block.rows[self.side], threshold]
+        return [*cuts, np.stack([self.at - low, high - self.at]), sides, threshold]
 
     def cuts(self, parts: Partial, total: Array) -> list[Cut]:
-        """At the rate itself, and at the two ends of its window."""
-        return [best_cut(parts[i : i + 3], total, self.rate) for i in (0, 3, 6)]
+        """The best; then the nearest to the rate itself, and to the two ends of its window."""
+        return [
+            best_cut(parts[:3], total, self.rate),
+            *(best_cut(parts[i : i + 3], total) for i in (3, 6, 9)),
+        ]
+
+    def threshold(self, parts: Partial, best: Cut) -> Array:
+        """As a score, for net benefit."""
+        return np.where(
+            best.flags_any, np.where(parts[1] == best.key, parts[14], -np.inf).max(axis=0), 1
+        )
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        (cut, low, high), width, rows = self.cuts(parts, total), parts[9][0], parts[11][0]
-        threshold = np.where(parts[1] == cut.key, parts[12], -np.inf).max(axis=0)
-        change = np.where(width > 0, (high.cells - low.cells) / width, 0)
-        fit = self.fitted(cut, np.where(cut.flags_any, threshold, 1), change)
-        gap = (parts[10][:, 1].min(axis=0) - parts[10][:, 0].max(axis=0)) / total[self.side]
-        few = min(self.at, 1 - self.at) * rows < 3
+        """The best threshold spares the rows that gain nothing, which makes its measures a little
+        better than the true ones. So the interval is built around the nearest threshold.
+        """
+        (best, near, low, high), arms, sides = self.cuts(parts, total), parts[12][0], parts[13]
+        threshold, width = self.threshold(parts, best), arms.sum(axis=0)
+        fit = self.fitted(near, threshold, np.where(width > 0, (high.cells - low.cells) / width, 0))
+        nothing = np.zeros_like(total)
+        ends = np.concatenate([nothing, total[::-1]]), np.concatenate([total, nothing])
+        value, *others = (
+            self.value_of(cells, threshold) for cells in (best.cells, low.cells, high.cells, *ends)
+        )
+        allowance = np.nan_to_num(np.stack([value - fit.value, fit.value - value]))
+        gap = (sides[:, 1].min(axis=0) - sides[:, 0].max(axis=0)) / total[self.side]
         coarse = np.isfinite(gap) & (gap > width / 2)
-        return fit._replace(remark=np.where(few, 2, coarse))
+        state = fit.state._replace(elsewhere=np.stack(others))
+        return Fit(value, state, coarse.astype(np.int8), fit.basis, allowance)
+
+    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+        """With few rows past the threshold, the slope is a poor guide to how far it may move.
+
+        A threshold that may lie beyond the last row of its class leaves that side open.
+        """
+        assert fit.allowance is not None
+        rows, moves = sizes[self.side], fit.state.elsewhere - fit.value
+        doubt = (1 - min(self.at, 1 - self.at) * rows / ENOUGH_ROWS).clip(0)
+        allowance = fit.allowance + doubt * np.nan_to_num(np.stack([-moves[:2], moves[:2]])).max(
+            axis=1
+        ).clip(0)
+        beyond = np.array([[1 - self.at], [self.at]]) ** rows > UNLIKELY
+        for is_open, move in zip(beyond, moves[2:], strict=True):
+            reach = np.nan_to_num(np.stack([-move, move]), nan=np.inf, posinf=np.inf)
+            allowance = np.where(is_open, np.maximum(allowance, reach), allowance)
+        return fit._replace(allowance=allowance, remark=np.where(beyond.any(axis=0), 2, fit.remark))
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """The threshold moves so that the rate stays as it is."""
-        (cut, gradient, slope), total = fit.state, block.total[self.side]
+        (cut, gradient, slope, _), total = fit.state, block.total[self.side]
         flagged, passed = ((0, 3), (1, 2))[self.side]
         rate, influences = cut.cells[flagged] / total, gradient.copy()
         influences[flagged] -= slope * (1 - rate) / total
@@ -184,11 +228,12 @@ class _DecidingRate(AtRate):
     """The rate that decides a threshold on all rows, as it would vary if that stayed put."""
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        cuts = self.cuts(parts, total)
-        threshold = np.where(parts[1] == cuts[0].key, parts[12], -np.inf).max(axis=0)
-        return Fit(
-            cuts[0].cells[self.side] / total[self.side], (cuts, parts[9][0], total, threshold)
-        )
+        best, _, low, high = self.cuts(parts, total)
+        state = [best, low, high], parts[12][0].sum(axis=0), total, self.threshold(parts, best)
+        return Fit(best.cells[self.side] / total[self.side], state)
+
+    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+        return fit
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         rates, factors = np.stack([fit.value, fit.value]), np.eye(2)[:, self.side, None]
@@ -217,7 +262,7 @@ class AtOverallRate(AtRate):
 
 @dataclass(frozen=True)
 class _AtSharedCut(_Measure):
-    keys: tuple[int, ...]  # as `AtRate.cuts`; none if all rows lack a class
+    keys: tuple[int, ...]  # of it and of the ends of its window; none if all rows lack a class
     width: float
     threshold: float
 
