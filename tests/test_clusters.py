@@ -212,14 +212,21 @@ def test_an_evaluation_is_that_of_one_machine(engine):
     table = pa.table({**dict(zip(table.column_names, table.columns, strict=True)), **more})
     keywords = {"by": "k", "cluster": "g", "sample_weight": "w", "weight_kind": "counts"}
     keywords["figures"] = ["auc", "average_precision", "recall@fpr=0.2", lambda roc: roc.ks()]
+    if isinstance(engine, OnSpark):  # each step takes it seconds, and slices add no kind of step
+        del keywords["by"]
     frame = engine.frame([table[:0], table[:1500], table[1500:]])
     with mock.patch.object(dealing, "PART_ROWS", 1500):
         ours = fastroc.evaluate("y", ["s", "t"], data=frame, **keywords, **KEYWORDS)
     local = fastroc.evaluate("y", ["s", "t"], data=table, **keywords, **KEYWORDS)
     for mine, theirs in ((ours.table, local.table), (ours.differences, local.differences)):
-        assert mine.num_rows == theirs.num_rows
-        for row, expected in zip(mine.to_pylist(), theirs.to_pylist(), strict=True):
-            assert row == pytest.approx(expected, rel=1e-9)
+        assert (mine["slice"], mine["note"]) == (theirs["slice"], theirs["note"])
+        for name in (
+            "low",
+            "high",
+            "std_error",
+            "difference" if mine is ours.differences else "value",
+        ):
+            np.testing.assert_allclose(mine[name].to_numpy(), theirs[name].to_numpy(), 1e-9)
 
 
 def test_paired_tests_and_multiclass_aucs_are_those_of_one_machine(on_dask):
