@@ -114,6 +114,14 @@ def test_what_is_cut_short_says_how_to_get_the_rest(run):
     assert f"{more:,} more of the slices are not shown: --format csv" in run(line).out
 
 
+def test_compare_prints_both_values_beside_their_difference(run):
+    result = evaluation(each="country", figures="brier")
+    ran = run(f"compare {BOTH} --each country --figure brier --format markdown")
+    (line,) = (line for line in ran.out.splitlines() if "country=DE" in line)
+    new, old = (row["value"] for row in result.table.to_pylist() if row["country"] == "DE")
+    assert f"| new | old | {new:.6f} | {old:.6f} | {new - old:+.6f} |" in line
+
+
 @pytest.mark.parametrize("form", ["text", "markdown"])
 def test_a_failed_gate_names_each_failing_slice_worst_first(run, form):
     assert run(f"gate {NEW}").status == 0

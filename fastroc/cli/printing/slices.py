@@ -58,32 +58,29 @@ def print_values(page: Page, result: fastroc.Evaluation) -> None:
             shown[interval_title(result.level)] = interval(row["low"], row["high"])
         return shown | sizes(row)
 
-    _print_by_figure(page, result, records(result.iter_tables()), cells, "{}", words=1)
+    first = _first_slices(records(result.iter_tables()))
+    _print_by_figure(page, result, first, cells, "{}", words=1)
 
 
 def print_differences(page: Page, result: fastroc.Evaluation) -> None:
-    # Both tables list the slices in one order, unless they are so long that they come in pieces.
-    values = {
-        (row["slice"], row["model"], row["figure"]): row
-        for row in _first_slices(records(result.iter_tables()), 2 * MOST_ROWS)
-    }
+    first = _first_slices(records(result.iter_differences()))
+    shown = _in_slices(result.iter_tables(), {row["slice"] for row in first})
+    values = {(row["slice"], row["model"], row["figure"]): row for row in shown}
 
     def cells(row: Row) -> dict[str, str]:
         own, other = (
-            values.get((row["slice"], row[side], row["figure"]), {})
-            for side in ("model", "baseline")
+            values[row["slice"], row[side], row["figure"]] for side in ("model", "baseline")
         )
         return {
             "model": row["model"],
             "other": row["baseline"],
-            "model's": figure(own.get("value")),
-            "other's": figure(other.get("value")),
+            "model's": figure(own["value"]),
+            "other's": figure(other["value"]),
             **test_cells(row, result.level),
-            "rows": amount(own["rows"]) if own else "-",
+            "rows": amount(own["rows"]),
         }
 
-    rows = records(result.iter_differences())
-    _print_by_figure(page, result, rows, cells, "Paired test of {}", words=2)
+    _print_by_figure(page, result, first, cells, "Paired test of {}", words=2)
 
 
 def test_cells(row: Row, level: float | None) -> dict[str, str]:
@@ -114,7 +111,7 @@ def print_rows(
 def _print_by_figure(
     page: Page,
     result: fastroc.Evaluation,
-    rows: Iterator[Row],
+    first: list[Row],
     cells: Callable[[Row], dict[str, str]],
     title: str,
     words: int,
@@ -122,7 +119,6 @@ def _print_by_figure(
     def with_slice(row: Row) -> dict[str, str]:
         return ({"slice": row["slice"]} if result.keys else {}) | cells(row)
 
-    first = _first_slices(rows, MOST_ROWS)
     for name in result.figures:
         if own := [row for row in first if row["figure"] == name]:
             print_rows(page, own, with_slice, words + bool(result.keys), title.format(name))
@@ -130,12 +126,25 @@ def _print_by_figure(
         page.paragraph(f"{more:,} more of the slices are not shown: {GET_THE_REST}.")
 
 
-def _first_slices(rows: Iterator[Row], most: int) -> list[Row]:
-    """Whole slices, up to about `most` rows; and "all", however many rows it has."""
+def _first_slices(rows: Iterator[Row]) -> list[Row]:
+    """Whole slices, up to MOST_ROWS rows; and "all", however many rows it has."""
     kept: list[Row] = []
     for _, own in itertools.groupby(rows, lambda row: row["slice"]):
         one_slice = list(own)
-        if kept and len(kept) + len(one_slice) > most:
+        if kept and len(kept) + len(one_slice) > MOST_ROWS:
             break
         kept += one_slice
     return kept
+
+
+def _in_slices(pieces: Iterable[pa.Table], names: set[str]) -> Iterator[Row]:
+    """The rows of these slices. A slice's rows follow each other."""
+    unseen = set(names)
+    for piece in pieces:
+        for batch in piece.to_batches(BATCH_ROWS):
+            own = batch["slice"].to_pylist()
+            places = [place for place, name in enumerate(own) if name in names]
+            if not (places or unseen):
+                return
+            unseen.difference_update(own)
+            yield from (batch.slice(place, 1).to_pylist()[0] for place in places)
