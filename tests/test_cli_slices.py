@@ -239,3 +239,11 @@ def test_drift(run):
     failed = run(f"{line} --max-psi 0.05 --format markdown")
     assert (failed.status, failed.out.splitlines()[-1][-14:]) == (1, "in country=DE.")
     assert "would be lost" in run(f"{line} --table later.parquet").err
+
+
+def test_report_takes_slices_and_clusters_from_rows_alone(run):
+    flags = "--each country --cluster user --threshold 0.5 --output r.html"
+    assert run(f"report {BOTH} {flags}").status == 0
+    assert "tiny" in Path("r.html").read_text(encoding="utf-8")
+    run("eval views.csv --label y --score new --save s.roc")
+    assert run(f"report s.roc {flags}").status == 2

@@ -17,6 +17,7 @@ from fastroc.cli.flags import (
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import check_outputs
 from fastroc.cli.printing.terminal import note
+from fastroc.cli.slicing import Cluster, Each
 
 EXAMPLE = "fastroc report scores.csv --label y --score a --score b --output report.html"
 
@@ -32,13 +33,15 @@ def run(
         flag(FIGURES, "NUMBER", "The score that means certainty: 100 for percentages."),
     ] = None,
     title: Annotated[str | None, flag(OUTPUT, "TEXT", "The page's heading.")] = None,
+    each: Each = None,
+    cluster: Cluster = None,
     level: Level = 0.95,
     approximate: Approximate = False,
 ) -> None:
     """Write an offline page on which anyone can choose a threshold."""
     check_outputs(inputs.files, output)
     given: dict[str, Any] = {"path": output, "scale": scale, "title": title, "level": level}
-    given["threshold"] = parse_threshold(threshold)
+    given |= {"threshold": parse_threshold(threshold), "each": each, "cluster": cluster}
     if inputs.saved:
         fastroc.report(None, inputs.rocs(), **given)
     else:
