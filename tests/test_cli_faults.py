@@ -101,3 +101,9 @@ def test_small_rates_and_intervals_do_not_mislead_as_printed(run):
     low, _, high = next(row for row in text.splitlines() if row.startswith("s ")).split()[2:5]
     assert found["low"] - 1e-6 < float(low) <= found["low"]
     assert found["high"] <= float(high) < found["high"] + 1e-6
+
+
+def test_a_closed_standard_input_is_named(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    ran = run("curve - --label y --score s --output out.csv")
+    assert (ran.status, ran.err) == (2, "error: cannot read standard input: it is closed\n")

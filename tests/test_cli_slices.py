@@ -205,6 +205,7 @@ def test_keys_stay_text_in_markdown_and_csv(run):
         ("compare views.csv --label y --score new", "two scores"),
         (f"compare {NEW} --where y=true", "one class"),
         (f"compare {NEW} --figure brier --seed 1", "bootstrap"),
+        (f"eval {BOTH} --cluster=", "cannot be empty"),
         (f"gate {NEW} --margin -1", "0 or more"),
         (f"gate {NEW} --margin nan", "finite"),
         (f"gate {NEW} --minimum recall@fpr=0.1", "a figure, = and a number"),

@@ -46,6 +46,16 @@ def argument(metavar: str, text: str) -> Flag:
     return Flag(INPUT, metavar, text, positional=True)
 
 
+def column(panel: str, text: str) -> Flag:
+    """An optional column. An unset shell variable must not silently switch off what it asks for."""
+    return flag(panel, "COLUMN", text, check=_check_named)
+
+
+def _check_named(name: str) -> None:
+    if not name:
+        raise InputError("--baseline and --cluster name a column, and cannot be empty")
+
+
 def _check_level(level: float) -> None:
     if not 0 < level < 1:
         raise InputError(Option("level", level), " must be between 0 and 1, as in 0.95")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import fastroc
 from fastroc.api.lookups import figure_named
-from fastroc.cli.flags import FIGURES, SLICES, flag
+from fastroc.cli.flags import FIGURES, SLICES, column, flag
 from fastroc.cli.inputs import Inputs
 
 DEFAULT_FIGURES = ["auc", "average_precision"]
@@ -17,9 +17,7 @@ Each = Annotated[
     list[str] | None,
     flag(SLICES, "KEY", "Slice by this key on its own, as in country. Repeat for more."),
 ]
-Cluster = Annotated[
-    str | None, flag(SLICES, "COLUMN", "Allow for rows that share a user or a patient.")
-]
+Cluster = Annotated[str | None, column(SLICES, "Allow for rows that share a user or a patient.")]
 
 
 @dataclasses.dataclass(kw_only=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import fastroc
 from fastroc.api.lookups import classic_tests, list_files
-from fastroc.cli.flags import COLUMNS, FIGURES, Level, flag, switch
+from fastroc.cli.flags import COLUMNS, FIGURES, Level, column, flag, switch
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import Output, check_outputs
 from fastroc.cli.printing import from_summaries, slices
@@ -27,7 +27,7 @@ def run(
     slicing: Slicing,
     out: Output,
     baseline: Annotated[
-        str | None, flag(COLUMNS, "COLUMN", "Compare each score with this one only.")
+        str | None, column(COLUMNS, "Compare each score with this one only.")
     ] = None,
     max_fpr: Annotated[
         float | None, flag(FIGURES, "RATE", "Compare the partial AUC up to this FPR.")

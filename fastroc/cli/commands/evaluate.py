@@ -16,6 +16,7 @@ from fastroc.cli.flags import (
     OUTPUT,
     Approximate,
     Level,
+    column,
     flag,
     parse_threshold,
     switch,
@@ -79,7 +80,7 @@ def run(
     questions: Questions,
     out: Output,
     baseline: Annotated[
-        str | None, flag(COLUMNS, "COLUMN", "Add each score's tested difference from this one.")
+        str | None, column(COLUMNS, "Add each score's tested difference from this one.")
     ] = None,
     output: Annotated[
         Path | None,

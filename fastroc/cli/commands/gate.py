@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
-from fastroc.cli.flags import CHECKS, Approximate, Flag, Level, flag
+from fastroc.cli.flags import CHECKS, Approximate, Flag, Level, column, flag
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import Output, check_outputs
 from fastroc.cli.printing import from_summaries, slices, verdict
@@ -37,7 +37,7 @@ def _share(text: str) -> Flag:
 class Checks:
     baseline: Annotated[
         str | None,
-        flag(CHECKS, "COLUMN", "Fail if the AUC, or each --figure, is worse than this score's."),
+        column(CHECKS, "Fail if the AUC, or each --figure, is worse than this score's."),
     ] = None
     margin: Annotated[
         list[str] | None,

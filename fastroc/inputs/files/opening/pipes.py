@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator
 from typing import Any
 
+from fastroc.core.errors import InputError
 from fastroc.inputs.files.file import STDIN, File
 
 
@@ -37,6 +38,8 @@ _looked_at: dict[Hashable, _Pipe] = {}
 @contextlib.contextmanager
 def open_pipe(file: File, only_looking: bool) -> Iterator[_Pipe]:
     is_stdin = file.path == STDIN
+    if is_stdin and sys.stdin is None:
+        raise InputError("cannot read standard input: it is closed")
     key = sys.stdin.buffer if is_stdin else (file.path, os.stat(file.path).st_ino)
     pipe = _looked_at.pop(key, None) or _Pipe(key if is_stdin else open(file.path, "rb"))  # noqa: SIM115
     pipe.taken = [] if only_looking else None
