@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -227,6 +228,23 @@ def test_an_evaluation_is_that_of_one_machine(engine):
             "difference" if mine is ours.differences else "value",
         ):
             np.testing.assert_allclose(mine[name].to_numpy(), theirs[name].to_numpy(), 1e-9)
+
+
+def test_the_docs_example_runs(engine, cancer_csv):
+    root = cancer_csv.parent.parent
+    page = (root / "docs" / "clusters.md").read_text()
+    on_dask, on_spark = re.findall(r"^```py\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    example, names = on_dask if isinstance(engine, OnDask) else on_spark, {}
+    # The engine's processes were started in another folder.
+    exec(example.replace('"examples/breast_cancer.csv"', repr(str(cancer_csv))), names)
+    local = fastroc.roc_auc("diagnosis", "forest", data=cancer_csv, pos_label="malignant")
+    assert names["roc"].auc() == local
+
+
+def test_drift_by_slice_is_that_of_one_machine(engine):
+    before, now = pa.table(SMALL[:150]), pa.table(SMALL[150:])
+    ours = fastroc.drift(engine.frame([before[:70], before[70:]]), now, score="s", by="y")
+    assert ours.to_dict() == fastroc.drift(before, now, score="s", by="y").to_dict()
 
 
 def test_paired_tests_and_multiclass_aucs_are_those_of_one_machine(on_dask):

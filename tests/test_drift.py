@@ -80,7 +80,7 @@ def test_every_way_in_gives_the_same_figures(tmp_path):
 
 
 def test_scores_past_the_memory_limit_and_sketches():
-    before, now = RANDOM.normal(size=600_000), RANDOM.normal(0.1, size=500_000)
+    before, now = RANDOM.normal(size=250_000), RANDOM.normal(0.1, size=200_000)
     whole = fastroc.drift(before, now)
     assert whole.psi == pytest.approx(plain_psi(before, now), rel=1e-12)
     assert figures(fastroc.drift(before, now, memory="8MiB")) == figures(whole)

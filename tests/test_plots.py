@@ -4,6 +4,7 @@ import sys
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
@@ -278,3 +279,15 @@ def test_without_matplotlib_the_message_names_the_extra(roc, monkeypatch):
     with pytest.raises(ImportError, match=r"\[plot\]") as caught:
         roc.plot()
     assert isinstance(caught.value, InputError)
+
+
+@pytest.mark.parametrize("kind", ["roc", "pr", "det", "lift", "hull", "scores", "confusion", "f1"])
+def test_ordered_categories_are_drawn_by_rank_and_named(kind):
+    names = ["no", "not $ure$", "likely", "sure"]
+    ranks = np.array([0, 1, 0, 2, 1, 3, 2, 3])
+    roc = fastroc.roc([0, 0, 0, 0, 1, 1, 1, 1], pd.Categorical.from_codes(ranks, names, True))
+    ax = roc.plot(kind, threshold="not $ure$")
+    texts = [ax.get_title()] if kind == "confusion" else ax.get_legend_handles_labels()[1]
+    assert "score ≥ not $ure$" in texts
+    if kind in ("scores", "f1"):
+        assert [label.get_text() for label in ax.get_xticklabels()] == names

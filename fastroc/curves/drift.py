@@ -103,7 +103,7 @@ def _as_classes(reference: Scores, current: Scores, options: Options) -> Summary
         approximate=any(side.approximate for side in sides),
         weighted=any(side.weighted for side in sides),
     )
-    collector = Collector(blank, options, Budget.of(options.memory or STREAM_MEMORY).divided(4))
+    collector = Collector(blank, options, Budget.of(options.memory or STREAM_MEMORY))
     for positive, side in enumerate((reference, current)):
         metadata = dataclasses.replace(blank, scale=side.metadata.scale, rows=side.metadata.rows)
         collector.add_blocks(metadata, _one_class(side, bool(positive), blank.weighted), side.level)

@@ -6,7 +6,13 @@ import dataclasses
 from typing import Any
 
 from fastroc.core.lazy import pa
-from fastroc.core.result import Printout, Result, cell_text, left_out, left_out_rows, shown_rows
+from fastroc.core.result import (
+    SHOWN_ROWS,
+    Printout,
+    Result,
+    cell_text,
+    left_out_rows,
+)
 
 FIGURES = ("psi", "psi_by_chance", "ks", "ks_by_chance", "reference_rows", "current_rows")
 
@@ -76,10 +82,10 @@ class Drift(Result):
         names = ["slice", *FIGURES, *["note"] * (slices["note"].null_count < len(slices))]
         headings = {"psi": "PSI", "ks": "KS", "psi_by_chance": "chance", "ks_by_chance": "chance"}
         rows = [[headings.get(name, name.replace("_", " ")) for name in names]]
-        for row in shown_rows(slices):
-            rows.append(["..." if row is None else cell_text(name, row[name]) for name in names])
+        rows += [[cell_text(n, row[n]) for n in names] for row in slices[:SHOWN_ROWS].to_pylist()]
         footer = [
-            left_out(len(slices), "`slices`"),
+            f"{SHOWN_ROWS} of {len(slices):,} rows are shown, by PSI: `slices` gives all."
+            * (len(slices) > SHOWN_ROWS),
             "chance: with no drift, a figure is above this once in 20 times."
             if self.psi_by_chance is not None
             else "What chance gives depends on the kind of the weights, and needs exact summaries.",

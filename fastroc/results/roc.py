@@ -506,7 +506,7 @@ class Roc(Record):
             )
         if hasattr(thresholds, "to_pylist"):
             thresholds = thresholds.to_pylist()
-        several = np.iterable(thresholds) and not isinstance(thresholds, str | bytes)
+        several = np.iterable(thresholds) and not isinstance(thresholds, str | bytes | Mapping)
         given = list(thresholds) if several else [thresholds]
         return _table(names, along.at_thresholds(self._summary, question, given, strict))
 

@@ -39,7 +39,7 @@ def line_of(roc: Roc, x: str, y: str, label: str | None, options: PlotOptions) -
         at = _floats(
             roc.measures(*names, thresholds=[table.threshold], strict=table.strict, **given)
         )
-        mark = Mark(at[x][0], at[y][0], short_rule(table))
+        mark = Mark(at[x][0], at[y][0], short_rule(table, options.category))
     thresholds = columns["threshold"] if options.colorize else None
     return Line(columns[x], columns[y], label, thresholds=thresholds, mark=mark)
 

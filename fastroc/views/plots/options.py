@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +35,7 @@ class PlotOptions:
     beta: float = 1
     cost_fp: float = 1
     cost_fn: float = 1
+    category: str | None = None  # no keyword: the ordered category whose rank `threshold` is
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any], kind: Any, usable: str) -> PlotOptions:
@@ -58,6 +59,18 @@ class PlotOptions:
             raise InputError(Option("strict", True), " needs ", Option("threshold"))
         return options
 
+    def in_ranks(self, rocs: Sequence[Roc]) -> PlotOptions:
+        """The same cut, for the ranks that ordered categories are drawn by."""
+        scale = rocs[0]._summary.scale
+        if self.threshold is None or not any(roc._summary.scale.categories for roc in rocs):
+            return self
+        if any(roc._summary.scale.categories != scale.categories for roc in rocs):
+            raise InputError(Option("threshold"), " needs the same categories in every model")
+        cut = self.table(rocs[0])
+        assert cut is not None
+        rank = scale.rank(cut.threshold)
+        return replace(self, threshold=rank, strict=cut.strict, category=str(cut.threshold))
+
     def table(self, roc: Roc) -> Confusion | None:
         """The table at the chosen threshold, which may be given as a `Confusion`."""
         if isinstance(self.threshold, Confusion):
@@ -65,11 +78,11 @@ class PlotOptions:
         return None if self.threshold is None else roc.confusion(self.threshold, self.strict)
 
 
-def short_rule(table: Confusion) -> str:
+def short_rule(table: Confusion, category: str | None = None) -> str:
     """As "score ≥ 0.5". A threshold that had to be shortened ends in dots."""
     _, sign, number = table.rule.split(maxsplit=2)
     if isinstance(table.threshold, float) and len(number) > 8 and "e" not in number:
         whole, decimals = number.split(".")
         kept = len(decimals) - len(decimals.lstrip("0")) + 4
         number = f"{whole}.{decimals[:kept]}{'…' * (len(decimals) > kept)}"
-    return f"score {sign.replace('>=', '≥').replace('<=', '≤')} {number}"
+    return f"score {sign.replace('>=', '≥').replace('<=', '≤')} {category or number}"

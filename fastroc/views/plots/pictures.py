@@ -101,7 +101,7 @@ def plot_folds(
 
     canvas.require_colour(color)
     each = require_flag("each", each)
-    folds = [roc for _, roc in _named(rocs)]
+    folds = [Roc(roc._summary.ranked()) for _, roc in _named(rocs)]
     fpr, tpr, std = average_curves(folds, np.linspace(0, 1, 501))
     aucs = [fold.auc() for fold in folds]
     mean_and_spread = statistics.mean(aucs), statistics.stdev(aucs)

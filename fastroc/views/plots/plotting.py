@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_count
 from fastroc.figures.measures import NAMES, main_name
+from fastroc.results.roc import Roc
 from fastroc.views import score_ranges
 from fastroc.views.log_axis import LogAxis
 from fastroc.views.plots import canvas, kinds
@@ -18,8 +19,6 @@ from fastroc.views.words import class_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from fastroc.results.roc import Roc
 
 Kind = str | Sequence[str]
 
@@ -49,9 +48,11 @@ def draw(models: Models, kind: Kind, ax: Axes | None, keywords: Mapping[str, Any
 
     if not isinstance(kind, str):
         _measures(kind)
+    rocs = [roc for _, roc in models]
+    ranked = [(name, Roc(roc._summary.ranked())) for name, roc in models]
     if kind == "scores":
-        options = PlotOptions.of(keywords, kind, f"{_CUT} bins")
-        return _draw_scores(*_only(models, kind), ax, options)
+        options = PlotOptions.of(keywords, kind, f"{_CUT} bins").in_ranks(rocs)
+        return _name_categories(_draw_scores(*_only(ranked, kind), ax, options), rocs)
     if kind == "confusion":
         return _draw_confusion(*_only(models, kind), ax, PlotOptions.of(keywords, kind, _CUT))
     # "lift" is a measure too, when it is asked for against another.
@@ -59,10 +60,18 @@ def draw(models: Models, kind: Kind, ax: Axes | None, keywords: Mapping[str, Any
         build, usable = _LINES[kind]
     else:
         build, usable = functools.partial(kinds.measure_lines, _measures(kind)), _MEASURES
-    options = PlotOptions.of(keywords, kind, usable)
-    frame, curves = build(models, options)
+    options = PlotOptions.of(keywords, kind, usable).in_ranks(rocs)
+    frame, curves = build(models if kind == "calibration" else ranked, options)
     ax = canvas.axes_or_new(ax)
     lines.draw(ax, frame, curves, options.color)
+    return _name_categories(ax, rocs) if frame.x_title == "Threshold" else ax
+
+
+def _name_categories(ax: Axes, rocs: Sequence[Roc]) -> Axes:
+    """On an axis of scores, put ordered categories in place of their ranks."""
+    first, *others = (roc._summary.scale.categories for roc in rocs)
+    if first and all(other == first for other in others):
+        ax.set_xticks(range(1, len(first) + 1), list(map(str, first)), **canvas.AS_TEXT)
     return ax
 
 
@@ -102,7 +111,7 @@ def _draw_scores(name: str | None, roc: Roc, ax: Axes | None, options: PlotOptio
             at = float(axis.score_at(place * (axis.below + axis.above) - axis.below))
         else:
             at = shown[0] + place * (shown[-1] - shown[0])
-        cut = at, short_rule(table)
+        cut = at, short_rule(table, options.category)
     title = axis.title if name is None else f"{axis.title} ({name})"
     if score_ranges.overflows(roc, axis):
         title += "\nThe end bars include the scores beyond them"
