@@ -18,7 +18,7 @@ from fastroc.core.tables import arrow_table, readable, thresholds_for_table
 from fastroc.core.types import Array
 from fastroc.curves.bins import MOST_BINS
 from fastroc.curves.drift import Scores, Shift, shift
-from fastroc.execution.budget import Budget
+from fastroc.execution.budget import LIBRARIES, Budget
 from fastroc.execution.spill import SpillFile
 from fastroc.inputs import frames
 from fastroc.inputs.columns import is_distributed
@@ -91,9 +91,7 @@ def drift(
     if rocs := [side for side in given if isinstance(side, Roc)]:
         _refuse_for_summaries(len(rocs) == 2, by, sample_weight, options)
         options = dataclasses.replace(options, direction=rocs[0].direction)
-    # The two sets and their union are held together.
-    each = options.memory and max(1, options.memory // 3)
-    options = dataclasses.replace(options, memory=each, pos_label=None)
+    options = dataclasses.replace(options, memory=_for_each_step(options.memory), pos_label=None)
     sides = [
         _read(side, name, score, by, sample_weight, options)
         for side, name in zip(given, _SIDES, strict=True)
@@ -123,6 +121,12 @@ def drift(
         arrow_table(columns, "Bins"),
         _slices_table(evaluations, figures),
     )
+
+
+def _for_each_step(memory: int | None) -> int:
+    """Half of what the libraries leave, since each step's result is held during the next."""
+    memory = memory or STREAM_MEMORY
+    return (memory + LIBRARIES * (memory > LIBRARIES)) // 2
 
 
 def _loaded(side: Any, score: Any, options: Options) -> Any:
