@@ -358,8 +358,9 @@ def test_a_target_finds_the_librarys_cut_among_rare_positives(visit, tmp_path):
             assert find(rate, percent).startswith("The best cut is")
             best = roc.threshold_for(**{keyword: number(percent.replace(",", ".")) / 100})
             assert cells(page) == [getattr(best, cell) for cell in CELLS]
+    page.focus("#slider")
     for _ in range(12):  # across the limit
-        page.click("#step-down")
+        page.keyboard.press("ArrowLeft")
         table = table_shown(page, roc)
         assert (number(page.text_content("#fpr")) < 0.1) == (table.fpr < 0.001)
     assert table.fpr > 0.001
@@ -440,6 +441,12 @@ def test_slices_are_ranked_and_sorted_and_follow_the_cut(visit, tmp_path, weight
     page.tap("#all-slices")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
+    page.locator("#scores").scroll_into_view_if_needed()
+    before = rows_of(page, "slices")[0]
+    page.mouse.move(*pixel(page, "scores", 0.3))
+    page.mouse.down()  # the table follows once the pointer rests, before it is let go
+    page.wait_for_selector(f"#slices tbody tr:first-child:not(:has-text('{''.join(before[5:])}'))")
+    page.mouse.up()
     type_cut(page, "1")
     *scored, lone = rows_of(page, "slices")
     assert lone[:3] == ["k=lone", "one class: there are no positives", "–"]

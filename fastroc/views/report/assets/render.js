@@ -4,6 +4,19 @@ const charts = [new ClassChart(), new ValidationChart(), new RocChart(), new Pre
 const [field, slider] = [byId("cut"), byId("slider")];
 const SWITCHES = { logScores: "log-scores", logFpr: "log-fpr", differences: "differences" };
 
+const REST_MS = 120;
+let [pointerHeld, restTimer] = [false, 0];
+for (const type of ["pointerdown", "pointerup", "pointercancel"]) {
+  addEventListener(type, () => { pointerHeld = type === "pointerdown"; }, { capture: true });
+}
+
+/** A table of hundreds of slices would slow a drag, so it catches up when the pointer rests. */
+function showSliceRates() {
+  clearTimeout(restTimer);
+  if (pointerHeld && state.allSlices) restTimer = setTimeout(tellSliceRates, REST_MS, state);
+  else tellSliceRates(state);
+}
+
 function showCharts() {
   for (const chart of charts) {
     chart.show(state);
@@ -27,7 +40,7 @@ function showCut(message = "") {
     for (const [name, value] of Object.entries(values)) chart.box.setAttribute(`aria-value${name}`, value);
   }
   tellCut(state);
-  if (slices.length) tellSliceRates(state);
+  if (slices.length) showSliceRates();
 }
 
 function showAll(message) {

@@ -49,9 +49,11 @@ function warning() {
   const below = ranked.filter((model) => (model.bounds?.[1] ?? model.auc) < 0.5);
   if (!below.length) return "";
   const byChance = below.every(({ interval }) => interval && interval[1] >= 0.5);
+  const direction = `a ${below[0].higher ? "higher" : "lower"} score means ${quoted(below[0].classes[1])} (the option “direction”)`;
+  // The wrong positive class would turn every model around.
+  const positive = below.length === models.length ? ", and that this is the positive class (the option “pos label”)" : "";
   return `The AUC of ${listed(below.map(shortName))} is below 0.5, which is worse than guessing. `
-    + `${byChance ? "That may be chance, but check" : "Check"} that ${quoted(below[0].classes[1])} is the positive class `
-    + `(the option “pos label”), and that a ${below[0].higher ? "higher" : "lower"} score makes it more likely (the option “direction”).`;
+    + `${byChance ? "That may be chance, but check" : "Check"} that ${direction}${positive}.`;
 }
 
 function tellAnswer() {
