@@ -23,7 +23,7 @@ def auc_of_source(source: Source, max_fpr: float | None = None) -> float:
     if sample is not None and ranged.fits(source, sample, sorting=not whole):
         if weighted and max_fpr is None:
             return _auc_of_ranges(*ranged.weighted_ranges(source, sample))
-        if not (weighted or has_few_scores(sample, source.rows or 0)):
+        if not (weighted or has_few_scores(sample, source.rows or 0, source.threads)):
             if max_fpr is not None and not whole:
                 return auc_up_to(ranged.summary_up_to(source, sample, max_fpr), max_fpr)
             pairs, total = ranged.ordered_pairs(source, sample)

@@ -29,6 +29,14 @@ class Budget:
         return Budget(self.limit, self.share // ways)
 
     @property
+    def for_reading(self) -> int:
+        """No block is analysed while rows are read, so a reader may borrow unless memory is tight.
+
+        Under 512 MiB, that lets threads decode row groups of the usual million rows side by side.
+        """
+        return self.share + max(0, min(3 * self.share // 2, 3 * (self.share - 24 * MIB)))
+
+    @property
     def for_tasks(self) -> int:
         """Once reading is over, all shares but that of the data that waits."""
         return 3 * self.share

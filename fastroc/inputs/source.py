@@ -53,7 +53,7 @@ class Source:
         if options.join is None:
             reading.require_names(needed)
             self._read = functools.partial(
-                reading.read, data, needed, options, self.budget.share, hold
+                reading.read, data, needed, options, self.budget.for_reading, hold
             )
         else:
             from fastroc.inputs.selecting.sides import sides_of

@@ -11,6 +11,7 @@ import functools
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.execution.threads import in_order
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.source import Source
@@ -74,8 +75,10 @@ class _Tally:
         return Sketch(self.level, Block(lasts, pos, neg, firsts=firsts))
 
 
-def has_few_scores(sample: Array, rows: int) -> bool:
-    return estimated_distinct(sample) <= min(FEW, rows / ROWS_PER_SCORE)
+def has_few_scores(sample: Array, rows: int, threads: int = 1) -> bool:
+    """Whether a tally pays. Each thread has a table, and they are joined on one thread."""
+    rows_per_score = ROWS_PER_SCORE * max(1, threads / 2)
+    return estimated_distinct(sample) <= min(FEW, rows / rows_per_score)
 
 
 def _likely_level(sample: Array, rows: int) -> int:
@@ -91,7 +94,9 @@ def tallied(source: Source, metadata: Metadata, sample: Array) -> Summary | None
     threads = min(source.threads, 2 * source.budget.share // THREAD_BYTES)
     if has_few_scores(sample, rows):
         # Nearly empty, so that few scores collide.
-        level, slots = 0, min(4 * FEW, 64 * int(estimated_distinct(sample)))
+        distinct = estimated_distinct(sample)
+        level, slots = 0, min(4 * FEW, 64 * int(distinct))
+        threads = min(threads, int(3 * rows / (ROWS_PER_SCORE * distinct)))
     elif metadata.approximate and (level := _likely_level(sample, rows)) > 0:
         slots = 4 * sketch.BUCKETS
     else:
@@ -108,7 +113,7 @@ def tallied(source: Source, metadata: Metadata, sample: Array) -> Summary | None
     if not (scales := {scale for each in tallies for scale in each.scales}):
         return None
     scale = functools.reduce(Scale.widened, scales)
-    pieces = [each.sketch(scale, sample.dtype) for each in tallies]
+    pieces = list(in_order(lambda each: each.sketch(scale, sample.dtype), tallies, len(tallies)))
     joined = sketch.joined(pieces, scale, None if metadata.approximate else rows)
     if joined.level == level > 0 and not sketch.is_finest(joined, scale):
         return None
