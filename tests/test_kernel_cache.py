@@ -47,6 +47,17 @@ def test_cold_processes_share_a_cache_also_with_a_zipped_package(tmp_path):
     assert zipped.communicate()[0] == LOADED
 
 
+def test_loading_the_kernels_of_a_large_auc_imports_no_more_of_the_compiler():
+    code = """
+import sys, numpy as np, fastroc
+print(fastroc.roc_auc(np.arange(200_000) > 9, np.arange(200_000.0)))
+print({"numba.np.arraymath", "scipy.linalg"} & set(sys.modules))
+"""
+    for _ in range(2):
+        printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed == "1.0\nset()\n"
+
+
 def doubled(values: "np.ndarray"):
     return 2 * values[0]
 

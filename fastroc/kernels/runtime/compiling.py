@@ -19,6 +19,7 @@ R = TypeVar("R")
 
 helpers: dict[Callable[..., object], bool] = {}  # and whether numba knows each yet
 
+_FORMAT = 2  # of what is stored for a kernel
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 _compiling = threading.RLock()
 if hasattr(os, "register_at_fork"):
@@ -85,7 +86,7 @@ def _dispatcher(function: types.FunctionType, signature: tuple[object, ...]) -> 
     from fastroc.kernels.runtime import cache, fingerprint
 
     settings = numba.__version__, np.__version__, sys.version_info[:2], config.BOUNDSCHECK
-    name = f"{function.__name__}_{fingerprint.of(function, signature, settings)}"
+    name = f"{function.__name__}_{fingerprint.of(function, signature, settings, _FORMAT)}"
     # Loaded code is linked by name, so each variant needs its own.
     clone = types.FunctionType(
         function.__code__, function.__globals__, function.__name__, None, function.__closure__
@@ -105,6 +106,9 @@ def _dispatcher(function: types.FunctionType, signature: tuple[object, ...]) -> 
             dispatcher.compile(signature)
             result = dispatcher.overloads[signature]
             if not result.library.has_dynamic_globals:  # addresses, valid in this process only
-                cache.save(name, processor, serialize.dumps(result._reduce()))
+                *parts, environments = result._reduce()
+                # Those of inlined functions hold nothing, yet would import their modules.
+                parts.append(tuple(each for each in environments if each.consts))
+                cache.save(name, processor, serialize.dumps(parts))
     dispatcher.disable_compile()
     return dispatcher
