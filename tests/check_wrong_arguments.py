@@ -89,6 +89,7 @@ MEANT = {
     "each": [[]],
     "by": [[]],
     "figures": [len],
+    "differences": [None],
     "thresholds": [[]],
 }
 DRAWING = {"plot", "plot_folds", "save_plot", "Roc.plot"}
