@@ -67,3 +67,18 @@ def coverage(auc, design, positives, samples, truth_rows=4_000_000, seed=0):
         )
         shares.append(((low <= truth) & (truth <= high)).sum(axis=0) / (low == low).sum(axis=0))
     return dict(zip(FIGURES, zip(*shares, strict=True), strict=True))
+
+
+def false_alarms(runs, auc=0.85, figures=("auc", "average_precision"), limit=None):
+    """The share of runs in which the default gate fails one of 200 slices of 20 to 3,000 rows.
+
+    The two models are equally good. With `limit`, the first figure is held to that least value.
+    """
+    slices, failed = np.arange(200).repeat(np.geomspace(20, 3000, 200).astype(int)), 0
+    for seed in range(runs):
+        random = np.random.default_rng(seed)
+        rows = draw(random, len(slices), auc, gap=0)
+        result = fastroc.evaluate(**rows, figures=figures, by={"k": slices}, baseline="b")
+        verdict = result.gate() if limit is None else result.gate({figures[0]: limit}, margin={})
+        failed += any(name != "all" for name in verdict.failures["slice"].to_pylist())
+    return failed / runs

@@ -9,7 +9,7 @@ from typing import Any, Literal, Unpack
 
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import Keywords, Options, require_share
+from fastroc.core.options import Keywords, Options, require_flag, require_share
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
 from fastroc.engine.slices.job import Job
@@ -110,7 +110,8 @@ def evaluation_of(
     """As `evaluate`. Rows without a label count as negative."""
     models, asked = tuple(request.scores), _figures(figures)
     level = None if level is None else require_share("level", level, ends=False)
-    if keep_rocs not in (True, False, "all"):
+    differences = require_flag("differences", differences)
+    if not isinstance(keep_rocs, bool | str) or keep_rocs not in (True, False, "all"):
         raise InputError(Option("keep_rocs", keep_rocs), " is not known: use True, False or 'all'")
     pairs = pairs_of(models, baseline) if baseline is not None or len(models) > 1 else []
     weighted = request.weights is not None and level is not None

@@ -6,7 +6,7 @@ import dataclasses
 from typing import Any, Unpack
 
 from fastroc.core.docstrings import documented
-from fastroc.core.options import Keywords, Options
+from fastroc.core.options import Keywords, Options, require_flag
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
 from fastroc.engine.slices.job import Job
@@ -93,6 +93,7 @@ def aucs_by_group(
         and any(map(is_distributed, groups))
     ):
         groups = named_scores(groups, data)
+    overall = require_flag("overall", overall)
     options, keys = Options.of(keywords), named_keys(groups, data)
     named = named_scores(scores, data, options, [y_true, sample_weight, *keys.values()])
     # A row without its key is in no group, but stays among all rows.

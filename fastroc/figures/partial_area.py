@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,9 +26,17 @@ def checked_range(fpr: Any, tpr: Any) -> tuple[str, float, float]:
             "give one range: ", Option("fpr", (0, 0.1)), " or ", Option("tpr", (0.9, 1))
         )
     name, given = ("fpr", fpr) if tpr is None else ("tpr", tpr)
-    if np.shape(given) != (2,) or require_share(name, given[0]) >= require_share(name, given[1]):
+    if not _is_pair(given) or require_share(name, given[0]) >= require_share(name, given[1]):
         raise InputError(Option(name, given), " must be two rates, the lower first")
     return name, float(given[0]), float(given[1])
+
+
+def _is_pair(given: object) -> bool:
+    return (
+        isinstance(given, Sequence | np.ndarray)
+        and getattr(given, "ndim", 1) == 1
+        and len(given) == 2
+    )
 
 
 def standardized(area: Any, rate: str, low: float, high: float) -> Any:

@@ -25,17 +25,23 @@ def figure_named(name: object) -> Figure:
     head = re.sub(r"[ -]", "_", head.strip().lower())
     if not at and head in REGISTRY:
         return REGISTRY[head]()
-    rule, _, text = (part.strip().lower() for part in rest.partition("="))
-    try:
-        # Whole numbers stay whole, since a float would round those past 2**53.
-        number = int(text) if text.lstrip("+-").isdecimal() else float(text)
-    except ValueError:
-        raise _unknown(name) from None
+    rule, _, text = (part.strip() for part in rest.partition("="))
+    rule, number = rule.lower(), _number(text)
+    if isinstance(number, str) and not (rule == "threshold" and text):  # it may be a category
+        raise _unknown(name)
     if make := REGISTRY.get(f"{head}@{rule}=X"):
         return make(number)
     if (make := REGISTRY.get(f"MEASURE@{rule}=X")) and head in NAMES:
         return make(NAMES[head], number)
     raise _unknown(name)
+
+
+def _number(text: str) -> float | str:
+    """Whole numbers stay whole, since a float would round those past 2**53."""
+    try:
+        return int(text) if text.lstrip("+-").isdecimal() else float(text)
+    except ValueError:
+        return text
 
 
 def _unknown(name: object) -> InputError:

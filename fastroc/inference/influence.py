@@ -135,7 +135,7 @@ class Single(NamedTuple):
 
     def chance_if_at(self, limit: float, below: bool) -> Array:
         """The chance of a value as far below, or above, as this one if the truth is `limit`."""
-        from scipy.special import betainc
+        from scipy.special import betainc, ndtri
 
         value = self.value + (self.allowance[..., 1] if below else -self.allowance[..., 0])
         least, most = self.limits
@@ -148,6 +148,9 @@ class Single(NamedTuple):
             chance = np.where(
                 share > 0, betainc(share * trials, (1 - share) * trials + 1, truth), 1
             )
+            # The number of trials is itself only an estimate.
+            z = -ndtri(np.clip(chance, 1e-300, 1 - 1e-16))
+            chance = _upper_tail(_as_normal(z, np.fmax(_freedom(self.variance), self.basis / 3)))
         else:
             gap = (
                 np.where(value > 0, value * np.log(value / limit), 0)
@@ -175,8 +178,8 @@ class Paired(NamedTuple):
         usual = np.maximum(np.abs(one.value), np.abs(other.value))
         basis = np.minimum(one.basis, other.basis)
         allowance = one.allowance + other.allowance[..., ::-1]
-        span = span if math.isfinite(span) else usual
-        return cls(one.value - other.value, variance, basis, span, one.design, allowance)
+        reach = span if math.isfinite(span) else usual
+        return cls(one.value - other.value, variance, basis, reach, one.design, allowance)
 
     @property
     def usable(self) -> Array:

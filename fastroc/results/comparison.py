@@ -11,7 +11,7 @@ import numpy as np
 from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
-from fastroc.core.options import require_choice, require_share
+from fastroc.core.options import require_choice, require_flag, require_share
 from fastroc.core.result import Result
 from fastroc.core.tables import records_table
 from fastroc.engine import paired_bootstrap
@@ -114,6 +114,7 @@ class Comparison(Result):
             Plan.if_asked(method, level, resamples, seed),
             figure_of(figure, fpr, tpr, standardize),
         )
+        cautious = require_flag("cautious", cautious)
         design, found = self._found(compared, pairs, weight_kind)
         assert found.variance is not None
         assert found.basis is not None
@@ -239,8 +240,9 @@ def pairs_of(names: tuple[str, ...], baseline: str | None) -> list[tuple[int, in
 
 def figure_of(name: str, fpr: object, tpr: object, standardize: bool) -> Figure:
     require_choice("figure", name, FIGURES)
+    standardize = require_flag("standardize", standardize)
     if name == "partial_auc":
-        return PartialAuc(*checked_range(fpr, tpr), bool(standardize))
+        return PartialAuc(*checked_range(fpr, tpr), standardize)
     if fpr is not None or tpr is not None or standardize:
         given = "fpr" if fpr is not None else "tpr" if tpr is not None else "standardize"
         raise InputError(Option(given), " needs ", Option("figure", "partial_auc"))

@@ -300,6 +300,11 @@ class GroupAucs(Result):
         n
             The number of rows.
 
+        Raises
+        ------
+        InputError
+            If so many rows would pass the memory limit.
+
         Examples
         --------
         >>> fastroc.auc_by_group("label", "new", "user", data=frame).head(3).num_rows

@@ -23,7 +23,7 @@ from fastroc.figures.thresholds.cuts import (
     rate_influences,
     window,
 )
-from fastroc.inputs.scale import LEAST_KEY, plain_threshold
+from fastroc.inputs.scale import LEAST_KEY, Scale, plain_threshold
 from fastroc.summary.segments import Segments
 
 ENOUGH_ROWS = 16  # past a threshold, chosen by simulation
@@ -116,18 +116,22 @@ def _summed(cells: Array) -> Array:
 
 @dataclass(frozen=True)
 class AtThreshold(_Measure):
-    threshold: float
+    threshold: float | str  # text names an ordered category
 
     @property
     def needs_both_classes(self) -> bool:
         return False
+
+    def require_fitting(self, scale: Scale) -> None:
+        scale.last_flagged(self.threshold, False)
 
     def partial(self, block: Segments) -> Partial:
         last = block.scale.last_flagged(self.threshold, False)
         return [*_cells_through(block, last), np.full(block.count, max(last, LEAST_KEY))]
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        return self.fitted(Cut(parts[1][0], _summed(parts[0])), self.threshold)
+        risk = math.nan if isinstance(self.threshold, str) else self.threshold
+        return self.fitted(Cut(parts[1][0], _summed(parts[0])), risk)
 
 
 register("MEASURE@threshold=X", lambda name, x: AtThreshold(name, plain_threshold(x)))

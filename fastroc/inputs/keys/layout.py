@@ -43,7 +43,7 @@ class Layout(NamedTuple):
         return Rows(
             np.concatenate([piece.positive for piece in pieces]),
             [self.joined_scores(number, columns) for number, columns in enumerate(scores)],
-            [scale.type for scale in self.scales],
+            [scale.categories or scale.type for scale in self.scales],
             np.concatenate(weights) if weights else None,
             list(map(KeyType.joined, self.key_types, keys)),
             [],
