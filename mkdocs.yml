@@ -45,6 +45,7 @@ nav:
   - Guide: guide.md
   - Choosing rows and columns: selecting.md
   - Check a release:
+      - Slices, tests and the gate: evaluate.md
       - Gaps and fairness: gaps.md
   - Choose a threshold:
       - Measures and thresholds: measures.md
@@ -74,4 +75,5 @@ nav:
   - The project:
       - Performance: performance.md
       - For library authors: library-authors.md
+      - Architecture: architecture.md
       - Development: development.md

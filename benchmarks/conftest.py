@@ -34,9 +34,14 @@ def record(request):
 
 @pytest.fixture
 def race(benchmark, record):
-    """Time `ours` beside peers, which must give its result, and yardsticks, which need not."""
+    """Time `ours` beside peers, which must give its result, and yardsticks, which need not.
 
-    def run(work, ours, *targets, peers=None, yardsticks=None, rounds=7, calls=1, rtol=1e-9):
+    Yardsticks that take minutes are run `once`.
+    """
+
+    def run(
+        work, ours, *targets, peers=None, yardsticks=None, once=None, rounds=7, calls=1, rtol=1e-9
+    ):
         assert benchmark.enabled, "with pytest-benchmark off, there would be only one round"
         peers = peers or {}
         contenders = {**peers, **(yardsticks or {}), "fastroc": ours}
@@ -52,6 +57,8 @@ def race(benchmark, record):
 
         others = list(contenders)[:-1]
         benchmark.pedantic(lambda: turn("fastroc"), setup=lambda: turn(*others), rounds=rounds)
+        times |= {name: [_run(slow, 1).seconds] for name, slow in (once or {}).items()}
+        others += once or ()
         medians = {name: statistics.median(each) for name, each in times.items()}
         benchmark.extra_info.update(work=work, seconds=dict(medians))
         record(work, ", ".join(f"{n} {duration(medians[n])}" for n in ["fastroc", *others]))

@@ -5,12 +5,16 @@ Usage: python benchmarks/simulate_coverage.py [SAMPLES]
 
 import functools
 import sys
+from pathlib import Path
 
 import numpy as np
 from scipy.integrate import quad
 from scipy.special import ndtr, ndtri
 
 import fastroc
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+import simulation
 
 SAMPLES = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
 RESAMPLES = 400
@@ -108,19 +112,6 @@ def has_gap(table, gap=GAP):
     return table["low"][0].as_py() <= gap <= table["high"][0].as_py()
 
 
-def paired_bootstraps(auc, random, size):
-    (labels, first), (_, fresh) = (binormal(random, size, auc) for _ in range(2))
-    comparison = fastroc.paired(labels, beside(labels, first, fresh, auc))
-    how = {"resamples": RESAMPLES // 4, "seed": int(random.integers(2**32))}
-    area, precision, *_ = np.subtract(true_figures(auc), true_figures(auc - GAP))
-    areas = comparison.table(figure="partial_auc", fpr=(0, 0.1), **how)
-    precisions = comparison.table(figure="average_precision", **how)
-    return {
-        "paired partial AUC, FPR to 0.1": has_gap(areas, area),
-        "paired average precision": has_gap(precisions, precision),
-    }
-
-
 def differences(auc, random, size):
     def covered(labels, first, fresh, **how):
         return has_gap(fastroc.compare(labels, beside(labels, first, fresh, auc), **how))
@@ -156,21 +147,41 @@ def print_rows(title, experiment, samples):
         print(f"| {title} | {name} | {cells} |", flush=True)
 
 
+def print_every_figure():
+    """The range over all figures and both true AUCs; then each cell that is below 92%."""
+    sizes, weak = SIZES[1:], []
+    print(f"\n| Rows | Interval of | {' | '.join(map(str, sizes))} |\n{'|---' * 6}|")
+    for design in simulation.DESIGNS:
+        cells = [[], []]
+        for size in sizes:
+            found = {
+                (figure, auc): shares
+                for auc in (0.75, 0.95)
+                for figure, shares in simulation.coverage(auc, design, size, SAMPLES).items()
+            }
+            for paired, own in enumerate(cells):
+                shares = {cell: round(100 * both[paired]) for cell, both in found.items()}
+                least, middle, most = np.quantile(list(shares.values()), [0, 0.5, 1])
+                own.append(f"{middle:.0f} ({least:.0f} to {most:.0f})")
+                weak += [(design, paired, size, *c, n) for c, n in shares.items() if n < 92]
+        for what, own in zip(("a value", "a difference"), cells, strict=True):
+            print(f"| {design} | {what} | {' | '.join(own)} |", flush=True)
+    print("\nBelow 92%: design, paired, size, figure, true AUC, coverage", *weak, sep="\n")
+
+
 def main():
     header = f"\n| True AUC | Interval | {' | '.join(map(str, SIZES))} |\n{'|---' * 7}|"
     print(header)
     for auc, spread in [(0.75, 1), (0.95, 1), (0.95, 2), (0.99, 1)]:
         title = f"{auc}, wide" if spread > 1 else auc
         print_rows(title, functools.partial(auc_methods, auc, spread), SAMPLES)
-    for experiment, share in [
-        (designs, 2),
-        (bootstraps, 4),
-        (differences, 2),
-        (paired_bootstraps, 4),
-    ]:
+    for experiment, share in [(designs, 2), (bootstraps, 4), (differences, 2)]:
         print(header)
         for auc in (0.75, 0.95):
             print_rows(auc, functools.partial(experiment, auc), SAMPLES // share)
+    print_every_figure()
+    print(f"\nFalse alarms of the gate: {simulation.false_alarms(SAMPLES // 4):.1%}")
+    print(f"One worse slice caught: {simulation.caught(SAMPLES // 100):.0%}")
 
 
 if __name__ == "__main__":

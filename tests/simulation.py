@@ -82,3 +82,18 @@ def false_alarms(runs, auc=0.85, figures=("auc", "average_precision"), limit=Non
         verdict = result.gate() if limit is None else result.gate({figures[0]: limit}, margin={})
         failed += any(name != "all" for name in verdict.failures["slice"].to_pylist())
     return failed / runs
+
+
+def caught(runs, rows=10_000_000, worse_rows=496_000, loss=0.023):
+    """The share of runs in which the default gate fails the one slice of 200 that lost some AUC.
+
+    The new model is a little better in all other slices, so it passes on all rows.
+    """
+    slices, found = np.arange(rows) % 199 + 1, 0
+    slices[:worse_rows] = 0
+    for seed in range(runs):
+        random = np.random.default_rng(seed)
+        columns = draw(random, rows, 0.85, gap=np.where(slices == 0, -loss, 0.005))
+        result = fastroc.evaluate(**columns, by={"k": slices}, baseline="b")
+        found += "k=0" in result.gate().failures["slice"].to_pylist()
+    return found / runs

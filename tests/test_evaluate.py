@@ -255,7 +255,8 @@ def test_a_stream_is_read_once_and_stays_within_the_limit():
 def test_more_slices_than_fit_come_in_pieces():
     data = rows_of(50_000)
     whole, limited = (
-        evaluate("y", ["new", "old"], data=data, by="user", baseline="old", memory=m) for m in (None, "8MiB")
+        evaluate("y", ["new", "old"], data=data, by="user", baseline="old", memory=m)
+        for m in (None, "8MiB")
     )
     with pytest.raises(InputError, match=r"does not fit.*iter_tables"):
         _ = limited.table

@@ -197,7 +197,7 @@ AT_QUANTILES = [
 def test_an_error_at_a_quantile_is_the_spread_over_samples(clustered):
     """The jackknife fails for these. Users lie in both slices, and move the shared threshold."""
     values, errors = [], []
-    for seed in range(150):
+    for seed in range(250):  # so that each spread is good to 4.5%
         random = np.random.default_rng(seed)
         labels, user = random.random(4000) < 0.4, np.arange(4000) // 8
         a = labels + random.standard_normal(4000) + random.standard_normal(500)[user] * clustered

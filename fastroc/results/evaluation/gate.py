@@ -82,7 +82,9 @@ class _Rules:
             return np.full(judged.value.shape, np.nan)
         # Far in the tail, the fourth powers that a sample shows are too few: halve the freedom.
         variance = judged.unsure.variance._replace(fourths=2 * judged.unsure.variance.fourths)
-        chance = judged.unsure._replace(variance=variance).chance_if_at(check.limit, check.from_below)
+        chance = judged.unsure._replace(variance=variance).chance_if_at(
+            check.limit, check.from_below
+        )
         return np.where(found.rows[:, None] >= self.min_rows, chance, np.nan)
 
     def chances(self, found: Findings) -> Array:

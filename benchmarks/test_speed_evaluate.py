@@ -1,0 +1,154 @@
+"""The whole table, beside other libraries' one bare AUC of one model.
+
+The table is 2 models, all rows and 50 slices of uneven size, the AUC and the average precision,
+with every interval and difference.
+"""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from fairlearn.metrics import MetricFrame
+from peers import auc_peers
+from processes import measured
+from racing import FASTEST, Faster, Timed, Within
+from scores import ROWS, logits, sigmoid
+from sklearn.metrics import average_precision_score, roc_auc_score
+from test_speed_files import DUCKDB, FASTROC, MILLION, record_peak, script
+
+import fastroc
+
+FIVE_FIGURES = ["auc", "average_precision", "ks", "log_loss", "recall@fpr=0.01"]
+
+
+def columns(rows, seed=0, users=ROWS // 10):
+    """A tenth are positive. The slice of rank `k` has a `k`th as many rows as the largest."""
+    labels, values = logits(rows, 0.1, seed)
+    random, shares = np.random.default_rng([1, seed]), 1 / np.arange(1, 51)
+    return {
+        "y": labels,
+        "s": sigmoid(values),
+        "old": sigmoid(values + random.standard_normal(rows) / 2),
+        "country": random.choice(50, rows, p=shares / shares.sum()),
+        "shop": random.integers(0, 5000, rows),
+        "user": random.integers(0, users, rows),
+    }
+
+
+def evaluated(data, by="country", **more):
+    result = fastroc.evaluate("y", ["s", "old"], data=data, by=by, baseline="old", **more)
+    assert result.differences.num_rows == result.table.num_rows // 2
+    return result.table
+
+
+def test_in_memory(race, record):
+    data = columns(ROWS)
+    others = {
+        "1M clusters": ({"cluster": "user"}, Within(FASTEST, 1.5)),
+        "5 figures": ({"figures": FIVE_FIGURES}, Within(FASTEST, 1.5)),
+        "5,000 slices": ({"by": "shop"}, Within("50 slices", 2)),
+    }
+    medians = race(
+        f"`evaluate`: the table of {ROWS:,} rows, beside one AUC of one model",
+        lambda: evaluated(data)["value"][0].as_py(),
+        Within(FASTEST, 1),
+        peers=auc_peers(data["y"], data["s"]),
+        yardsticks={
+            f"with {name}": lambda more=more: evaluated(data, **more)
+            for name, (more, _) in others.items()
+        },
+        rounds=5,
+    )
+    medians["50 slices"] = medians["fastroc"]
+    for name, (_, target) in others.items():
+        text, *verdict = target.judge(medians[f"with {name}"], medians[target.than])
+        record("", f"with {name} {text}", *verdict)
+
+
+def test_ten_times_the_rows(race):
+    small, large = columns(ROWS // 2), columns(5 * ROWS)
+
+    def ten_small():
+        for _ in range(10):
+            evaluated(small)
+
+    race(
+        f"`evaluate`: the table of {5 * ROWS:,} rows",
+        lambda: evaluated(large),
+        Within("10 tables of a tenth", 1.5),
+        yardsticks={"10 tables of a tenth": ten_small},
+        rounds=3,
+    )
+
+
+def test_beside_the_usual_ways(race):
+    frame = pd.DataFrame(columns(ROWS // 10))
+    figures = {"auc": roc_auc_score, "average_precision": average_precision_score}
+
+    def looped():
+        slices = [frame, *(rows for _, rows in frame.groupby("country"))]
+        return [
+            figure(rows["y"], rows[model])
+            for rows in slices
+            for model in ("s", "old")
+            for figure in figures.values()
+        ]
+
+    def resampled():
+        how = {"metrics": figures, "n_boot": 100, "ci_quantiles": [0.025, 0.975], "random_state": 0}
+        for model in ("s", "old"):
+            MetricFrame(
+                y_true=frame["y"], y_pred=frame[model], sensitive_features=frame["country"], **how
+            )
+
+    race(
+        f"`evaluate`: the table of {len(frame):,} rows",
+        lambda: evaluated(frame)["value"].to_numpy(),
+        Faster("a pandas loop without intervals", 1),
+        Faster("fairlearn with 100 resamples", 1),
+        peers={"a pandas loop without intervals": looped},
+        once={"fairlearn with 100 resamples": resampled},
+    )
+
+
+@pytest.fixture
+def file(tmp_path):
+    path, names = tmp_path / "rows.parquet", ["y", "s", "old", "country", "user"]
+
+    def some(seed):
+        data = columns(MILLION, seed, 5 * MILLION)
+        return pa.table(data | {"y": data["y"].view("i1")}).select(names)
+
+    with pq.ParquetWriter(path, some(0).schema) as writer:
+        for seed in range(50):
+            writer.write_table(some(seed))
+    yield path
+    path.unlink()
+
+
+def test_from_a_file(race, record, file):
+    peaks = []
+
+    def command(name, *flags):
+        both = ["--label", "y", "--score", "s", "--score", "old", "--baseline", "old"]
+        ran = measured([FASTROC, name, file, *both, "--memory", "512MiB", "--json", *flags])
+        peaks.append(ran.peak)
+        return Timed(json.loads(ran.output)["table"][0]["value"], ran.seconds)
+
+    race(
+        "`eval --each country --memory 512MiB`: the table of 50M rows of Parquet",
+        lambda: command(
+            "eval", "--each", "country", "--figure", "auc", "--figure", "average_precision"
+        ),
+        Within("DuckDB's one AUC", 1),
+        peers={"DuckDB's one AUC": script(DUCKDB, file)},
+        yardsticks={
+            "`compare`": lambda: command("compare"),
+            "`compare` with 5M clusters": lambda: command("compare", "--cluster", "user"),
+        },
+        rounds=3,
+    )
+    record_peak(record, peaks)
