@@ -120,7 +120,9 @@ class Single(NamedTuple):
     @property
     def _widened(self) -> Array:
         """A long tail shows as few degrees of freedom, and is mostly unseen."""
-        tail = UNSEEN_TAIL * (3 if self.design.weight_kind == "sampling" else 1)
+        tail = UNSEEN_TAIL * (
+            5 if self.design.weight_kind == "sampling" else 1 + self.design.clustered
+        )
         return np.asarray(self.variance.total * (1 + tail / _freedom(self.variance)))
 
     def std_error(self, level: float) -> Array:

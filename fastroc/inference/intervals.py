@@ -18,7 +18,7 @@ METHODS = ("wilson", "logit", "delong")
 # One row whose placement is off by a half adds twice as much. See benchmarks/simulate_coverage.py.
 UNSEEN_SQUARES = 1 / 8
 # A weighted sample may also have missed its heaviest rows.
-UNSEEN_WEIGHTED_SQUARES = 3 / 4
+UNSEEN_WEIGHTED_SQUARES = 2
 
 Numbers = TypeVar("Numbers", float, Array)
 
