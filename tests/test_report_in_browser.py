@@ -1,9 +1,11 @@
 """The report in Chromium: what a reader does, and whether the page agrees with the library."""
 
 import json
+import shlex
 import sys
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -479,3 +481,19 @@ def test_slices_are_ranked_and_sorted_and_follow_the_cut(visit, tmp_path, weight
     page.select_option("#slice", label="k=lone")
     assert table_shown(page, rocs["k=lone"]).tp == 0
     assert "no curve" in page.text_content("#roc-reading")
+
+
+def test_ordered_categories_are_shown_and_typed_by_name(visit, tmp_path):
+    order = ["no", "it's $(doubtful)", "likely", "sure"]
+    y, ratings = [1, 0, 1, 0, 0, 1, 0, 1], [order[i] for i in (3, 0, 2, 2, 2, 3, 0, 1)]
+    scores = pd.Series(pd.Categorical(ratings, order, ordered=True))
+    fastroc.report(y, scores, tmp_path / "a.html", threshold="likely")
+    page = visit(tmp_path / "a.html")
+    assert (page.input_value("#cut"), cells(page)) == ("likely", [3, 2, 2, 1])
+    page.click("#step-down")
+    page.reload()
+    assert shlex.split(page.text_content("#flags")) == ["--threshold", order[1]]
+    type_cut(page, "2")
+    assert "Type a category" in page.text_content("#message")
+    type_cut(page, "sure")
+    assert cells(page) == [2, 0, 4, 2]
