@@ -291,13 +291,14 @@ class Evaluation(Result):
 
         Examples
         --------
-        >>> print(fastroc.evaluate("label", ["new", "old"], data=frame).to_markdown())
+        >>> result = fastroc.evaluate("label", ["new", "old"], data=frame)
+        >>> print(result.to_markdown(intervals=False))
         | model | auc | average_precision |
         | :-- | --: | --: |
-        | new | **0.8480** (0.8203 to 0.8721) | **0.7093** (0.6550 to 0.7583) |
-        | old | 0.8085 (0.7776 to 0.8361) | 0.6383 (0.5775 to 0.6949) |
+        | new | **0.8480** | **0.7093** |
+        | old | 0.8085 | 0.6383 |
         <BLANKLINE>
-        95% intervals in brackets. **Bold**: the best model.
+        **Bold**: the best model.
         """
         return self._typeset(typeset.MARKDOWN, across, intervals, decimals)
 
