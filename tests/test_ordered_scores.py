@@ -58,9 +58,9 @@ def test_every_kind_of_result_takes_them(tmp_path):
     by_group = (fastroc.auc_by_group("y", s, "k", data=data).table for s in "rs")
     assert next(by_group) == next(by_group)
     assert fastroc.compare("y", ["r", "s"], data=data)["difference"].to_pylist() == [0]
-    figures = ["auc", "recall@fpr=0.5"]
+    figures = ["auc", "recall@fpr=0.5", "recall@threshold=likely"]
     table = fastroc.evaluate("y", "r", data=data, figures=figures, each=["k"]).table
-    assert table["value"].to_pylist()[:2] == [0.8125, 1]
+    assert table["value"].to_pylist()[:3] == [0.8125, 1, 0.75]
 
 
 def test_they_merge_save_and_load(tmp_path):
