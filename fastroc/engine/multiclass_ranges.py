@@ -15,7 +15,7 @@ from fastroc.core.types import Array
 from fastroc.engine.multiclass import class_masses, doubled_wins_of
 from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.dealing import Dealer
-from fastroc.engine.slices.ranking import Run, joined_runs
+from fastroc.engine.slices.ranking import Cuts, Run, joined_runs
 from fastroc.engine.slices.split import RANGE_BYTES
 from fastroc.execution.executor import Page, Piece
 from fastroc.figures.figure import units_of
@@ -47,8 +47,10 @@ def doubled_wins_by_class(data: Dataset, masses: Array) -> Array:
     count, models = len(masses), len(data.shape.names)
     dealer = Dealer(data, RANGE_BYTES)
     placement = dealer.placement(())
-    cuts = placement.large[0].cuts if placement.large else [np.zeros(0, np.int64)] * models
-    firsts = list(itertools.accumulate((len(each) + 1 for each in cuts), initial=0))
+    cuts = (
+        placement.large[0].cuts if placement.large else [Cuts(np.zeros(0, np.int64), True)] * models
+    )
+    firsts = list(itertools.accumulate((len(each.keys) + 1 for each in cuts), initial=0))
     units = units_of(masses) if data.shape.metadata.weighted else None
     task_bytes = (
         min(data.length, dealer.sizes.whole) * dealer.sizes.row_bytes
@@ -74,7 +76,7 @@ def _to_ranges(
     shape: Shape,
     count: int,
     units: Array | None,
-    cuts: Sequence[Array],
+    cuts: Sequence[Cuts],
     firsts: Sequence[int],
     number: int,
     pieces: Iterator[Piece],
@@ -85,8 +87,8 @@ def _to_ranges(
     # Each class weighs about 1, so that products stay in range.
     weights = None if rows.weights is None or units is None else rows.weights * units[classes]
     for model, scale in enumerate(shape.layout.scales):
-        run = Run.of(scale.keys(rows.scores[model]), classes, count, weights)
-        yield Page(Piece(number, run[:3]), firsts[model], run.starts(cuts[model]))
+        run = Run.of(scale.keys(rows.scores[model]), classes, count, weights, cuts[model])
+        yield Page(Piece(number, run[:3]), firsts[model], run.starts)
 
 
 def _count(

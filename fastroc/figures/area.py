@@ -22,6 +22,10 @@ U = np.uint64
 
 @dataclass(frozen=True)
 class Auc(Figure):
+    @property
+    def needs_every_score(self) -> bool:
+        return False
+
     def partial(self, block: Segments) -> Partial:
         """Twice the ordered pairs or, with weights, the shares in the right and the wrong order."""
         if block.weighted:

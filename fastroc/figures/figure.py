@@ -51,6 +51,11 @@ class Figure:
         return True
 
     @property
+    def needs_every_score(self) -> bool:
+        """If not, negatives with no positive among them may come as one entry, which is quicker."""
+        return True
+
+    @property
     def by_class(self) -> bool:
         """Whether the small-sample factors go by each class's rows, or by all of them."""
         return True

@@ -22,6 +22,10 @@ NOISE_LIMIT = 1.358
 @dataclass(frozen=True)
 class Ks(Figure):
     @property
+    def needs_every_score(self) -> bool:
+        return False
+
+    @property
     def remarks(self) -> tuple[str, ...]:
         return ("near 0, so the interval allows for noise alone making the largest gap",)
 

@@ -33,6 +33,10 @@ U = np.uint64
 class AveragePrecision(Figure):
     """The precision at each threshold, times the recall that is gained there."""
 
+    @property
+    def needs_every_score(self) -> bool:
+        return False
+
     def partial(self, block: Segments) -> Partial:
         sums = np.empty((4, block.count))
         _sum_precisions(

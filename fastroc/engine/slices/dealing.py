@@ -16,6 +16,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.engine.slices.dataset import Dataset, Shape
+from fastroc.engine.slices.ranking import Cuts
 from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered
@@ -23,8 +24,9 @@ from fastroc.inputs.keys.values import Key, KeyType, taken
 from fastroc.inputs.rows import DROPPED, Rows
 
 PART_ROWS = 1 << 17  # stays in the cache
-USUAL_PARTS = 128  # more would make the pieces between them too small to be worth a call each
-WHOLE_ROWS = 9 << 17  # up to here, one sort is quicker than splitting a slice
+USUAL_PARTS = 32  # of a split slice: more would cut the ranges into too many pieces
+PIECE_ROWS = 1 << 11  # of one range in one part: fewer are not worth a call
+WHOLE_ROWS = 1 << 19  # up to here, one sort is quicker than splitting a slice
 SAMPLED = 128  # rows for each part
 MOST_SAMPLED = 1 << 18
 
@@ -34,6 +36,7 @@ class Sizes(NamedTuple):
 
     whole: int  # the largest slice that is not split
     split: int  # a part of one that is
+    range: int  # one model's range of scores in such a slice
     bucket: int  # a part of small slices
     row_bytes: int  # what a task takes
 
@@ -42,8 +45,9 @@ class Sizes(NamedTuple):
         row_bytes = 2 * data.row_bytes + work_bytes
         fitting = max(2, data.shape.budget.for_tasks // (2 * row_bytes))  # for two threads
         split = min(fitting, max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
-        whole = min(fitting, max(WHOLE_ROWS, 2 * split))
-        return cls(whole, split, max(1, min(split, whole * 2 // 3)), row_bytes)
+        whole = min(fitting, max(WHOLE_ROWS, split))
+        small = min(split, max(PART_ROWS, PIECE_ROWS * data.length // split))
+        return cls(whole, split, small, max(1, min(small, whole * 2 // 3)), row_bytes)
 
 
 class Large(NamedTuple):
@@ -51,7 +55,7 @@ class Large(NamedTuple):
 
     example: Rows  # one row, with the slice's keys
     parts: range
-    cuts: list[Array]  # for each model, the first key of each range of scores but the first
+    cuts: list[Cuts]  # for each model
 
 
 @dataclasses.dataclass(frozen=True)
@@ -184,7 +188,14 @@ class Dealer:
                 widths.append(1)
                 continue
             own = range(parts, parts + int(-(-rows // sizes.split)))
-            cuts = _cuts(shape, sample.take(order[starts[each] : starts[each + 1]]), len(own))
+            some, ranges = (
+                sample.take(order[starts[each] : starts[each + 1]]),
+                -(-rows // sizes.range),
+            )
+            cuts = [
+                _cuts(scale.keys(scores), int(ranges))
+                for scale, scores in zip(shape.layout.scales, some.scores, strict=False)
+            ]
             large.append(Large(examples.take(np.array([each])), own, cuts))
             firsts.append(parts)
             widths.append(len(own))
@@ -229,10 +240,11 @@ def _sampled(shape: Shape, rate: float, number: int, pieces: Iterator[Piece]) ->
         yield shape.layout.joined(each)
 
 
-def _cuts(shape: Shape, sample: Rows, ranges: int) -> list[Array]:
-    places = np.arange(1, ranges) * sample.length // ranges
-    scales = zip(shape.layout.scales, sample.scores, strict=False)
-    return [np.unique(np.sort(scale.keys(scores))[places]) for scale, scores in scales]
+def _cuts(sample: Array, ranges: int) -> Cuts:
+    keys, repeats = np.unique(sample, return_counts=True)
+    places = repeats.cumsum().searchsorted(np.arange(1, ranges) * len(sample) // ranges)
+    tied = 2 * len(keys) < len(sample) or 2 * ranges * repeats.max() > len(sample)
+    return Cuts(np.unique(keys[places]), bool(tied))
 
 
 def _pages(

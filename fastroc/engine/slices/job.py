@@ -38,6 +38,10 @@ class Job:
         return self.design is not None and self.design.clustered
 
     @property
+    def needs_every_score(self) -> bool:
+        return any(each[0].needs_every_score for each in self.figures)
+
+    @property
     def columns(self) -> Array:
         """What variances are found for: each model, then each pair."""
         return np.array([*((model, -1) for model in range(self.models)), *self.pairs], np.int64)

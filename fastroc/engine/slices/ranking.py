@@ -44,14 +44,24 @@ class Entries(NamedTuple):
     cells: Array  # twice the row's entry, plus 1 if it is positive
 
     @classmethod
-    def of(cls, keys: Array, positive: Array, mass: Array | None, starts: Array) -> Entries:
-        """Of rows that are in the order of their slices. `starts` says where each begins."""
+    def of(
+        cls, keys: Array, positive: Array, mass: Array | None, starts: Array, every_score: bool
+    ) -> Entries:
+        """Of rows that are in the order of their slices. `starts` says where each begins.
+
+        For `every_score`, see `Figure.needs_every_score`.
+        """
         keys, order = sorted_with_order(keys, starts)
         pos, neg = np.empty(
             (2, len(keys)), np.float64 if mass is not None and mass.dtype.kind == "f" else np.int64
         )
         starts, cells = starts.copy(), np.empty(len(keys), np.int32)
-        collapsing.collapse_to_entries(keys, order, positive, mass, starts, pos, neg, cells)
+        if mass is None:
+            collapsing.collapse_rows(
+                keys, order, positive, not every_score, starts, pos, neg, cells
+            )
+        else:
+            collapsing.collapse_to_entries(keys, order, positive, mass, starts, pos, neg, cells)
         return cls(keys[: starts[-1]], pos[: starts[-1]], neg[: starts[-1]], starts, cells)
 
 
@@ -74,16 +84,43 @@ def store_influences(
         )
 
 
+class Cuts(NamedTuple):
+    """How one model's scores are cut into ranges."""
+
+    keys: Array  # the greatest of each range but the last
+    tied: bool  # whether many rows share a score
+
+
 class Run(NamedTuple):
-    """Sorted rows, with one left for each distinct score and class."""
+    """Rows in the order of their ranges."""
 
     keys: Array
     classes: Array
     mass: Array | None  # None if each stands for one row
     places: Array  # for each row that was given, the one that stands for it
+    starts: Array  # of each range, and the end of the last
 
     @classmethod
-    def of(cls, keys: Array, classes: Array, class_count: int, weights: Array | None) -> Run:
+    def of(
+        cls, keys: Array, classes: Array, class_count: int, weights: Array | None, cuts: Cuts
+    ) -> Run:
+        if cuts.tied:
+            return cls._collapsed(keys, classes, class_count, weights, cuts.keys)
+        room = collapsing.FAN**2
+        padded = np.append(cuts.keys, np.full(room - len(cuts.keys) % room, np.iinfo(np.int64).max))
+        starts, places = np.zeros(len(cuts.keys) + 2, np.int32), np.empty(len(keys), np.int32)
+        parted, kept, mass = np.empty_like(keys), np.empty_like(classes), None
+        collapsing.part_by_range(keys, classes, padded, starts, places, parted, kept)
+        if weights is not None:
+            mass = np.empty_like(weights)
+            mass[places] = weights
+        return cls(parted, kept, mass, places, starts)
+
+    @classmethod
+    def _collapsed(
+        cls, keys: Array, classes: Array, class_count: int, weights: Array | None, cuts: Array
+    ) -> Run:
+        """One row is left for each distinct score and class, so that no score overfills a range."""
         keys, order = sorted_with_order(keys)
         kept, places = np.empty(len(keys), classes.dtype), np.empty(len(keys), np.int32)
         mass = np.zeros(len(keys), np.int32 if weights is None else np.float64)
@@ -92,27 +129,13 @@ class Run(NamedTuple):
         count = collapsing.collapse_by_class(
             keys, order, classes, weights, latest, kept, mass, lost, places
         )
-        if count == len(keys) and weights is None:
-            return cls(keys, kept, None, places)
+        starts = np.array([0, *keys[:count].searchsorted(cuts, "right"), count], np.int32)
         mass = mass[:count].copy() if weights is None else mass[:count] + lost[:count]
-        return cls(keys[:count].copy(), kept[:count].copy(), mass, places)
-
-    def starts(self, cuts: Array) -> Array:
-        """Where each range of scores starts, and the last ends."""
-        return np.concatenate(
-            [[0], self.keys.searchsorted(cuts), [len(self.keys)]], dtype=np.int32, casting="unsafe"
-        )
+        return cls(keys[:count].copy(), kept[:count].copy(), mass, places, starts)
 
 
 def joined_runs(pieces: Sequence[Sequence[Array | None]]) -> tuple[Array, Array, Array | None]:
     """The keys, classes and masses of some stretches of runs."""
     keys, classes, masses = zip(*pieces, strict=True)
-    mass = None
-    if any(each is not None for each in masses):
-        mass = np.concatenate(
-            [
-                np.ones(len(k), np.int32) if m is None else m
-                for k, m in zip(keys, masses, strict=True)
-            ]
-        )
+    mass = None if masses[0] is None else np.concatenate(masses)
     return np.concatenate(keys), np.concatenate(classes), mass

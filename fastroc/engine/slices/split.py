@@ -1,6 +1,6 @@
 """Score the slices that are split over several parts.
 
-1. Each part sorts its rows for each model, and sends each range of scores to a part of its own.
+1. For each model, each part sends each range of scores to a part of its own.
 2. A range becomes a block. The blocks' partial results give the figures.
 3. The blocks send each row's influence back to the part that it came from.
 4. There the models' rows line up again, and the powers of the influences are added up.
@@ -31,6 +31,7 @@ from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.figures.figure import Fit, Partial, fit_of, partial_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
 from fastroc.inputs.keys.values import taken
+from fastroc.kernels.sort.collapsing import take_streamed
 from fastroc.summary.block import running
 from fastroc.summary.segments import Position, Segments
 from fastroc.summary.summary import require_finite
@@ -56,7 +57,7 @@ class _Routes:
     @functools.cached_property
     def ranges(self) -> list[list[range]]:
         """For each large slice and model, the parts of its ranges."""
-        counts = [len(cuts) + 1 for large in self.placement.large for cuts in large.cuts]
+        counts = [len(cuts.keys) + 1 for large in self.placement.large for cuts in large.cuts]
         bounds = itertools.accumulate(counts, initial=self.placement.count)
         spans = itertools.starmap(range, itertools.pairwise(bounds))
         return [list(itertools.islice(spans, self.job.models)) for _ in self.placement.large]
@@ -84,9 +85,9 @@ class _Routes:
         )
         places = []
         for model, scale in enumerate(shape.layout.scales):
-            run = Run.of(keys_of(scale, rows.scores[model], order), classes, 2, weights)
-            starts = run.starts(self.placement.large[owner].cuts[model])
-            yield Page(Piece(number, run[:3]), self.ranges[owner][model].start, starts)
+            cuts = self.placement.large[owner].cuts[model]
+            run = Run.of(keys_of(scale, rows.scores[model], order), classes, 2, weights, cuts)
+            yield Page(Piece(number, run[:3]), self.ranges[owner][model].start, run.starts)
             places.append(run.places)
         stay = _Stay(spans, rows.length - int(np.count_nonzero(rows.were_dropped())))
         clusters = taken(rows.keys[-1], order) if self.job.clustered else None
@@ -101,7 +102,9 @@ class _Routes:
             yield from pieces
         elif received := sorted(pieces, key=lambda piece: piece.tag):
             keys, classes, mass = joined_runs([piece.columns for piece in received])
-            entries = Entries.of(keys, classes.view(bool), mass, np.array([0, len(keys)]))
+            entries = Entries.of(
+                keys, classes.view(bool), mass, np.array([0, len(keys)]), self.job.needs_every_score
+            )
             sources = np.array([(piece.tag, len(piece.columns[0])) for piece in received])
             masses = [entries.pos, entries.neg]
             if entries.pos.dtype.kind == "f":
@@ -109,7 +112,8 @@ class _Routes:
             else:  # most counts are 0 or 1
                 totals = [int(each.sum()) for each in masses]
                 masses = [each.astype(np.min_scalar_type(each.max())) for each in masses]
-            yield Piece(totals, [entries.keys, *masses])
+            keys = entries.keys if len(entries.keys) == len(keys) else entries.keys.copy()
+            yield Piece(totals, [keys, *masses])
             if self.job.design:
                 yield Piece(None, [entries.cells, sources])
 
@@ -165,9 +169,7 @@ class _Routes:
         for model, parts in enumerate(self.ranges[owner]):
             own = [received.pop(part).columns for part in parts if part in received]
             for figure, stretches in enumerate(zip(*own, strict=True)):
-                np.concatenate(stretches).take(
-                    places[model], out=influences[figure, model], mode="clip"
-                )
+                take_streamed(np.concatenate(stretches), places[model], influences[figure, model])
         assert job.design
         units, heavy = RowUnits(spans, weights, job.design.weight_kind), np.zeros(0)
         if job.clustered:
@@ -236,7 +238,7 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
     `dealt` holds the parts, and is emptied so that they can be freed as soon as they are used.
     """
     routes, sizes = _Routes(job, placement), placement.sizes
-    row_task, range_task = sizes.split * sizes.row_bytes, sizes.split * RANGE_BYTES
+    row_task, range_task = sizes.split * sizes.row_bytes, sizes.range * RANGE_BYTES
     parts = dealt.pop().shuffle(routes.to_ranges, routes.ranges[-1][-1].stop, row_task)
     parts = parts.keep(routes.to_block, range_task)
     positions: dict[int, Position] = {}

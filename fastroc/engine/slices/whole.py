@@ -83,7 +83,13 @@ def _scored(
 
     def score(model: int) -> list[Fit]:
         scale, figures = placement.shape.layout.scales[model], [each[model] for each in job.figures]
-        entries = Entries.of(keys_of(scale, rows.scores[model], order), positive, weights, starts)
+        entries = Entries.of(
+            keys_of(scale, rows.scores[model], order),
+            positive,
+            weights,
+            starts,
+            job.needs_every_score,
+        )
         block = Segments(*entries[:4], position, scale)
         fits = [fit_of(figure, [partial_of(figure, block)], total) for figure in figures]
         if job.design:

@@ -1,14 +1,15 @@
-"""Join sorted rows that share a score, and remember where each row went."""
+"""Move rows toward the entries of a block, and remember where each row went."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
-from fastroc.kernels.runtime.primitives import sort_key
+from fastroc.kernels.runtime.primitives import count_below, prefetch, sort_key
 from fastroc.kernels.stats.sums import add
 
 U = np.uint64
+FAN = 16  # cuts that one vector comparison takes
 
 
 @kernel
@@ -18,11 +19,67 @@ def take_keys(scores: Array, rows: Array, flip: int, keys: Out) -> None:
 
 
 @kernel
+def part_by_range(
+    keys: Array, classes: Array, cuts: Array, starts: Out, places: Out, parted: Out, kept: Out
+) -> None:
+    """Bring each range's keys and classes together, in their order, and note where each row went.
+
+    `cuts` has each range's greatest key, padded to a multiple of `FAN` squared. `starts` holds
+    zeros: one for each range, and one for the end.
+    """
+    coarse = cuts[FAN - 1 :: FAN].copy()
+    for i in range(len(keys)):
+        first = 0
+        for start in range(0, len(coarse), FAN):
+            first += FAN * count_below(coarse, start, keys[i], FAN)
+        places[i] = first + count_below(cuts, first, keys[i], FAN)
+    for i in range(len(keys)):
+        starts[U(places[i]) + U(1)] += 1
+    for end in range(1, len(starts)):
+        starts[end] += starts[end - 1]
+    free = starts.copy()
+    for i in range(len(keys)):
+        own = U(places[i])
+        at = free[own]
+        parted[U(at)], kept[U(at)], places[i], free[own] = keys[i], classes[i], at, at + 1
+        prefetch(parted, at + 16)
+
+
+@kernel
+def collapse_rows(
+    keys: Out,
+    order: Array,
+    positive: Array,
+    join_negatives: bool,
+    starts: Out,
+    pos: Out,
+    neg: Out,
+    cells: Out,
+) -> None:
+    """As `collapse_to_entries`, where each row counts once.
+
+    With `join_negatives`, negatives with no positive between or beside them may share an entry.
+    """
+    entry, first = -1, 0
+    for s in range(len(starts) - 1):
+        stop, last, up, rows = starts[s + 1], 0, 0, 0
+        for i in range(first, stop):
+            key, row = keys[U(i)], U(order[U(i)])
+            is_positive, untied = np.int64(positive[row]), keys[U(min(i + 1, stop - 1))] != key
+            joins = join_negatives & untied & (up + is_positive == 0)
+            same = -np.int64(((key == last) | joins) & (i > first))  # a mask, in place of a branch
+            entry, up, rows = entry + 1 + same, (up & same) + is_positive, (rows & same) + 1
+            keys[U(entry)], pos[U(entry)], neg[U(entry)] = key, up, rows - up
+            cells[row], last = 2 * entry + is_positive, key
+        first, starts[s + 1] = stop, entry + 1
+
+
+@kernel
 def collapse_to_entries(
     keys: Out,
     order: Array,
     positive: Array,
-    mass: Array | None,
+    mass: Array,
     starts: Out,
     pos: Out,
     neg: Out,
@@ -41,7 +98,7 @@ def collapse_to_entries(
             key, row = keys[U(i)], U(order[U(i)])
             same, is_positive = (key == last) & (i > first), np.int64(positive[row])
             entry += 1 - int(same)
-            more = zero + 1 if mass is None else zero + mass[row]
+            more = zero + mass[row]
             up, up_lost = add(up * same, up_lost * same, more * is_positive)
             down, down_lost = add(down * same, down_lost * same, more * (1 - is_positive))
             keys[U(entry)], pos[U(entry)], neg[U(entry)] = key, up + up_lost, down + down_lost
@@ -85,8 +142,15 @@ def collapse_by_class(
 
 @kernel
 def take_by_cell(on_pos: Array, on_neg: Array, cells: Array, out: Out) -> None:
-    """Give each row its entry's value for its class."""
+    """Give each row its entry's value for its class. The classes come in long stretches."""
     for i in range(len(cells)):
         entry = U(cells[i]) >> U(1)
-        up, down = on_pos[entry], on_neg[entry]
-        out[i] = up if cells[i] & 1 else down
+        out[i] = on_pos[entry] if cells[i] & 1 else on_neg[entry]
+
+
+@kernel
+def take_streamed(values: Array, rows: Array, out: Out) -> None:
+    """As `values.take(rows)`, quicker where the rows are a few hundred rising sequences, mixed."""
+    for i in range(len(rows)):
+        out[i] = values[U(rows[i])]
+        prefetch(values, rows[i] + 16)
