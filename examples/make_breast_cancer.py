@@ -27,7 +27,8 @@ scores = [
     cross_val_predict(model, data.data, malignant, cv=folds, method="predict_proba")[:, 1].tolist()
     for model in models.values()
 ]
+nuclei = ["small" if radius < 14 else "large" for radius in data.data[:, 0]]
 with Path(__file__).with_name("breast_cancer.csv").open("w", newline="") as file:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["diagnosis", *models])
-    writer.writerows(zip(diagnosis, *scores, strict=True))
+    writer.writerow(["diagnosis", *models, "nuclei"])
+    writer.writerows(zip(diagnosis, *scores, nuclei, strict=True))

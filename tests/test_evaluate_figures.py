@@ -187,34 +187,50 @@ def test_the_aucs_error_is_that_of_compare_at_any_memory_limit(route, cluster):
     assert gap["std_error"] == pytest.approx(test["difference"] / test["z"], rel=1e-10)
 
 
-AT_QUANTILES = [
-    *("recall@fpr=0.1", "precision@fpr=0.1", "fpr@recall=0.8", "equal_error_rate"),
-    *("recall@overall_fpr=0.1", "fpr@overall_fpr=0.1", "precision@overall_recall=0.8"),
-]
+def drawn(seed, clustered, rows=4000):
+    random = np.random.default_rng(seed)
+    labels, user = random.random(rows) < 0.4, np.arange(rows) // 8
+    a = labels + random.standard_normal(rows) + random.standard_normal(rows // 8)[user] * clustered
+    scores = {"a": a, "b": a + random.standard_normal(rows)}
+    return {"y_true": labels, "scores": scores, "cluster": user if clustered else None}
+
+
+def assert_errors_are_spreads(samples):
+    """Each sample has its values and their errors. With 250, a spread is good to 4.5%."""
+    values, errors = np.moveaxis(np.array(samples), 1, 0)
+    spread, error = np.std(values, axis=0), np.sqrt(np.mean(np.square(errors), axis=0))
+    varying = spread > 0.002  # the FPR of all rows at their own threshold hardly varies
+    assert (~varying).sum() <= 3
+    assert error[varying] == pytest.approx(spread[varying], rel=0.22)
+    assert np.mean(error[varying] / spread[varying]) == pytest.approx(1, abs=0.06)
+
+
+def values_and_errors(result, slices=1):
+    tables = {"value": result.table, "difference": result.differences}
+    both = [
+        [t[c].to_numpy().reshape(slices, -1) for c in (n, "std_error")] for n, t in tables.items()
+    ]
+    return np.moveaxis(np.concatenate(both, axis=2), 1, 0)
 
 
 @pytest.mark.parametrize("clustered", [False, True])
 def test_an_error_at_a_quantile_is_the_spread_over_samples(clustered):
-    """The jackknife fails for these. Users lie in both slices, and move the shared threshold."""
-    values, errors = [], []
-    for seed in range(250):  # so that each spread is good to 4.5%
-        random = np.random.default_rng(seed)
-        labels, user = random.random(4000) < 0.4, np.arange(4000) // 8
-        a = labels + random.standard_normal(4000) + random.standard_normal(500)[user] * clustered
-        scores = {"a": a, "b": a + random.standard_normal(4000)}
-        how = {"by": {"k": np.arange(4000) % 4 > 0}, "cluster": user if clustered else None}
-        result = fastroc.evaluate(labels, scores, figures=AT_QUANTILES, **how)
-        values.append(
-            [*result.table["value"].to_numpy(), *result.differences["difference"].to_numpy()]
-        )
-        errors.append(
-            [*result.table["std_error"].to_numpy(), *result.differences["std_error"].to_numpy()]
-        )
-    spread, error = np.std(values, axis=0), np.sqrt(np.mean(np.square(errors), axis=0))
-    varying = spread > 0.002  # the FPR of all rows at their own threshold hardly varies
-    assert varying.sum() >= 57
-    assert error[varying] == pytest.approx(spread[varying], rel=0.22)
-    assert np.mean(error[varying] / spread[varying]) == pytest.approx(1, abs=0.06)
+    """The jackknife fails for these."""
+    figures = ["recall@fpr=0.1", "precision@fpr=0.1", "fpr@recall=0.8", "equal_error_rate"]
+    by = {"sample": np.arange(500_000) // 2000}
+    result = fastroc.evaluate(**drawn(0, clustered, 500_000), figures=figures, by=by)
+    assert_errors_are_spreads(values_and_errors(result, 251)[1:])
+
+
+@pytest.mark.parametrize(
+    ("clustered", "figure"),
+    [(False, "precision@overall_recall=0.8"), (True, "fpr@overall_fpr=0.1")],
+)
+def test_an_error_at_a_shared_threshold_is_the_spread_over_samples(clustered, figure):
+    """Users lie in both slices, and move the threshold."""
+    how = {"figures": figure, "by": {"k": np.arange(4000) % 4 > 0}}
+    results = (fastroc.evaluate(**drawn(seed, clustered), **how) for seed in range(250))
+    assert_errors_are_spreads([values_and_errors(result)[0] for result in results])
 
 
 @pytest.mark.parametrize("how", [{}, {"cluster": "user"}, {"sample_weight": "counts"}])

@@ -1,7 +1,9 @@
 """Accumulating, merging, saving, sketching and spilling."""
 
+import io
 import json
 import os
+import tempfile
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import scores as made
 from strategies import on_path
 
 import fastroc
+from fastroc.summary.build import sorted_runs
 
 DATA = Path(__file__).parent / "data"
 
@@ -108,7 +111,8 @@ def test_keywords_cannot_change_a_saved_summary():
             fastroc.load(DATA / "format_1_exact.roc", **keywords)
 
 
-def test_counts_stay_exact_past_2_to_the_63_pairs():
+def test_counts_stay_exact_past_2_to_the_63_pairs(monkeypatch):
+    monkeypatch.setattr(sorted_runs, "MOST_LAYERS", 8)
     roc = fastroc.roc([0, 1, 0, 1, 1], [1, 2, 2, 3, 0])
     for _ in range(40):
         roc = fastroc.merge([roc, roc])
@@ -186,10 +190,11 @@ def test_a_sketch_gives_exact_counts_or_none():
 
 
 def test_ties_need_no_disk_and_distinct_scores_report_a_full_one(monkeypatch):
-    def full(*args):
-        raise OSError(28, "No space left on device")
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(os, "pwrite", full)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: Full())
     labels, scores = made.scored(200_000)
     tied = ({"y": labels, "s": scores.round(3)} for _ in range(20))
     assert fastroc.roc("y", "s", data=tied, memory="8MiB").rows == 4_000_000
@@ -206,7 +211,8 @@ def test_a_curve_beyond_the_limit_names_the_way_out():
     assert len(roc.curve(100).fpr) <= 100
 
 
-def test_too_many_rows_are_refused():
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr(sorted_runs, "MOST_LAYERS", 8)
     roc = fastroc.roc([0, 1] * 512, [0, 1] * 512)
     for _ in range(51):
         roc = fastroc.merge([roc, roc])

@@ -44,11 +44,12 @@ class SortedRuns:
             layers.sort(key=lambda each: sum(run.length for run in each))
             half = len(layers) // 2 + 1
             layers[:half] = [self._merged(layers[:half], weighted)]
-        if sum(map(_held, layers)) > self.budget.share:
-            tied = [each for each in layers if _is_tied(each, weighted)]
-            if len(tied) > 1:  # they probably hold the same scores
-                layers = [each for each in layers if not _is_tied(each, weighted)]
-                layers.append(self._merged(tied, weighted))
+        if sum(map(_held, layers)) <= self.budget.share:
+            return tuple(layers)
+        tied = [each for each in layers if _is_tied(each, weighted)]
+        if len(tied) > 1:  # they probably hold the same scores
+            layers = [each for each in layers if not _is_tied(each, weighted)]
+            layers.append(self._merged(tied, weighted))
         while sum(map(_held, layers)) > self.budget.share:
             largest = max(range(len(layers)), key=lambda i: _held(layers[i]))
             layers[largest] = self._spilled_layer(layers[largest])
