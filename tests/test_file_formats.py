@@ -355,3 +355,16 @@ def test_decimal_commas_in_a_file_of_one_class(save):
         rows(files, "label", 0)
     found = rows(files, "label", "score", decimal=",")
     assert found == [("1", 0.5), ("1", 0.47), ("0", 0.25), ("0", 1)]
+
+
+def test_further_missing_values_apply_to_every_format(save):
+    table = pa.table({"y": [1, 0, 1, -999, 0], "s": [0.9, 0.1, -999, 0.5, 0.2], "k": list("aaaa-")})
+    arrays = io.BytesIO()
+    np.savez(arrays, **table.to_pydict())
+    spelled = json_bytes(table).replace(b"-999.0", b'"-"')
+    keywords = {"csv": {"missing": ["-999", "-"]}, "missing": "drop"}
+    for content in parquet_bytes(table), json_bytes(table), spelled, arrays.getvalue():
+        path = save(content, "scores")
+        roc = fastroc.roc("y", "s", data=path, **keywords)
+        assert (roc.auc(), roc.rows, roc.dropped) == (1, 3, 2)
+        assert fastroc.roc("y", "s", data=path, where={"k": None}, **keywords).rows == 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -78,11 +79,22 @@ def rows_of(part: Part, kept: Array) -> Part:
     )
 
 
-def _taken(column: Column, rows: Array) -> Column:
+def blanked(part: Part, marks: Callable[[Column], Array]) -> Part:
+    """A part in which the cells that `marks` finds are missing."""
+
+    def blank(column: Column) -> Column:
+        found = marks(column)
+        return _taken(column, np.arange(len(found)), ~found) if found.any() else column
+
+    numbers, categories = list(map(blank, part.numbers)), list(map(blank, part.categories))
+    return part._replace(numbers=numbers, categories=categories)
+
+
+def _taken(column: Column, rows: Array, valid: Array | None = None) -> Column:
     if isinstance(column, TextCells):
-        return TextCells(_taken(column.strings, rows))
-    if isinstance(column, np.ndarray):
+        return TextCells(_taken(column.strings, rows, valid))
+    if isinstance(column, np.ndarray) and valid is None:
         return column[rows]
     from fastroc.core import arrays
 
-    return as_arrow(column, "").take(arrays.from_numpy(rows))
+    return as_arrow(column, "").take(arrays.from_numpy(rows, valid))

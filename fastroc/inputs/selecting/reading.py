@@ -14,6 +14,8 @@ from fastroc.execution.threads import in_order
 from fastroc.inputs import frames
 from fastroc.inputs.memory import cut_columns
 from fastroc.inputs.parts import Needed, Part, Reading, ReadLimits, Wanted
+from fastroc.inputs.selecting.cells import blanked
+from fastroc.inputs.selecting.conditions import Condition
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -49,10 +51,19 @@ def read(data: object, needed: Needed, options: Options, memory: int, hold: bool
         parts = _stream_parts(data, needed)
         return Reading(tasks_of(map(copied, parts) if hold else parts))
     from fastroc.inputs.files import read_files
+    from fastroc.inputs.files.csv.options import checked_options
 
     wanted = Wanted(tuple(needed.numbers), tuple(needed.categories), needed.labels)
     limits = ReadLimits(memory, options.threads, options.csv or {})
-    return read_files(data, wanted, limits)
+    reading = read_files(data, wanted, limits)
+    if spellings := checked_options(limits.csv).missing:
+        absent = Condition("a column", spellings)
+
+        def run(task: Callable[[], Iterable[Part]]) -> Iterator[Part]:
+            return (blanked(part, absent.marks) for part in task())
+
+        reading.tasks = (functools.partial(run, task) for task in reading.tasks)
+    return reading
 
 
 def _stream_parts(stream: object, needed: Needed) -> Iterator[Part]:

@@ -30,15 +30,16 @@ Columns = dict[int, Any]
 Record = dict[str, Any]
 
 
-def plan(text: Text, wanted: Wanted) -> Plan:
-    reader = _Reader(text, wanted)
+def plan(text: Text, wanted: Wanted, missing: tuple[str, ...]) -> Plan:
+    reader = _Reader(text, wanted, missing)
     # pyarrow's JSON parser reserves room for every key and value, wanted or not.
     return Plan(reader.tasks, 2 * TEXT_GROWTH * text.chunk_bytes, reader.selection)
 
 
 class _Reader:
-    def __init__(self, text: Text, wanted: Wanted) -> None:
+    def __init__(self, text: Text, wanted: Wanted, missing: tuple[str, ...]) -> None:
         self.text, self.file = text, text.file
+        self.no_number = cells.NO_NUMBER.union(missing)
         self.sample = list(self._objects(text.head, 1))
         self.names = list(dict.fromkeys(key for row in self.sample for key in row))
         first_row = self.sample[0] if self.sample else {}
@@ -146,7 +147,7 @@ class _Reader:
             elif not selection.may_be_nested:
                 raise self._not_single(locate(0), i, texts[i].type)
         numbers = {
-            i: cells.numbers(texts[i], ".", selection.title(i), locate, csv=False)
+            i: cells.numbers(texts[i], ".", selection.title(i), locate, False, self.no_number)
             for i in selection.numbers
         }
         return numbers, texts

@@ -61,7 +61,7 @@ def _plan(file: File, stream: Stream, request: Request, held: contextlib.ExitSta
     if text.is_json:
         from fastroc.inputs.files.json import rows as json_rows
 
-        return json_rows.plan(text, wanted)
+        return json_rows.plan(text, wanted, options.missing)
     from fastroc.inputs.files.csv import rows as csv_rows
 
     return csv_rows.plan(text, wanted, options)
