@@ -368,3 +368,10 @@ def test_further_missing_values_apply_to_every_format(save):
         roc = fastroc.roc("y", "s", data=path, **keywords)
         assert (roc.auc(), roc.rows, roc.dropped) == (1, 3, 2)
         assert fastroc.roc("y", "s", data=path, where={"k": None}, **keywords).rows == 1
+
+
+@pytest.mark.parametrize("text", ["a ?\nb 0.8\nc 0.9\n", "a,\nb,0.8\nc,0.9\n", "0.9l\n0.8\n"])
+def test_a_bad_first_score_of_one_class_is_no_header(save, text):
+    data = class_files(save(text, "genuine.txt"), save("0.1\n", "impostor.txt"))
+    with pytest.raises(InputError, match=r"genuine\.txt, line 1: "):
+        fastroc.roc("label", "score", data=data)

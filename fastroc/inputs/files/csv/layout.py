@@ -27,6 +27,7 @@ _DELIMITERS = "\t;|, "
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 20_000
 _COMMA_NUMBER = re.compile(rb"[+-]?[0-9]+(,[0-9]+)?([eE][+-]?[0-9]+)?")
+_FRACTION = re.compile(r"[+-]?[0-9]+[.,][0-9]")
 _RULE = re.compile(r"[-+|:= ]*--[-+|:= ]*")  # under the header, from psql or in Markdown
 
 
@@ -225,8 +226,14 @@ def _by_shape(
         for i in columns or range(width)
     }
 
+    # A file of one class has no labels to show that a row without a good score is a row.
+    scores = [i for i in counts if file.positive is not None and any(map(is_number, counts[i]))]
+
     def is_data(row: Row) -> bool:
         cells = {i: row.cells[i].strip() for i in counts if i < len(row.cells)}
+        fits = (_is_faulty_score(cell) if i in scores else cell for i, cell in cells.items())
+        if scores and len(row.cells) == width and any(map(str.strip, row.cells)) and all(fits):
+            return True
         if cells and all(map(_stands_for_a_number, cells.values())):
             return True
         return any(
@@ -273,6 +280,10 @@ def _by_shape(
 
 def _stands_for_a_number(cell: str) -> bool:
     return bool(cell) and (cell in NO_NUMBER or bool(SPREADSHEET_ERROR.match(cell.encode())))
+
+
+def _is_faulty_score(cell: str) -> bool:
+    return not cell or _stands_for_a_number(cell) or bool(_FRACTION.match(cell))
 
 
 def _may_be_numbered_header(rows: list[Row]) -> bool:
