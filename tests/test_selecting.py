@@ -312,3 +312,9 @@ def test_a_made_key_of_a_field_selects_rows():
     rows = {"y": Y, "s": S, "r": [{"t": f"2024-0{1 + i // 3}-09", "age": i} for i in range(8)]}
     for where, kept in ({"r.t:month": "2024-02"}, 3), ({"r.t:year": 2024, "r.age:2": "under 2"}, 2):
         assert fastroc.roc("y", "s", data=rows, where=where).rows == kept
+
+
+@pytest.mark.parametrize("other", ["S", 0])
+def test_one_column_is_not_compared_with_itself_under_another_name(make, other):
+    with pytest.raises(InputError, match="are one column"):
+        fastroc.compare("y", ["s", other], data=make({"s": S, "y": Y}))

@@ -110,11 +110,13 @@ def id_columns(options: Options) -> tuple[list[Name], list[Name]]:
 
 
 def require_other_columns(request: Request, catalog: Catalog) -> None:
-    """Refuse the label as a score, which would pass for a perfect model."""
+    """Refuse the label as a score, and one score under two names: either would pass a gate."""
     label = request.label
     if request.data is None or not frames.is_name(label):
         return
-    for score in filter(frames.is_name, request.scores.values()):
+    scores = list(filter(frames.is_name, request.scores.values()))
+    _require_different(set(map(str, scores)), catalog)
+    for score in scores:
         if score == label or (
             _may_be_same(score, label) and catalog.place(score) == catalog.place(label)
         ):
@@ -123,6 +125,18 @@ def require_other_columns(request: Request, catalog: Catalog) -> None:
                 f"column {label!r} is given as both the label and a score{also}, which would "
                 "always look perfect: name the column of the model's scores"
             )
+
+
+def _require_different(scores: set[str], catalog: Catalog) -> None:
+    if len(scores) < 2:
+        return
+    plain = {folded(name.removeprefix("data.").removeprefix("join.")) for name in scores}
+    if len(plain) == len(scores) and len({position(name) is None for name in plain}) == 1:
+        return  # not worth opening a file
+    seen: dict[str, str] = {}
+    for name in sorted(scores):
+        if (first := seen.setdefault(repr(catalog.place(name)), name)) != name:
+            raise InputError(f"the scores {first!r} and {name!r} are one column: name it once")
 
 
 def _may_be_same(one: Name, other: Name) -> bool:
