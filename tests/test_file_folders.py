@@ -210,3 +210,14 @@ def test_a_hugging_face_folder_gives_its_own_rows(save, tmp_path):
 def test_files_beside_a_table_are_read_when_named(save):
     save("", "t/_delta_log/0.json")
     assert rows(save(CLEAN, "t/export.csv")) == ROWS
+
+
+@pytest.mark.parametrize("name", ["a_old.csv", "a.v2.csv", "a 2.csv"])
+def test_a_copy_with_a_longer_name_is_refused(save, tmp_path, name):
+    text = CLEAN + "1,0.5\n" * 200
+    save(text, "a.csv")
+    save(text.replace("1,", "0,"), name)
+    assert len(list_files(tmp_path)) == 2
+    save(text, name)
+    with pytest.raises(InputError, match=rf"{name} is a copy of .*a\.csv"):
+        list_files(tmp_path)

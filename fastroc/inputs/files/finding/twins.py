@@ -84,19 +84,21 @@ def _is_leftover(path: str) -> bool:
 
 
 def _refuse_equal_copies(files: list[File]) -> None:
-    """As with a.csv and backup/a.csv. Under key=value folders, equal files are other rows."""
+    """As with a.csv, backup/a.csv and a_old.csv. Under key=value folders, they are other rows."""
     alike: dict[Hashable, list[File]] = {}
-    for file in files:
+    for file in sorted(files, key=lambda file: len(os.path.basename(file.path))):
         if file.is_local and not file.scan and (file.size or 0) >= _LEAST_COMPARED:
-            key = os.path.basename(file.path), file.size, *file.folders.items()
-            earlier = alike.setdefault(key, [])
-            for other in earlier[-_MOST_COMPARED:]:
+            stem = _SUFFIXES.sub("", os.path.basename(file.path))
+            starts = [stem[: gap.start()] for gap in re.finditer(r"[ ._-]|$", stem)]
+            keys = [(start, file.size, *file.folders.items()) for start in starts]
+            earlier = [other for key in keys for other in alike.get(key, [])[-_MOST_COMPARED:]]
+            for other in earlier:
                 if filecmp.cmp(other.path, file.path, shallow=False):
                     raise InputError(
                         f"{file.name} is a copy of {other.name}, which would count its rows "
                         "twice: name only one of them"
                     )
-            earlier.append(file)
+            alike.setdefault(keys[-1], []).append(file)
 
 
 def _listed(files: list[File]) -> str:
