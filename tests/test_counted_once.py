@@ -135,3 +135,16 @@ def test_load_does_not_pool_different_score_columns(tmp_path):
     with pytest.raises(fastroc.InputError, match="load_each"):
         fastroc.load(tmp_path)
     assert fastroc.merge(fastroc.load_each(tmp_path)).rows == 4
+
+
+def test_the_sheets_of_one_workbook_add_up_through_one_path(run):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for day in "mon", "tue":
+        sheet = book.create_sheet(day)
+        for row in ["y", "s"], [0, 0.1], [1, 0.9]:
+            sheet.append(row)
+    book.save("week.xlsx")
+    run("merge week.xlsx --sheet mon --label y --score s -o day.roc")
+    run("merge day.roc -o total.roc")
+    run("merge week.xlsx --sheet tue --label y --score s -o day.roc")
+    assert run("merge total.roc day.roc -o total.roc --json").json["rows"] == 4

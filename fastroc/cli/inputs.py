@@ -158,7 +158,7 @@ class Inputs(Reading):
         if not all(os.path.isfile(file.name) for file in self.files):
             return None
         states = [(os.path.realpath(f.name), os.stat(f.name).st_mtime_ns) for f in self.files]
-        return repr((states, self.label, self.where, os.path.realpath(output)))
+        return repr((states, self.label, self.where, self.sheet, os.path.realpath(output)))
 
     def say_files_read(self) -> None:
         flush()  # a failure to print the result is then the only message
