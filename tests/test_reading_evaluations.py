@@ -82,6 +82,16 @@ def test_the_gaps_interval_allows_for_picking_the_extremes(shifts):
         assert 0.91 <= ((pair[ends[0]] <= truth) & (truth <= pair[ends[1]])).mean() <= 0.99
 
 
+def test_equal_slices_that_lack_a_rare_class_show_no_sure_gap_in_log_loss():
+    random = np.random.default_rng(0)
+    chance = random.uniform(0.005, 0.015, 20_000)
+    y, key = random.random(20_000) < chance, np.maximum(np.arange(20_000) // 100, 180)
+    result = fastroc.evaluate(y, chance, by={"k": key}, figures="log_loss")
+    assert 0 in result.table["positives"].to_pylist()
+    assert result.gaps()["low"].to_pylist() == [0]
+    assert max(result.gaps("k=180")["high"].to_pylist()) == np.inf
+
+
 def test_gaps_from_a_reference_and_with_small_slices():
     rows = pd.concat([ROWS, ROWS[ROWS.y][:3].assign(key="one class")])
     result = evaluated("good", rows, each="number")
