@@ -327,6 +327,14 @@ def test_validation_ranges_and_the_ideal_line(written):
     assert written(labels, scores)["models"][0]["axes"][0]["ideal"] is None
 
 
+def test_a_short_log_axis_has_about_ten_validation_ranges(written):
+    scores = np.geomspace(1e-4, 1, 2000)
+    (model,) = written(np.arange(2000) % 2, scores)["models"]
+    assert model["axes"][0]["log"]
+    edges = [0, *np.geomspace(1e-4, 1, 9)]
+    assert masses_in(model, "ranges").sum(axis=0)[1:].tolist() == [*np.histogram(scores, edges)[0]]
+
+
 def test_a_far_outlier_does_not_squeeze_the_axis(written):
     rows = random_rows(500)
     rows["a"][0] = 1e9

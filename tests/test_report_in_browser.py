@@ -408,8 +408,19 @@ def test_the_answer_admits_when_the_rows_cannot_tell(visit, cancer):
     page = visit(cancer[0])
     answer, warning = texts(page, "answer", "warning")
     assert answer.startswith("These rows cannot tell whether “logistic” is better than “forest”")
-    assert answer.endswith("It is surely better than “neighbours”.")
+    assert answer.endswith("“logistic” is surely better than “neighbours”.")
     assert warning == ""
+
+
+def test_an_open_answer_names_its_pair_and_explains_an_interval_above_zero(visit, tmp_path):
+    y, random = np.arange(400) % 2, np.random.default_rng(19)
+    best = random.normal(y)
+    scores = {"best": best, "close": best - 0.02 * y}
+    scores |= {name: random.normal(0.7 * y) for name in ("c", "d")}
+    fastroc.report(y, scores, tmp_path / "open.html")
+    answer = visit(tmp_path / "open.html").text_content("#answer")
+    assert "than “c” and “d”: the AUCs of “best” and “c” differ by" in answer
+    assert answer.endswith("p allows for all 6 pairs. “best” is surely better than “close”.")
 
 
 def test_no_small_figure_reads_as_zero_and_no_large_one_as_perfect(visit, tmp_path):

@@ -80,7 +80,7 @@ def _cuts_and_axes(
     # People type round numbers, and the charts' ranges are counted between cuts.
     thresholds: list[Any] = [*axes[0].round_scores(detail.round_scores)]
     for axis, edges in zip(axes, bars, strict=True):
-        thresholds += [*axis.ticks(), *edges]
+        thresholds += [*_ranges(axis), *edges]
     if settings.threshold is not None:
         thresholds.append(settings.threshold)
     kinds = [
@@ -105,6 +105,11 @@ def _cuts_and_axes(
     return keys, found
 
 
+def _ranges(axis: Axis) -> list[Fraction]:
+    """The validation chart's edges. A power of ten is too wide a range, if there are few."""
+    return axis.edges(12) if isinstance(axis, LogAxis) else axis.ticks()
+
+
 def _axis(
     roc: Roc, axis: Axis, edges: Sequence[Fraction], keys: Array, certainty: float | None
 ) -> dict[str, Any]:
@@ -121,7 +126,7 @@ def _axis(
         "overflows": score_ranges.overflows(roc, axis),
         # The share of positives that a perfect probability would have at each edge.
         "ideal": [float(edge) / certainty for edge in edges] if certainty else None,
-        "ranges": cuts_at(axis.ticks()),
+        "ranges": cuts_at(_ranges(axis)),
         "bars": cuts_at(edges),
     }
 

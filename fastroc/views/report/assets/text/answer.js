@@ -23,9 +23,12 @@ function answer() {
   }
   const closest = testOf(leader, rivals[0]);
   const beaten = ranked.slice(1).filter((model) => !rivals.includes(model));
+  const pair = rivals.length > 1 ? ` of ${listed([leader, rivals[0]].map(shortName))}` : "";
+  const seemsSure = models.length > 2 && closest?.interval?.[0] > 0;
   return `These rows cannot tell whether ${best} is better than ${listed(rivals.map((model) => model.name))}: `
-    + `the AUCs${rivals.length > 1 ? " of the first two" : ""} differ by ${decimal(closest?.difference)}${closest ? testWords(closest) : ""}.`
-    + (beaten.length ? ` It is surely better than ${listed(beaten.map(shortName))}.` : "");
+    + `the AUCs${pair} differ by ${decimal(closest?.difference)}${closest ? testWords(closest) : ""}.`
+    + (seemsSure ? ` That interval is for one pair alone, while p allows for all ${content.tests.length} pairs.` : "")
+    + (beaten.length ? ` ${quoted(shortName(leader))} is surely better than ${listed(beaten.map(shortName))}.` : "");
 }
 
 /** For whom the answer does not hold. */
