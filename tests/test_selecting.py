@@ -318,3 +318,10 @@ def test_a_made_key_of_a_field_selects_rows():
 def test_one_column_is_not_compared_with_itself_under_another_name(make, other):
     with pytest.raises(InputError, match="are one column"):
         fastroc.compare("y", ["s", other], data=make({"s": S, "y": Y}))
+
+
+def test_ids_that_pandas_wrote_as_floats_meet_whole_numbers(tmp_path):
+    pd.DataFrame({"id": np.arange(8.0), "y": Y}).to_csv(tmp_path / "keys.csv")
+    for ids in np.arange(8), np.arange(8.0), np.arange(8.0).astype(str):
+        rows = {"id": ids, "s": S}
+        assert fastroc.roc_auc("y", "s", data=rows, join=tmp_path / "keys.csv", on="id") == AUC

@@ -94,7 +94,9 @@ def _id_text(column: Column, title: str) -> pa.Array:
     ids = decoded(as_arrow(column, title))
     if is_text(ids.type):
         ids = pc.utf8_trim_whitespace(ids) if isinstance(column, TextCells) else ids
-    elif pa.types.is_floating(ids.type):  # pandas makes floats of integers with gaps
+        if pc.any(pc.ends_with(ids, ".0")).as_py():  # pandas makes floats of integers with gaps
+            ids = pc.replace_substring_regex(ids, r"^(-?[0-9]+)\.0$", r"\1")
+    elif pa.types.is_floating(ids.type):
         values = arrays.values_of(ids.cast(pa.float64()), np.float64)
         valid = arrays.valid_of(ids) & (values == values)
         whole = valid & (np.abs(values) < 2.0**63) & (values == np.trunc(values))
