@@ -148,3 +148,10 @@ def test_the_sheets_of_one_workbook_add_up_through_one_path(run):
     run("merge day.roc -o total.roc")
     run("merge week.xlsx --sheet tue --label y --score s -o day.roc")
     assert run("merge total.roc day.roc -o total.roc --json").json["rows"] == 4
+
+
+def test_a_saved_summary_cannot_lose_rows_to_further_missing_values(run):
+    shard().save("day.roc")
+    ran = run("eval day.roc --missing-as -999 --missing drop")
+    assert ran.status == 2
+    assert "--missing-as" in ran.err

@@ -98,10 +98,10 @@ class Inputs(Reading):
     def saved(self) -> bool:
         """Whether the files are saved summaries, and not rows."""
         saved = is_summary(self.files[0])
-        if saved and (self.positives or self.where or self.join):
+        if saved and (self.positives or self.where or self.join or self.missing_as):
             raise InputError(
                 f"{self.files[0].name} is a saved summary, which holds no rows to choose from "
-                "or to add to: leave out --where, --join and --positives"
+                "or to add to: leave out --where, --join, --positives and --missing-as"
             )
         return saved
 
