@@ -210,3 +210,13 @@ def test_a_date_or_a_number_gives_a_line_and_many_slices_the_worst(tmp_path):
     assert (tmp_path / "days.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(InputError, match="two models"):
         result.plot(kind="differences")
+
+
+def test_many_models_are_drawn_as_a_leaderboard_unless_a_slicing_is_named():
+    scores = {f"m{i}": ROWS.poor + ROWS.y * i / 50 for i in range(11)}
+    result = fastroc.evaluate(ROWS.y, scores, by={"fold": ROWS.number % 3}, figures="auc")
+    ax = result.plot(ax=Figure().add_subplot())
+    assert [name.get_text() for name in ax.get_yticklabels()] == list(scores)[::-1]
+    assert ax.get_xlabel().startswith("auc on all rows")
+    ax = result.plot(ax=Figure().add_subplot(), slicing="fold")
+    assert ax.get_yticklabels()[-1].get_text() == "fold=2: m10"

@@ -35,6 +35,9 @@ def draw(
     series = pairs if paired else plan.models
     table = evaluation.differences if paired else evaluation.table
     chosen, slicings = _chosen_slices(evaluation, slicing)
+    title = f"Difference in {figure}" if paired else figure
+    if len(series) > slices.MOST_SERIES and slicings and slicing is None:
+        chosen[1:], slicings, title = False, [], f"{title} on all rows"
     rows = np.arange(len(table)).reshape(-1, len(series), len(evaluation.figures))[
         chosen, :, number
     ]
@@ -51,11 +54,11 @@ def draw(
         column("low"),
         column("high"),
         merit(value + 1 if paired and better == "nearer 1" else value, better),
-        f"Difference in {figure}" if paired else figure,
+        title,
         evaluation.level,
         0 if paired else 1 if better == "nearer 1" else None,
     )
-    if len(slicings) == 1 and len(slicings[0]) == 1:
+    if len(slicings) == 1 and len(slicings[0]) == 1 and len(series) <= slices.MOST_SERIES:
         key = plan.keys[slicings[0][0]]
         if slices.is_continuous(along := table[key.column].take(rows[:, 0])):
             return slices.draw_line(ax, figures, along, key.name)

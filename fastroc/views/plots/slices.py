@@ -17,6 +17,7 @@ from fastroc.views.plots import canvas, lines
 from fastroc.views.plots.shapes import Band, Frame, Line
 
 MOST_ROWS = 50  # of a forest plot; past them, the worst are drawn
+MOST_SERIES = 10  # past them, lines cannot be told apart and the legend fills the picture
 _MOST_DOTS = 60  # on a line
 _LONGEST_NAME = 48
 _GUIDE: dict[str, Any] = {"color": canvas.GREY, "linewidth": 1.2, "dashes": (3, 3), "zorder": 1.5}
