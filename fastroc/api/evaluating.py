@@ -133,8 +133,8 @@ def evaluation_of(
     rows = dataset.read(KeyedRequest.of(request._replace(keys=columns), titles), options)
     for figure, scale in ((f, s) for f in named for s in rows.shape.layout.scales):
         figure.require_fitting(scale)
-    summaries = rows.summaries() if keep_rocs else []
-    sliced = score_all(rows, job, slicings, summaries, keep_rocs is True)
+    sliced = score_all(rows, job, slicings, keep_rocs is True)
+    summaries = rows.summaries() if keep_rocs else []  # last, since they take memory to the end
     if sum(each.nbytes for each in sliced) <= rows.shape.budget.share // 4:
         for each_slicing in sliced:
             each_slicing.hold()

@@ -14,9 +14,8 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.engine.multiclass import class_masses, doubled_wins_of
 from fastroc.engine.slices.dataset import Dataset, Shape
-from fastroc.engine.slices.dealing import Dealer
+from fastroc.engine.slices.dealing import RANGE_BYTES, Dealer
 from fastroc.engine.slices.ranking import Cuts, Run, joined_runs
-from fastroc.engine.slices.split import RANGE_BYTES
 from fastroc.execution.executor import Page, Piece
 from fastroc.figures.figure import units_of
 from fastroc.inputs.keys.numbering import ordered
@@ -65,7 +64,9 @@ def doubled_wins_by_class(data: Dataset, masses: Array) -> Array:
     kind = object if units is None else np.float64
     wins, above = np.zeros((count, count), kind), np.zeros((models, count), kind)
     for model, own, within, mass in ranges.map(
-        functools.partial(_count, count, firsts), None, task_bytes
+        functools.partial(_count, count, firsts),
+        None,
+        max(task_bytes, dealer.sizes.range * RANGE_BYTES),
     ):
         wins[own] += within.astype(kind) + 2 * np.outer(above[model, own], mass.astype(kind))
         above[model] += mass.astype(kind)

@@ -27,6 +27,7 @@ PART_ROWS = 1 << 17  # stays in the cache
 USUAL_PARTS = 32  # of a split slice: more would cut the ranges into too many pieces
 PIECE_ROWS = 1 << 11  # of one range in one part: fewer are not worth a call
 WHOLE_ROWS = 1 << 19  # up to here, one sort is quicker than splitting a slice
+RANGE_BYTES = 120  # a row, while its block is made or used
 SAMPLED = 128  # rows for each part
 MOST_SAMPLED = 1 << 18
 
@@ -43,11 +44,13 @@ class Sizes(NamedTuple):
     @classmethod
     def of(cls, data: Dataset, work_bytes: int) -> Sizes:
         row_bytes = 2 * data.row_bytes + work_bytes
-        fitting = max(2, data.shape.budget.for_tasks // (2 * row_bytes))  # for two threads
+        room = data.shape.budget.for_tasks // 2  # for two threads
+        fitting = max(2, room // row_bytes)
         split = min(fitting, max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
         whole = min(fitting, max(WHOLE_ROWS, split))
-        small = min(split, max(PART_ROWS, PIECE_ROWS * data.length // split))
-        return cls(whole, split, small, max(1, min(small, whole * 2 // 3)), row_bytes)
+        small = max(PART_ROWS, PIECE_ROWS * data.length // split)
+        one_range = max(2, min(small, room // RANGE_BYTES, 1 << 24))
+        return cls(whole, split, one_range, max(1, min(small, split, whole * 2 // 3)), row_bytes)
 
 
 class Large(NamedTuple):

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.engine.slices.dealing import Placement
+from fastroc.engine.slices.dealing import RANGE_BYTES, Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
 from fastroc.engine.slices.ranking import (
     Entries,
@@ -36,8 +36,6 @@ from fastroc.summary.block import running
 from fastroc.summary.segments import Position, Segments
 from fastroc.summary.summary import require_finite
 from fastroc.summary.sums import part_sum
-
-RANGE_BYTES = 120  # a row, while its block is made or used
 
 
 class _Stay(NamedTuple):

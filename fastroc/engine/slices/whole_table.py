@@ -20,7 +20,6 @@ from fastroc.figures.background import AgainstBackground
 from fastroc.figures.figure import Figure, Fit, fit_on
 from fastroc.inputs.keys.layout import Layout
 from fastroc.inputs.rows import DROPPED, Rows
-from fastroc.summary.summary import Summary
 
 MOST_BACKGROUNDS = 200  # slices, each of which takes a pass over the rows
 
@@ -31,17 +30,14 @@ def score_all(
     data: Dataset,
     job: Job,
     slicings: Sequence[tuple[int, ...]],
-    summaries: Sequence[Summary],
     keep_rows: bool,
 ) -> list[Sliced]:
-    """`summaries` are those of all rows, if they have been made."""
     shared = {f: own for f, each in enumerate(job.figures) if slicings and (own := each[0].shared)}
     extra = [[figure] * job.models for figure in shared.values()] if job.design else []
     dealer = dealer_for(data, job)
     overall = score(dealer, dataclasses.replace(job, figures=[*job.figures, *extra]), ())
     if shared:
-        summaries = summaries or data.summaries()
-        fits = {f: [fit_on(each, figure) for each in summaries] for f, figure in shared.items()}
+        fits = _fits_on_all_rows(data, shared)
         figures = [
             [own.given(fit) for own, fit in zip(each, fits[f], strict=True)] if f in fits else each
             for f, each in enumerate(job.figures)
@@ -60,6 +56,11 @@ def score_all(
     for each in sliced:
         _add_backgrounds(data, job, each)
     return [overall, *sliced]
+
+
+def _fits_on_all_rows(data: Dataset, figures: dict[int, Figure]) -> dict[int, list[Fit]]:
+    summaries = data.summaries()
+    return {f: [fit_on(each, figure) for each in summaries] for f, figure in figures.items()}
 
 
 def _carrying(dealer: Dealer, columns: SharedFits) -> Dataset:

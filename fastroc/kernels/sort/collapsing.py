@@ -60,9 +60,9 @@ def collapse_rows(
 
     With `join_negatives`, negatives with no positive between or beside them may share an entry.
     """
-    entry, first = -1, 0
+    entry, first = np.int64(-1), 0
     for s in range(len(starts) - 1):
-        stop, last, up, rows = starts[s + 1], 0, 0, 0
+        stop, last, up, rows = starts[s + 1], 0, np.int64(0), np.int64(0)
         for i in range(first, stop):
             key, row = keys[U(i)], U(order[U(i)])
             is_positive, untied = np.int64(positive[row]), keys[U(min(i + 1, stop - 1))] != key
