@@ -152,3 +152,26 @@ def test_from_a_file(race, record, file):
         rounds=3,
     )
     record_peak(record, peaks)
+
+
+def test_many_scores_by_group(race, record, tmp_path):
+    rows, peaks, random = ROWS // 5, [], np.random.default_rng(0)
+    labels = random.random(rows) < 0.2
+    scores = {f"m{i:02}": random.standard_normal(rows) + labels for i in range(50)}
+    table = pa.table({"y": labels, "g": random.integers(0, 1000, rows), **scores})
+    pq.write_table(table, tmp_path / "a.parquet", rows // 4)
+
+    def command(pattern):
+        flags = ["--label", "y", "--score", pattern, "--by", "g", "--memory", "512MiB"]
+        ran = measured([FASTROC, "eval", tmp_path / "a.parquet", *flags])
+        peaks.append(ran.peak)
+        return Timed(None, ran.seconds)
+
+    race(
+        f"`eval --by --memory 512MiB`: 50 scores of {rows:,} rows in 1,000 groups",
+        lambda: command("m*"),
+        Within("10 scores", 5),
+        yardsticks={"10 scores": lambda: command("m0*")},
+        rounds=1,
+    )
+    record_peak(record, peaks)

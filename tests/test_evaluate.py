@@ -17,7 +17,7 @@ from small_parts import ROUTES, on_route
 import fastroc
 from fastroc import InputError, evaluate
 from fastroc.figures import figure
-from fastroc.figures.probability import MeanLoss
+from fastroc.figures.probability import OfProbabilities
 from fastroc.inference.differences import holm
 
 pytestmark = pytest.mark.kernels
@@ -283,7 +283,7 @@ def test_spilling_needs_no_call_that_windows_lacks(monkeypatch):
 
 def test_a_new_figure_is_one_class_and_then_works_everywhere():
     @dataclass(frozen=True)
-    class AbsoluteError(MeanLoss):
+    class AbsoluteError(OfProbabilities):
         def of_rows(self, block):
             return 1 - block.scores, block.scores
 
@@ -336,3 +336,9 @@ def test_the_mean_auc_of_users_has_an_interval_and_a_paired_test():
 def test_bad_arguments_are_explained(keywords, message):
     with pytest.raises(InputError, match=message):
         evaluate("y", ["new", "old"], **{"data": rows_of(), **keywords})
+
+
+def test_slices_have_short_names_that_differ():
+    each = {"k": ["(missing)", None], "x": np.float32([0.1, 0.1])}
+    names = evaluate([0, 1], [0, 1], figures="auc", each=each).table["slice"].to_pylist()
+    assert names == ["all", 'k="(missing)"', "k=(missing)", "x=0.1"]

@@ -319,3 +319,20 @@ def test_a_quick_interval_agrees_with_the_bootstrap(ask):
     quick, slow = ask(roc), ask(roc, method="bootstrap")
     assert (quick.method, slow.method, quick.value) == ("influence", "bootstrap", slow.value)
     assert quick.std_error == pytest.approx(slow.std_error, rel=0.1)
+
+
+@pytest.mark.parametrize(("scores", "direction"), [([-2, 3], "higher"), ([0.8, 0.3], "lower")])
+def test_a_calibration_ratio_needs_probabilities_of_the_positive_class(scores, direction):
+    result = fastroc.evaluate([0, 1], scores, figures="calibration_ratio", direction=direction)
+    (row,) = result.table.to_pylist()
+    assert row["value"] is None
+    assert "not probabilities" in row["note"]
+
+
+def test_the_log_loss_of_one_class_has_no_interval():
+    by = {"k": np.arange(40) < 10}
+    table = fastroc.evaluate(
+        np.arange(40) < 5, np.arange(1, 41) / 50, figures="log_loss", by=by
+    ).table
+    assert table["low"].is_null().to_pylist() == [False, True, False]
+    assert table["value"].null_count == 0

@@ -122,3 +122,30 @@ def test_intervals_cover(auc, design, positives):
     )
     assert shares.min() >= 0.9
     assert 0.94 <= shares.mean() <= (0.96 if positives == 200 else 0.985)
+
+
+@pytest.mark.parametrize("step", [0.5, 0.2])
+def test_ties_at_the_threshold_fail_no_slice_of_an_equal_model(step):
+    """A tie's FPR is within noise of the target, so the threshold jumps by the whole tie."""
+    random = np.random.default_rng(0)
+    labels = random.random(400_000) < 0.3
+    scores = {model: np.round((labels + random.standard_normal(400_000)) / step) for model in "ab"}
+    by = {"k": np.arange(400_000) % 200}
+    result = fastroc.evaluate(labels, scores, by=by, figures="recall@fpr=0.1", baseline="b")
+    low, high = (result.differences[end].to_numpy() for end in ("low", "high"))
+    assert np.mean((low <= 0) & (high >= 0)) >= 0.93
+    assert set(result.gate().failures["slice"].to_pylist()) <= {"all"}
+
+
+def test_rates_of_ten_positives_seldom_differ_far_in_the_tail():
+    random = np.random.default_rng(0)
+    labels = np.arange(400_000) % 2 == 0
+    scores = {model: random.random(400_000) for model in "ab"}
+    by = {"k": np.arange(400_000) // 20}
+    result = fastroc.evaluate(labels, scores, by=by, figures="recall@threshold=0.5")
+    assert np.mean(result.differences["p_value"].to_numpy() < 0.0025) <= 0.0025
+
+
+def test_a_printed_verdict_counts_what_was_not_judged():
+    result = fastroc.evaluate([0, 1, 1], [1, 2, 3], by={"k": [0, 0, 1]}, figures="auc")
+    assert str(result.gate({"auc": 0.5}, min_rows=3)).split()[-3:] == ["3", "0", "2"]

@@ -81,3 +81,8 @@ def test_masks_of_any_shape():
 def test_an_error_names_the_task(labels, message):
     with pytest.raises(InputError, match=message):
         fastroc.roc_aucs(labels, SCORES)
+
+
+def test_tasks_whose_names_cross_are_refused():
+    with pytest.raises(fastroc.InputError, match="'b' would be paired with the scores 'c'"):
+        fastroc.roc_aucs({"a": [0, 1], "b": [1, 0]}, {"b": [2, 1], "c": [1, 2]})

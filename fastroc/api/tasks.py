@@ -46,6 +46,12 @@ class Tasks(NamedTuple):
             )
         if labels.keys() == scores.keys():  # names that pair up win over positions
             labels = {name: labels[name] for name in scores}
+        for label, score in zip(labels, scores, strict=True):
+            if label != score and label in scores:
+                raise InputError(
+                    f"the labels {label!r} would be paired with the scores {score!r}, though other "
+                    "scores have their name: put the columns in the same order"
+                )
         return cls(labels, scores)
 
     def aucs(self, summaries: list[Summary], max_fpr: float | None) -> list[float]:

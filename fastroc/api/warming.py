@@ -21,7 +21,7 @@ FIGURES = ["auc", "average_precision", "ks", "log_loss", "auc@fpr=0.1", "recall@
 def warm_up() -> Path:
     """Compile the kernels of the usual calls now, and return the folder that keeps them.
 
-    That covers float64 and float32 scores, with and without weights, and takes about a minute
+    That covers float64 and float32 scores, with and without weights, and takes a minute or two
     the first time. Later processes load from the folder, even if it is then read-only.
 
     Returns
@@ -53,6 +53,8 @@ def warm_up() -> Path:
                 _usual_calls(positive, scores, weights)
         for text in ("U", "O"):
             roc_auc(np.where(positive, "yes", "no").astype(text), uniform, pos_label="yes")
+    # Many text keys, each too small to be dealt on its own.
+    auc_by_group(positive, uniform, np.char.add("user", (np.arange(rows) // 9).astype("U")))
     return folder
 
 

@@ -18,6 +18,7 @@ class Budget:
 
     limit: int
     share: int  # each of: reading, the sort buffer, sorted runs, blocks being analysed
+    ways: int = 1  # in which the shares have been divided
 
     @classmethod
     def of(cls, memory: int | None) -> Budget:
@@ -26,7 +27,12 @@ class Budget:
         return cls(limit, max(limit - LIBRARIES, min(limit // 4, 24 * MIB)) // 4)
 
     def divided(self, ways: int) -> Budget:
-        return Budget(self.limit, self.share // ways)
+        return Budget(self.limit, self.share // ways, self.ways * ways)
+
+    @property
+    def for_blocks(self) -> int:
+        """Summaries that divide the memory are analysed in turn, so each may take more for that."""
+        return max(self.share, self.share * self.ways // 4)
 
     @property
     def for_reading(self) -> int:

@@ -23,6 +23,10 @@ U = np.uint64
 @dataclass(frozen=True)
 class Auc(Figure):
     @property
+    def limits(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    @property
     def needs_every_score(self) -> bool:
         return False
 

@@ -44,7 +44,7 @@ class Figure:
     @property
     def limits(self) -> tuple[float, float]:
         """The least and the greatest value that it can have."""
-        return 0.0, 1.0
+        return -math.inf, math.inf
 
     @property
     def needs_both_classes(self) -> bool:

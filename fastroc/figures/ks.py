@@ -22,6 +22,10 @@ NOISE_LIMIT = 1.358
 @dataclass(frozen=True)
 class Ks(Figure):
     @property
+    def limits(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    @property
     def needs_every_score(self) -> bool:
         return False
 

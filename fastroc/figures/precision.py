@@ -34,6 +34,10 @@ class AveragePrecision(Figure):
     """The precision at each threshold, times the recall that is gained there."""
 
     @property
+    def limits(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    @property
     def needs_every_score(self) -> bool:
         return False
 

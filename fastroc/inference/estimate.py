@@ -83,6 +83,9 @@ class Estimate(Record):
     def __float__(self) -> float:
         return float(self.value)
 
+    def __int__(self) -> int:
+        return int(self.value)
+
     def __round__(self, digits: int | None = None) -> float:
         return round(self.value, digits)
 

@@ -207,10 +207,15 @@ class Paired(NamedTuple):
             )
         )
 
+    @property
+    def _freedom(self) -> Array:
+        """Influences of few distinct sizes, as of a rate, would overstate it."""
+        return np.fmin(_freedom(self.variance), np.fmax(LEAST_FREEDOM, self.basis * 2 / 3))
+
     def bounds(self, level: float, cautious: bool = False) -> tuple[Array, Array]:
         """Cautious ones are never narrower than they would be with no variance at all."""
         gap, span, unseen = self.difference, self.span, unseen_share(self.basis, level)
-        reach = _as_student(normal_quantile(level), _freedom(self.variance)) * self._error
+        reach = _as_student(normal_quantile(level), self._freedom) * self._error
         reach = np.where(self.unseen, 0, reach)
         wary = self.unseen | cautious | (self.basis < FEW_ROWS)
         low = gap - np.maximum(reach, wary * unseen * (span + gap))
@@ -230,7 +235,7 @@ class Paired(NamedTuple):
             gap - np.where(below, self.allowance[..., 1], self.allowance[..., 0]),
             np.where(gap > 0, np.inf, 0),
         ).clip(-1e100)
-        by_variance = _upper_tail(_as_normal(gap / self._error, _freedom(self.variance)))
+        by_variance = _upper_tail(_as_normal(gap / self._error, self._freedom))
         room = self.span + np.where(below, -limit, limit)
         by_unseen = np.where(gap > 0, np.exp(-self.basis * np.log1p(gap / np.maximum(room, 0))), 1)
         wary = self.unseen | cautious | (self.basis < FEW_ROWS)

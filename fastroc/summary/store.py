@@ -33,7 +33,7 @@ class RunStore:
         self.layers, self.asked_threads = tuple(layers), threads
         self.runs = [run for layer in layers for run in layer]
         self.entries = sum(run.length for run in self.runs)
-        room = 2 * budget.share // BLOCK_BYTES  # reading is over, and its share is free
+        room = 2 * budget.for_blocks // BLOCK_BYTES  # reading is over, and its share is free
         block_rows = max(runs.FENCE, min(max(BLOCK_ROWS, READ_ROWS * len(layers)), room // 3))
         self.most_threads = max(
             1, room // (block_rows + len(layers) * runs.FENCE) - 1, min(2, room // BLOCK_ROWS)

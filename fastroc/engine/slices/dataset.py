@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -156,6 +157,8 @@ def read(
         machine = Machine(options, budget, 1)
         parts = LocalExecutor.of(machine, ([piece] for piece in task(source)))
         found = parts.tags()[-1]
+        if arrow := sys.modules.get("pyarrow"):  # what decoding freed is of no use to numpy
+            arrow.default_memory_pool().release_unused()
         lengths, summarise = [*found[0].lengths, 0], None
         threads = machine.threads = thread_count(
             options.threads, sum(lengths) * len(request.scores)

@@ -75,7 +75,7 @@ def _sum_shares(
 
 
 @dataclass(frozen=True)
-class MeanLoss(Mean):
+class OfProbabilities(Mean):
     """A mean that is defined only for the probabilities of the positive class."""
 
     @property
@@ -87,7 +87,7 @@ class MeanLoss(Mean):
         return ("undefined: the scores are not probabilities of the positive class, in [0, 1]",)
 
     def require_fitting(self, scale: Scale) -> None:
-        scale.require_numbers("a loss of probabilities")
+        scale.require_numbers("a figure of probabilities")
 
     def partial(self, block: Segments) -> Partial:
         most = block.at(block.scores, block.starts[:-1], 0)

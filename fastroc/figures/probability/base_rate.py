@@ -14,6 +14,10 @@ from fastroc.summary.segments import Segments
 
 @dataclass(frozen=True)
 class BaseRate(Mean):
+    @property
+    def limits(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
     def of_rows(self, block: Segments) -> tuple[Array, Array]:
         return np.ones(len(block.keys)), np.zeros(len(block.keys))
 

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 
 from fastroc.core.types import Array
 from fastroc.figures.figure import register
-from fastroc.figures.probability import MeanLoss
+from fastroc.figures.probability import OfProbabilities
 from fastroc.summary.segments import Segments
 
 
 @dataclass(frozen=True)
-class Brier(MeanLoss):
+class Brier(OfProbabilities):
+    @property
+    def limits(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
     def of_rows(self, block: Segments) -> tuple[Array, Array]:
         return (1 - block.scores) ** 2, block.scores**2
 

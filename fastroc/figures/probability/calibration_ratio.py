@@ -5,9 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from fastroc.figures.figure import Better, Figure, register
-from fastroc.figures.probability import Ratio
+from fastroc.figures.probability import OfProbabilities, Ratio
 from fastroc.figures.probability.base_rate import BaseRate
 from fastroc.figures.probability.mean_score import MeanScore
+
+
+@dataclass(frozen=True)
+class _MeanProbability(OfProbabilities, MeanScore):
+    """Undefined for other scores."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class CalibrationRatio(Ratio):
 
     @property
     def figures(self) -> tuple[Figure, Figure]:
-        return MeanScore(), BaseRate()
+        return _MeanProbability(), BaseRate()
 
 
 register("calibration_ratio", CalibrationRatio)

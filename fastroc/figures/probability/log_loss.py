@@ -8,19 +8,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import register
-from fastroc.figures.probability import MeanLoss
+from fastroc.figures.figure import Fit, Partial, register
+from fastroc.figures.probability import OfProbabilities
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.summary.segments import Segments
 
 
 @dataclass(frozen=True)
-class LogLoss(MeanLoss):
+class LogLoss(OfProbabilities):
     """Infinite if a row's own class was given probability 0: scores are never clipped."""
 
     @property
     def limits(self) -> tuple[float, float]:
         return 0.0, math.inf
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        """One unseen row of a class that is absent could outweigh all the rest: no interval."""
+        return super().finish(parts, total)._replace(basis=np.ones(total.shape) * total.all(axis=0))
 
     def of_rows(self, block: Segments) -> tuple[Array, Array]:
         on_pos, on_neg = both = np.empty((2, len(block.pos)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +15,6 @@ from fastroc.summary.segments import Segments
 
 @dataclass(frozen=True)
 class MeanScore(Mean):
-    @property
-    def limits(self) -> tuple[float, float]:
-        return -math.inf, math.inf
-
     def require_fitting(self, scale: Scale) -> None:
         scale.require_numbers("the mean score")
 

@@ -26,6 +26,10 @@ class AtCrossing(Figure):
     """The TPR or the FPR at which `pos * tp + neg * fp` is some amount, linear inside a tie."""
 
     @property
+    def limits(self) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    @property
     def side(self) -> int:
         """0 for the TPR, and 1 for the FPR."""
         raise NotImplementedError

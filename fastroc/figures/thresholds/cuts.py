@@ -68,9 +68,9 @@ def best_cut(parts: Partial, total: Array, rate: str = "fpr") -> Cut:
     return Cut(key, np.where(found, cells, origin))
 
 
-def window(rate: float, rows: Array) -> tuple[Array, Array]:
+def window(rate: float, rows: Array, errors: float = 2) -> tuple[Array, Array]:
     """The rates between which a threshold at this rate may fall in another sample."""
-    reach = 2 * np.sqrt(rate * (1 - rate) / np.maximum(rows, 1))
+    reach = errors * np.sqrt(rate * (1 - rate) / np.maximum(rows, 1))
     return np.maximum(0, rate - reach), np.minimum(1, rate + reach)
 
 

@@ -27,6 +27,7 @@ from fastroc.inputs.scale import LEAST_KEY, Scale, plain_threshold
 from fastroc.summary.segments import Segments
 
 ENOUGH_ROWS = 16  # past a threshold, chosen by simulation
+TIE_ERRORS = 3.5  # standard errors of a rate, within which the threshold may jump a whole tie
 UNLIKELY = 0.025
 STEP = 1e-5  # relative, of the differences that give a measure's derivatives
 
@@ -167,7 +168,9 @@ class AtRate(_Measure):
         beyond = block.search(mass, self.at * block.total[self.side], right=True)
         sides = np.stack([block.at(mass, beyond - 1, 0), block.at(mass, beyond, np.inf)])
         threshold = block.scale.scores(cuts[1]).astype(np.float64)
-        return [*cuts, np.stack([self.at - low, high - self.at]), sides, threshold]
+        far = window(self.at, block.rows[self.side], TIE_ERRORS)
+        jumps = [part for limit in far for part in nearest(block, self.rate, limit)]
+        return [*cuts, np.stack([self.at - low, high - self.at]), sides, threshold, *jumps]
 
     def cuts(self, parts: Partial, total: Array) -> list[Cut]:
         """The best; then the nearest to the rate itself, and to the two ends of its window."""
@@ -194,8 +197,13 @@ class AtRate(_Measure):
         value, *others = (
             self.value_of(cells, threshold) for cells in (best.cells, low.cells, high.cells, *ends)
         )
-        allowance = np.nan_to_num(np.stack([value - fit.value, fit.value - value]))
         gap = (sides[:, 1].min(axis=0) - sides[:, 0].max(axis=0)) / total[self.side]
+        # A slope cannot describe ties that are wider than the rate's standard error.
+        jumps = [
+            self.value_of(best_cut(parts[i : i + 3], total).cells, threshold) for i in (15, 18)
+        ]
+        allowance = np.nan_to_num(np.stack([value - fit.value, fit.value - value]))
+        allowance += np.nan_to_num((4 * gap / width - 1) / 3).clip(0, 1) * _reach(jumps - fit.value)
         coarse = np.isfinite(gap) & (gap > width / 2)
         state = fit.state._replace(elsewhere=np.stack(others))
         return Fit(value, state, coarse.astype(np.int8), fit.basis, allowance)
@@ -208,9 +216,7 @@ class AtRate(_Measure):
         assert fit.allowance is not None
         rows, moves = sizes[self.side], fit.state.elsewhere - fit.value
         doubt = (1 - min(self.at, 1 - self.at) * rows / ENOUGH_ROWS).clip(0)
-        allowance = fit.allowance + doubt * np.nan_to_num(np.stack([-moves[:2], moves[:2]])).max(
-            axis=1
-        ).clip(0)
+        allowance = fit.allowance + doubt * _reach(moves[:2])
         beyond = np.array([[1 - self.at], [self.at]]) ** rows > UNLIKELY
         for is_open, move in zip(beyond, moves[2:], strict=True):
             reach = np.nan_to_num(np.stack([-move, move]), nan=np.inf, posinf=np.inf)
@@ -225,6 +231,11 @@ class AtRate(_Measure):
         influences[flagged] -= slope * (1 - rate) / total
         influences[passed] += slope * rate / total
         return _by_cell(block, cut, influences)
+
+
+def _reach(moves: Array) -> Array:
+    """How far down, and how far up, the furthest of these moves goes."""
+    return np.asarray(np.nan_to_num(np.stack([-moves, moves])).max(axis=1).clip(0))
 
 
 @dataclass(frozen=True)

@@ -259,10 +259,13 @@ class Verdict(Result):
         return self.table
 
     def _printout(self) -> Printout:
+        unjudged = sum(table["passed"].null_count for table in self.iter_tables())
         if self.passed:
-            return Printout(
-                "The gate passed.", [["checks", "failed"], [f"{self._checks:,}", "0"]], left=0
-            )
+            counts = [
+                ["checks", "failed", "not judged"],
+                [f"{self._checks:,}", "0", f"{unjudged:,}"],
+            ]
+            return Printout("The gate passed.", counts, left=0)
         shown = [
             "slice",
             "model",
@@ -276,6 +279,7 @@ class Verdict(Result):
             "note",
         ]
         caption = f"The gate failed {self.failures.num_rows:,} of {self._checks:,} checks."
+        caption += f" {unjudged:,} could not be judged." if unjudged else ""
         return table_printout(caption, self.failures.select(shown))
 
 

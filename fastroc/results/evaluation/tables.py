@@ -108,7 +108,7 @@ class Plan:
 
     def slice_names(self, slicing: Sequence[int], columns: Sequence[pa.Array]) -> list[str]:
         named = (
-            [f"{self.keys[k].name}={_key_text(value)}" for value in column.to_pylist()]
+            [f"{self.keys[k].name}={_key_text(value)}" for value in _plain(column)]
             for k, column in zip(slicing, columns, strict=True)
         )
         return list(map(", ".join, zip(*named, strict=True))) if slicing else [ALL]
@@ -278,7 +278,14 @@ def table_of(columns: Mapping[str, pa.Array]) -> pa.Table:
     return pa.Table.from_arrays(list(columns.values()), list(columns))
 
 
+def _plain(column: pa.Array) -> list[object]:
+    """A float32 keeps its short digits."""
+    values: list[object] = column.to_pylist()
+    narrow = column.type == pa.float32()
+    return [np.float32(v) if narrow and isinstance(v, float) else v for v in values]
+
+
 def _key_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    return MISSING if value is None else str(value)
+    return MISSING if value is None else f'"{value}"' if value == MISSING else str(value)

@@ -29,7 +29,7 @@ class SortedRuns:
         self.layers: tuple[Layer, ...] = ()
         self.threads, self.folder, self.budget = options.threads, options.temp_dir, budget
         # A block may take a fence's worth of rows too many from each layer.
-        self.most_layers = min(MOST_LAYERS, max(4, budget.share // (runs.FENCE * BLOCK_BYTES)))
+        self.most_layers = min(MOST_LAYERS, max(4, budget.for_blocks // (runs.FENCE * BLOCK_BYTES)))
         self._files: dict[int, SpillFile] = {}
 
     def __getstate__(self) -> dict[str, object]:
