@@ -210,7 +210,9 @@ class Paired(NamedTuple):
     @property
     def _freedom(self) -> Array:
         """Influences of few distinct sizes, as of a rate, would overstate it."""
-        return np.fmin(_freedom(self.variance), np.fmax(LEAST_FREEDOM, self.basis * 2 / 3))
+        return np.asarray(
+            _freedom(self.variance).clip(None, np.fmax(LEAST_FREEDOM, self.basis * 2 / 3))
+        )
 
     def bounds(self, level: float, cautious: bool = False) -> tuple[Array, Array]:
         """Cautious ones are never narrower than they would be with no variance at all."""
