@@ -86,5 +86,5 @@ def optional_library(module: str, extra: str, needed_because: str) -> ModuleType
     except ImportError as error:
         raise InputError(
             f"{needed_because}, which needs the {module.partition('.')[0]} package: "
-            f"pip install 'fastroc[{extra}]'"
+            f"install that, or fastroc's extra {extra!r}"
         ) from error
