@@ -152,8 +152,8 @@ def test_an_iceberg_table_gives_its_live_rows_under_their_current_names(tmp_path
 @pytest.mark.parametrize(
     ("marker", "module", "message"),
     [
-        ("_delta_log/0.json", "deltalake", r"fastroc\[delta\]"),
-        ("metadata/v1.metadata.json", "pyiceberg.table", r"fastroc\[iceberg\]"),
+        ("_delta_log/0.json", "deltalake", "extra 'delta'"),
+        ("metadata/v1.metadata.json", "pyiceberg.table", "extra 'iceberg'"),
         (".hoodie/hoodie.properties", "hudi", "Hudi table"),
     ],
 )

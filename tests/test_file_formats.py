@@ -302,7 +302,7 @@ def test_two_fitting_sheets_need_a_choice(save, monkeypatch):
         rows(path)
     assert rows(path, sheet="test") == ROWS
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(InputError, match=r"fastroc\[xlsx\]"):
+    with pytest.raises(InputError, match="extra 'xlsx'"):
         rows(path)
 
 
