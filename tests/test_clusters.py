@@ -505,11 +505,6 @@ def test_results_explain_that_their_client_has_closed(on_dask):
         assert_explained_after(second.close, on_dask, "Client has closed")
 
 
-def test_results_explain_that_their_session_has_stopped(on_spark):
-    """This ends the module's session, so it comes last."""
-    assert_explained_after(on_spark.session.stop, on_spark, "SparkSession has stopped")
-
-
 # Filters, joins, made keys and nested names.
 FEW_LABELS = [1, 0, 1, 0, 0, 1, 0, 1]
 FEW_SCORES = [0.91, 0.12, 0.47, 0.47, 0.66, 0.83, 0.05, 0.38]
@@ -605,3 +600,8 @@ def test_dask_columns_persisted_apart_are_refused(on_dask, scheduler):
             )
             == FEW_AUC
         )
+
+
+def test_results_explain_that_their_session_has_stopped(on_spark):
+    """This ends the module's session, so it comes last."""
+    assert_explained_after(on_spark.session.stop, on_spark, "SparkSession has stopped")
