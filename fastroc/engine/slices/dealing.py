@@ -19,14 +19,14 @@ from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.ranking import Cuts
 from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.inputs.keys.layout import Layout, gathered
-from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered
+from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered, parted
 from fastroc.inputs.keys.values import Key, KeyType, taken
 from fastroc.inputs.rows import DROPPED, Rows
 
 PART_ROWS = 1 << 17  # stays in the cache
 USUAL_PARTS = 32  # of a split slice: more would cut the ranges into too many pieces
 PIECE_ROWS = 1 << 11  # of one range in one part: fewer are not worth a call
-WHOLE_ROWS = 1 << 19  # up to here, one sort is quicker than splitting a slice
+WHOLE_ROWS = 9 << 17  # up to here, one sort is quicker than splitting a slice
 RANGE_BYTES = 120  # a row, while its block is made or used
 SAMPLED = 128  # rows for each part
 MOST_SAMPLED = 1 << 18
@@ -263,13 +263,14 @@ def _pages(
     for some in gathered(shape.rows_in(pieces), min(shape.budget.share // 8, 32 * PART_ROWS)):
         whole = some[0] if len(some) == 1 else shape.layout.joined(some)
         rows = placement.reduced(whole)
-        sent = whole if all_keys else rows
+        columns = (whole if all_keys else rows).columns
         if placement.count == 1 or not (placement.slicing or placement.cluster is not None):
             # Consecutive rows need no copy.
             bounds = np.arange(placement.count + 1) * total // placement.count
             starts = (bounds - first_row).clip(0, rows.length)
         else:
-            order, starts = ordered(placement.parts_of(rows, first_row), placement.count)
-            sent = sent.take(order)
-        yield Page(Piece((first_row,), sent.columns), 0, starts.astype(np.int32))
+            columns, _, starts = parted(
+                placement.parts_of(rows, first_row), placement.count, columns
+            )
+        yield Page(Piece((first_row,), columns), 0, starts.astype(np.int32))
         first_row += rows.length

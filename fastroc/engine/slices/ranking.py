@@ -9,7 +9,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.figures.figure import Figure, Fit
-from fastroc.inputs.keys.numbering import ordered
+from fastroc.inputs.keys.numbering import ordered, parted
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort import collapsing
@@ -108,13 +108,10 @@ class Run(NamedTuple):
             return cls._collapsed(keys, classes, class_count, weights, cuts.keys)
         room = collapsing.FAN**2
         padded = np.append(cuts.keys, np.full(room - len(cuts.keys) % room, np.iinfo(np.int64).max))
-        starts, places = np.zeros(len(cuts.keys) + 2, np.int32), np.empty(len(keys), np.int32)
-        parted, kept, mass = np.empty_like(keys), np.empty_like(classes), None
-        collapsing.part_by_range(keys, classes, padded, starts, places, parted, kept)
-        if weights is not None:
-            mass = np.empty_like(weights)
-            mass[places] = weights
-        return cls(parted, kept, mass, places, starts)
+        ranges = np.empty(len(keys), np.int32)
+        collapsing.find_ranges(keys, padded, ranges)
+        columns, places, starts = parted(ranges, len(cuts.keys) + 1, [keys, classes, weights])
+        return cls(columns[0], columns[1], columns[2], places, starts)
 
     @classmethod
     def _collapsed(

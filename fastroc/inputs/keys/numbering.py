@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.inputs.keys.values import Key, bytes_of, is_coded
+from fastroc.inputs.keys.values import Key, bytes_of, is_coded, taken
 from fastroc.kernels.sort import hashing
 
 
@@ -48,6 +49,30 @@ def ordered(buckets: Array, count: int) -> tuple[Array, Array]:
     order, starts = np.empty(len(buckets), np.int64), np.zeros(count + 1, np.int64)
     hashing.order_by_bucket(buckets, starts, order)
     return order, starts
+
+
+def parted(
+    buckets: Array, count: int, columns: Sequence[Key | None]
+) -> tuple[list[Any], Array, Array]:
+    """The columns in the order of `ordered`, each row's new place, and where each bucket starts.
+
+    For a few hundred buckets, putting rows in their places is twice as quick as taking them.
+    """
+    places, starts = np.empty(len(buckets), np.int32), np.zeros(count + 1, np.int64)
+    hashing.place_by_bucket(buckets, starts, places)
+
+    def moved(column: Key) -> Key:
+        if not isinstance(column, np.ndarray):
+            return taken(column, ordered(buckets, count)[0])
+        out, bits = np.empty(len(column), column.dtype), f"u{column.itemsize}"
+        hashing.put(np.ascontiguousarray(column).view(bits), places, out.view(bits))
+        return out
+
+    return (
+        [None if each is None else moved(each) for each in columns],
+        places,
+        starts.astype(np.int32),
+    )
 
 
 def buckets_for(keys: Sequence[Key], count: int) -> Array:

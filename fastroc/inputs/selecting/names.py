@@ -151,7 +151,8 @@ def list_items(
 ) -> dict[str, Column | Name] | None:
     """A list or vector column as a column for each item; None if the scores are no such column."""
     if not frames.is_name(scores):
-        column = None if is_distributed(scores) else as_nested(scores, title)
+        in_columns = is_distributed(scores) or getattr(scores, "ndim", None) == 2
+        column = None if in_columns else as_nested(scores, title)
         count = None if column is None else _item_count(column, title)
         if count is None:
             return None

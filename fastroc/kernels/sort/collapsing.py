@@ -19,30 +19,14 @@ def take_keys(scores: Array, rows: Array, flip: int, keys: Out) -> None:
 
 
 @kernel
-def part_by_range(
-    keys: Array, classes: Array, cuts: Array, starts: Out, places: Out, parted: Out, kept: Out
-) -> None:
-    """Bring each range's keys and classes together, in their order, and note where each row went.
-
-    `cuts` has each range's greatest key, padded to a multiple of `FAN` squared. `starts` holds
-    zeros: one for each range, and one for the end.
-    """
+def find_ranges(keys: Array, cuts: Array, ranges: Out) -> None:
+    """`cuts` has each range's greatest key, padded to a multiple of `FAN` squared."""
     coarse = cuts[FAN - 1 :: FAN].copy()
     for i in range(len(keys)):
         first = 0
         for start in range(0, len(coarse), FAN):
             first += FAN * count_below(coarse, start, keys[i], FAN)
-        places[i] = first + count_below(cuts, first, keys[i], FAN)
-    for i in range(len(keys)):
-        starts[U(places[i]) + U(1)] += 1
-    for end in range(1, len(starts)):
-        starts[end] += starts[end - 1]
-    free = starts.copy()
-    for i in range(len(keys)):
-        own = U(places[i])
-        at = free[own]
-        parted[U(at)], kept[U(at)], places[i], free[own] = keys[i], classes[i], at, at + 1
-        prefetch(parted, at + 16)
+        ranges[i] = first + count_below(cuts, first, keys[i], FAN)
 
 
 @kernel
@@ -60,18 +44,32 @@ def collapse_rows(
 
     With `join_negatives`, negatives with no positive between or beside them may share an entry.
     """
-    entry, first = np.int64(-1), 0
+    # Each row's class, and whether it opens an entry. The loops are apart so that they vectorise.
+    count = len(keys)
+    classes, opens = np.empty(count, np.uint8), np.ones(count + 1, np.uint8)
+    for i in range(count):
+        classes[i] = positive[U(order[i])]
+    for i in range(1, count):
+        opens[U(i)] = keys[U(i)] != keys[U(i - 1)]
+    lone = np.zeros(count, np.uint8)  # whether it is a negative that ties with no row
+    for i in range(count if join_negatives else 0):
+        lone[i] = opens[i] & opens[U(i + 1)] & (classes[i] ^ 1)
+    for i in range(1, count):
+        opens[U(i)] ^= lone[U(i)] & lone[U(i - 1)]
+    entry, first, positives = np.int64(-1), 0, np.int64(0)
     for s in range(len(starts) - 1):
-        stop, last, up, rows = starts[s + 1], 0, np.int64(0), np.int64(0)
-        for i in range(first, stop):
-            key, row = keys[U(i)], U(order[U(i)])
-            is_positive, untied = np.int64(positive[row]), keys[U(min(i + 1, stop - 1))] != key
-            joins = join_negatives & untied & (up + is_positive == 0)
-            same = -np.int64(((key == last) | joins) & (i > first))  # a mask, in place of a branch
-            entry, up, rows = entry + 1 + same, (up & same) + is_positive, (rows & same) + 1
-            keys[U(entry)], pos[U(entry)], neg[U(entry)] = key, up, rows - up
-            cells[row], last = 2 * entry + is_positive, key
-        first, starts[s + 1] = stop, entry + 1
+        opens[first] = 1
+        for i in range(first, starts[s + 1]):
+            prefetch(cells, order[U(min(i + 32, count - 1))])
+            entry, own = entry + np.int64(opens[U(i)]), np.int64(classes[U(i)])
+            positives += own
+            pos[U(entry)], neg[U(entry)], cells[U(order[U(i)])] = positives, i, 2 * entry + own
+        first, starts[s + 1] = starts[s + 1], entry + 1
+    before, last = 0, -1
+    for e in range(entry + 1):  # from the positives so far, and the last row, to each entry's own
+        through, row = pos[e], neg[e]
+        keys[e], pos[e], neg[e] = keys[U(row)], through - before, row - last - (through - before)
+        before, last = through, row
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
-from fastroc.kernels.runtime.primitives import bit_length
+from fastroc.kernels.runtime.primitives import bit_length, prefetch
 
 U = np.uint64
 _MINUS, _ZERO = ord("-"), ord("0")
@@ -74,18 +74,41 @@ def buckets_of_hashes(hashes: Array, count: int, buckets: Out) -> None:
         buckets[row] = (hashes[row] >> U(32)) * U(count) >> U(32)
 
 
-@kernel
-def order_by_bucket(buckets: Array, starts: Out, order: Out) -> None:
-    """A stable counting sort. `starts` holds zeros: one for each bucket, and one for the end."""
+@helper
+def _count_buckets(buckets: Array, starts: Out) -> Array:
+    """Fill `starts`, which holds zeros: one for each bucket, and one for the end. Gives a copy."""
     for row in range(len(buckets)):
         starts[U(buckets[row]) + U(1)] += 1
     for end in range(1, len(starts)):
         starts[end] += starts[end - 1]
-    free = starts.copy()
+    return starts.copy()
+
+
+@kernel
+def order_by_bucket(buckets: Array, starts: Out, order: Out) -> None:
+    """A stable counting sort."""
+    free = _count_buckets(buckets, starts)
     for row in range(len(buckets)):
         bucket = U(buckets[row])
         order[U(free[bucket])] = row
         free[bucket] += 1
+
+
+@kernel
+def place_by_bucket(buckets: Array, starts: Out, places: Out) -> None:
+    """Where `order_by_bucket` would put each row."""
+    free = _count_buckets(buckets, starts)
+    for row in range(len(buckets)):
+        bucket = U(buckets[row])
+        places[row] = free[bucket]
+        free[bucket] += 1
+
+
+@kernel
+def put(values: Array, places: Array, out: Out) -> None:
+    for row in range(len(values)):
+        out[U(places[row])] = values[row]
+        prefetch(out, places[row] + 16)
 
 
 @helper
