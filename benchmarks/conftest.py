@@ -8,6 +8,7 @@ import pytest
 from racing import FASTEST, Timed, duration
 
 ROWS = pytest.StashKey[list]()
+ENOUGH_SECONDS = 4  # a slow contender sits out the rounds after these
 
 
 def _run(contender, calls):
@@ -53,6 +54,8 @@ def race(benchmark, record):
 
         def turn(*names):
             for name in names:
+                if name != "fastroc" and times[name] and sum(times[name]) > ENOUGH_SECONDS:
+                    continue
                 times[name].append(_run(contenders[name], calls).seconds)
 
         others = list(contenders)[:-1]

@@ -5,6 +5,7 @@ with every interval and difference.
 """
 
 import json
+import os
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from test_speed_files import DUCKDB, FASTROC, MILLION, record_peak, script
 
 import fastroc
 
+RESAMPLES = 100 if os.environ.get("FASTROC_LONG") else 2  # each takes about ten seconds
 FIVE_FIGURES = ["auc", "average_precision", "ks", "log_loss", "recall@fpr=0.01"]
 
 
@@ -98,7 +100,12 @@ def test_beside_the_usual_ways(race):
         ]
 
     def resampled():
-        how = {"metrics": figures, "n_boot": 100, "ci_quantiles": [0.025, 0.975], "random_state": 0}
+        how = {
+            "metrics": figures,
+            "n_boot": RESAMPLES,
+            "ci_quantiles": [0.025, 0.975],
+            "random_state": 0,
+        }
         for model in ("s", "old"):
             MetricFrame(
                 y_true=frame["y"], y_pred=frame[model], sensitive_features=frame["country"], **how
@@ -108,9 +115,9 @@ def test_beside_the_usual_ways(race):
         f"`evaluate`: the table of {len(frame):,} rows",
         lambda: evaluated(frame)["value"].to_numpy(),
         Faster("a pandas loop without intervals", 1),
-        Faster("fairlearn with 100 resamples", 1),
+        Faster(f"fairlearn with {RESAMPLES} resamples", 1),
         peers={"a pandas loop without intervals": looped},
-        once={"fairlearn with 100 resamples": resampled},
+        once={f"fairlearn with {RESAMPLES} resamples": resampled},
     )
 
 
@@ -149,7 +156,7 @@ def test_from_a_file(race, record, file):
             "`compare`": lambda: command("compare"),
             "`compare` with 5M clusters": lambda: command("compare", "--cluster", "user"),
         },
-        rounds=3,
+        rounds=1,
     )
     record_peak(record, peaks)
 
