@@ -22,7 +22,7 @@ from test_speed_files import DUCKDB, FASTROC, MILLION, record_peak, script
 
 import fastroc
 
-RESAMPLES = 100 if os.environ.get("FASTROC_LONG") else 2  # each takes about ten seconds
+RESAMPLES = 100 if os.environ.get("FASTROC_LONG") else 2  # 100 take over 20 minutes
 FIVE_FIGURES = ["auc", "average_precision", "ks", "log_loss", "recall@fpr=0.01"]
 
 
