@@ -7,11 +7,11 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import STREAM_MEMORY, Options, Progress, require_flag
+from fastroc.core.options import STREAM_MEMORY, Options, SummaryKeywords, require_flag
 from fastroc.execution.budget import Budget
 from fastroc.inputs.files import File, list_files
 from fastroc.inputs.labels import Labels, plain_label
@@ -33,20 +33,6 @@ _WEIGHTED = (
     ColumnTitles(("y_score",), "sample_weight", "y_true"),
     ("y_score", "sample_weight", "y_true"),
 )
-
-
-class SummaryKeywords(TypedDict, total=False):
-    """The shared keywords, less those that choose or add to the rows of a table."""
-
-    pos_label: Any
-    missing: str
-    direction: str
-    weight_kind: str | None
-    threads: int | None
-    memory: int | str | None
-    temp_dir: str | os.PathLike[str] | None
-    progress: bool | Progress
-    csv: Mapping[str, Any] | None
 
 
 _UNUSED = "No effect here. It is accepted so that one set of keywords serves every call."

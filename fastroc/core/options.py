@@ -27,7 +27,9 @@ Where: TypeAlias = Mapping[Any, object]
 On: TypeAlias = str | int | Sequence[str | int] | Mapping[Any, str | int]
 
 
-class Keywords(TypedDict, total=False):
+class SummaryKeywords(TypedDict, total=False):
+    """The shared keywords, less those that choose or add to the rows of a table."""
+
     pos_label: Any
     missing: str
     direction: str
@@ -37,6 +39,9 @@ class Keywords(TypedDict, total=False):
     temp_dir: str | os.PathLike[str] | None
     progress: bool | Progress
     csv: Mapping[str, Any] | None
+
+
+class Keywords(SummaryKeywords, total=False):
     where: Where | None
     join: object
     on: On | None

@@ -11,21 +11,10 @@ from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine.columnwise import Columns, auc_of
 from fastroc.inputs.scale import Scale
-from fastroc.inputs.widening import distinct
 from fastroc.kernels.count.classes import doubled_wins, weigh_codes
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import running
 from fastroc.summary.summary import require_finite
-
-__all__ = [
-    "Pairs",
-    "class_masses",
-    "distinct",
-    "doubled_wins_of",
-    "mean",
-    "one_against_rest",
-    "pair_masses",
-]
 
 
 def class_masses(codes: Array, count: int, weights: Array | None) -> Array:

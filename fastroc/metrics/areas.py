@@ -15,7 +15,7 @@ from fastroc.core.types import Array
 from fastroc.engine import multiclass
 from fastroc.engine.columnwise import Columns, auc_of, classes_present, summary_of
 from fastroc.figures import precision
-from fastroc.inputs.widening import widened
+from fastroc.inputs.widening import distinct, widened
 from fastroc.metrics import arguments
 from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, require_shape
 from fastroc.metrics.curves import warn_of_no_recall
@@ -136,7 +136,7 @@ def roc_auc_score(
 
 def _one_against_one(target: Target, scores: Array, average: str | None) -> float:
     """Classes without rows are left out."""
-    present, codes = multiclass.distinct(target.codes)
+    present, codes = distinct(target.codes)
     if len(present) == 1:
         return _no_auc()
     if len(present) < scores.shape[1]:
