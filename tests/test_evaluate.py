@@ -284,8 +284,8 @@ def test_spilling_needs_no_call_that_windows_lacks(monkeypatch):
 def test_a_new_figure_is_one_class_and_then_works_everywhere():
     @dataclass(frozen=True)
     class AbsoluteError(OfProbabilities):
-        def of_rows(self, block):
-            return 1 - block.scores, block.scores
+        def of_rows(self, scores, positive):
+            return 1 - scores if positive else scores
 
     with mock.patch.dict(figure.REGISTRY), on_route("split"):
         figure.register("absolute_error", AbsoluteError)

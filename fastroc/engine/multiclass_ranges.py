@@ -15,7 +15,7 @@ from fastroc.core.types import Array
 from fastroc.engine.multiclass import class_masses, doubled_wins_of
 from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.dealing import RANGE_BYTES, Dealer
-from fastroc.engine.slices.ranking import Cuts, Run, joined_runs
+from fastroc.engine.slices.ranges import Cuts, Run, joined_runs
 from fastroc.execution.executor import Page, Piece
 from fastroc.figures.figure import units_of
 from fastroc.inputs.keys.numbering import ordered

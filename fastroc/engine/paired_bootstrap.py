@@ -81,7 +81,7 @@ def resampled(data: Dataset, design: Design, figure: Figure, plan: Plan) -> Arra
     )
     threads = thread_count(shape.options.threads, data.length * plan.resamples // 8)
     rows = shape.layout.joined(list(data.batches()))
-    order, (_, positives, _) = by_slice_and_class(rows, np.zeros(rows.length, np.int32), 1)
+    order, (_, positives, _) = by_slice_and_class(rows)
 
     def by_class(column: Array) -> list[Array]:
         return np.split(column, [positives])

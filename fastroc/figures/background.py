@@ -12,12 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit, Partial, register
+from fastroc.figures.figure import Fit, Partial, RowFigure, register
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 
 @dataclass(frozen=True)
-class AgainstBackground(Figure):
+class AgainstBackground(RowFigure):
     """No block holds it: the engine fills it in, as the AUC of the rows that it compares."""
 
     @property
@@ -41,8 +42,8 @@ class AgainstBackground(Figure):
     def finish(self, parts: Partial, total: Array) -> Fit:
         return Fit(parts[0][0])
 
-    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
-        return np.zeros(len(block.keys)), np.zeros(len(block.keys))
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
+        return np.zeros(len(rows.keys))
 
 
 register("bpsn", functools.partial(AgainstBackground, False))

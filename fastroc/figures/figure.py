@@ -13,6 +13,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.inputs.scale import Scale
 from fastroc.summary.block import Span
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
@@ -91,7 +92,7 @@ class Figure:
         return fit
 
     @property
-    def shared(self) -> Figure | None:
+    def shared(self) -> RowFigure | None:
         """A figure of all rows that the slices' figures depend on, such as a threshold."""
         return None
 
@@ -103,13 +104,21 @@ class Figure:
         """For each slice, how much the figure moves with `shared`."""
         raise NotImplementedError
 
-    def influence_of_rows(self, fit: Fit, keys: Array, positive: Array) -> Array:
-        """For a `shared` figure: each row's influence, from its score's key and its class."""
-        raise NotImplementedError
-
     def __call__(self, span: Span) -> Partial:
         """A figure is a question that a summary can be asked."""
         return partial_of(self, span.segments)
+
+
+@dataclass(frozen=True)
+class RowFigure(Figure):
+    """A figure on which a row's influence follows from its score and class, whatever its rank.
+
+    It has `row_influence` in place of `influence`, which spares the way from entries back to rows.
+    """
+
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
+        """For each row, how much one more like it would move the figure."""
+        raise NotImplementedError
 
 
 def partial_of(figure: Figure, block: Segments) -> Partial:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit, Partial, chosen, register, sure_share
+from fastroc.figures.figure import Fit, Partial, RowFigure, chosen, register, sure_share
 from fastroc.figures.thresholds.cuts import rate_influences
 from fastroc.kernels.runtime.jit import Out, kernel
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 # The largest of many noisy gaps is too large, by about this times noise ** (4/3) / ks ** (1/3),
@@ -20,7 +21,7 @@ NOISE_LIMIT = 1.358
 
 
 @dataclass(frozen=True)
-class Ks(Figure):
+class Ks(RowFigure):
     @property
     def limits(self) -> tuple[float, float]:
         return 0.0, 1.0
@@ -65,11 +66,9 @@ class Ks(Figure):
         up = -bias * ~near_0 * sure_share(rows)
         return fit._replace(remark=near_0.astype(np.int8), allowance=np.stack([down, up]))
 
-    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         sign, key, rates = fit.state
-        return rate_influences(
-            block, block.keys <= block.spread(key), rates, np.stack([sign, -sign])
-        )
+        return rate_influences(rows, key, rates, np.stack([sign, -sign]))
 
 
 register("ks", Ks)

@@ -8,7 +8,7 @@ import functools
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit, fit_on
+from fastroc.figures.figure import Figure, Fit, RowFigure, fit_on
 from fastroc.figures.partial_area import PartialAuc, partial_auc
 from fastroc.figures.precision import AveragePrecision, average_precision
 from fastroc.figures.thresholds.crossing import Height
@@ -20,6 +20,7 @@ from fastroc.inference.influence import Single, estimate_of
 from fastroc.inference.intervals import unseen_share
 from fastroc.inference.variance import Design, Variance, variances
 from fastroc.summary.block import Span
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.summary import Summary
 
 
@@ -61,9 +62,15 @@ def _figure_and_value(summary: Summary, asked: walks.Figure) -> tuple[Figure, fl
 
 def _powers(figure: Figure, fit: Fit, weight_kind: str | None, span: Span) -> Array:
     """As `kernels.stats.moments`, from a summary's masses in place of rows."""
-    sums = np.zeros(5)
+    sums, block = np.zeros(5), span.segments
     with np.errstate(all="ignore"):
-        for side, influence in enumerate(figure.influence(span.segments, fit)):
+        if isinstance(figure, RowFigure):  # a row of each class at each score
+            spans = np.arange(3) * len(block.keys)
+            rows = ScoredRows(np.tile(block.keys, 2), spans, block.total, block.scale)
+            influences = list(figure.row_influence(rows, fit).reshape(2, -1))
+        else:
+            influences = list(figure.influence(block, fit))
+        for side, influence in enumerate(influences):
             mass = (span.pos, span.neg)[side]
             present = np.flatnonzero(mass)
             mass, influence = mass[present], influence[present]

@@ -7,6 +7,7 @@ over any split of the units.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -80,28 +81,36 @@ class RowUnits:
 
     def shared(self, carried: Array, dependence: Array) -> Array:
         """What the units add to each slice's figure through a figure of all rows."""
-        return self.summed(carried * dependence.repeat(np.diff(self.starts), axis=1))
+        return self.summed(carried * dependence.repeat(np.diff(self.starts)))
 
-    def powers(self, sums: Array, columns: Array) -> Array:
-        out = np.zeros((len(self.starts) - 1, len(columns), 5))
-        kernels.sum_row_powers(
-            sums, self.weights if self.counted else None, self.spans, columns, out
-        )
-        return out
+    def store_powers(self, own: Array, other: Array | None, out: Array) -> None:
+        kernels.sum_row_powers(own, other, self.weights if self.counted else None, self.spans, out)
 
-    def moments(
-        self, influences: Array, columns: Array, carried: Array | None, dependence: Array | None
-    ) -> Array:
-        """The sums of `kernels.stats.moments`, from a row of influences for each model.
+    def _powers(self, sums: Sequence[Array], columns: Array) -> Array:
+        found = np.zeros((len(columns), len(self.starts) - 1, 5))
+        for (own, other), out in zip(columns.tolist(), found, strict=True):
+            self.store_powers(sums[own], None if other < 0 else sums[other], out)
+        return found.swapaxes(0, 1)
 
-        The squares of what is `shared` are left out: the caller adds those of all rows.
+    def moments(self, influences: Sequence[Array], columns: Array) -> Array:
+        """The sums of `kernels.stats.moments` for each slice and column.
+
+        A column is a model and the one to subtract from it, or -1.
         """
-        sums = self.summed(influences)
-        if carried is None or dependence is None:
-            return self.powers(sums, columns)
-        shared = self.shared(carried, dependence)
-        moments = self.powers(sums + shared, columns)
-        moments[..., :3] -= self.powers(shared, columns)[..., :3]
+        return self._powers(list(map(self.summed, influences)), columns)
+
+    def moments_with_shared(
+        self,
+        influences: Sequence[Array],
+        columns: Array,
+        carried: Sequence[Array],
+        dependence: Array,
+    ) -> Array:
+        """The squares of what is `shared` are left out: the caller adds those of all rows."""
+        shared = list(map(self.shared, carried, dependence))
+        sums = [self.summed(own) + more for own, more in zip(influences, shared, strict=True)]
+        moments = self._powers(sums, columns)
+        moments[..., :3] -= self._powers(shared, columns)[..., :3]
         return moments
 
 
@@ -116,7 +125,7 @@ class ClusterUnits(RowUnits):
         kernels.number_within_slices(
             clusters, spans, np.full(count, -1, np.int32), self.units, self.starts
         )
-        self.masses = self.summed(np.ones((1, len(clusters))))[0]
+        self.masses = self.summed(np.ones(len(clusters)))
 
     def sizes(self, total: Array) -> Array:
         out = np.empty((5, len(self.starts) - 1))
@@ -124,19 +133,14 @@ class ClusterUnits(RowUnits):
         return out
 
     def summed(self, influences: Array) -> Array:
-        sums = np.zeros((len(influences), 2 * self.starts.item(-1)))
-        for values, out in zip(influences, sums, strict=True):
-            kernels.sum_by_unit(values, self.weights, self.units, out)
+        sums = np.zeros(2 * self.starts.item(-1))
+        kernels.sum_by_unit(influences, self.weights, self.units, sums)
         return sums
 
     def shared(self, carried: Array, dependence: Array) -> Array:
         """Each row carries the total of its whole cluster, which must count once."""
         mass = (self.masses[::2] + self.masses[1::2]).repeat(2)
-        return np.asarray(
-            self.summed(carried) / mass * dependence.repeat(2 * np.diff(self.starts), axis=1)
-        )
+        return np.asarray(self.summed(carried) / mass * dependence.repeat(2 * np.diff(self.starts)))
 
-    def powers(self, sums: Array, columns: Array) -> Array:
-        out = np.empty((len(self.starts) - 1, len(columns), 5))
-        kernels.sum_cluster_powers(sums, self.starts, columns, out)
-        return out
+    def store_powers(self, own: Array, other: Array | None, out: Array) -> None:
+        kernels.sum_cluster_powers(own, other, self.starts, out)

@@ -29,7 +29,7 @@ class Segments:
     """A block with a segment for each slice, and in that an entry for each distinct score.
 
     It holds either many whole slices, or one range of the scores of one slice. Within a segment
-    the most positive score comes first. A segment may be empty.
+    the most positive score comes first. A segment may be empty, and so may an entry.
     """
 
     def __init__(
@@ -88,10 +88,13 @@ class Segments:
         return sums
 
     def search(self, ascending: Array, wanted: Array, right: bool = False) -> Array:
-        """For each segment, its first entry at or, with `right`, past the wanted value."""
-        out = np.empty(self.count, np.int64)
-        kernels.search_segments(ascending, self.starts, np.ascontiguousarray(wanted), right, out)
-        return out
+        """For each segment, its first entry at or, with `right`, past the wanted value.
+
+        Here and below, the last axis is the segment, and any others ask several things at once.
+        """
+        out = np.empty(wanted.size, np.int64)
+        kernels.search_segments(ascending, self.starts, wanted.ravel(), right, out)
+        return out.reshape(wanted.shape)
 
     def largest(self, values: Array) -> Array:
         """For each segment, its first entry with the largest value."""

@@ -16,7 +16,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.engine.slices.dataset import Dataset, Shape
-from fastroc.engine.slices.ranking import Cuts
+from fastroc.engine.slices.ranges import Cuts
 from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered, parted

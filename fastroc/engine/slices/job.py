@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,17 +10,18 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.execution.executor import Piece
-from fastroc.figures.figure import Figure, Fit
-from fastroc.inference.variance import Design, variances
+from fastroc.figures.figure import Figure, Fit, RowFigure
+from fastroc.inference.variance import Design, RowUnits, variances
 from fastroc.inputs.keys.values import Key, KeyType, taken
 from fastroc.inputs.rows import Rows
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.summary import Summary
 
 
 class Shared(NamedTuple):
     """A figure of all rows on which a figure of slices depends."""
 
-    first: int  # the score column in which rows carry their influence on it, for the first model
+    first: int  # the carried column that has the rows' influence on it, for the first model
     variance: Array  # for each of the job's columns
 
 
@@ -38,8 +39,18 @@ class Job:
         return self.design is not None and self.design.clustered
 
     @property
-    def needs_every_score(self) -> bool:
-        return any(each[0].needs_every_score for each in self.figures)
+    def by_rank(self) -> list[int]:
+        """The figures whose influences go back from a block to the rows."""
+        figures = self.figures if self.design else ()
+        return [f for f, each in enumerate(figures) if not isinstance(each[0], RowFigure)]
+
+    @property
+    def keeps_scores(self) -> bool:
+        """Whether there are other influences, which the rows' scores give."""
+        return self.design is not None and len(self.by_rank) < len(self.figures)
+
+    def figures_of(self, model: int) -> list[Figure]:
+        return [each[model] for each in self.figures]
 
     @property
     def columns(self) -> Array:
@@ -52,10 +63,40 @@ class Job:
         each = 8 * self.models if self.design is None else 120 * (self.models + len(self.pairs))
         return 256 + each * len(self.figures)
 
-    def carried(self, figure: int, scores: Sequence[Array]) -> Array | None:
-        if figure not in self.shared:
-            return None
-        return np.stack(scores[self.shared[figure].first :][: self.models])
+    def influences(
+        self,
+        fits: Sequence[Sequence[Fit]],
+        by_rank: Iterable[Sequence[Array]],
+        rows: Sequence[ScoredRows],
+    ) -> Iterator[Sequence[Array]]:
+        """For each figure in turn, each model's influences. `rows` has a place for each model."""
+        returned = iter(by_rank)
+        for figures, own in zip(self.figures, fits, strict=True):
+            with np.errstate(all="ignore"):  # a slice may lack a class
+                found = [
+                    figure.row_influence(rows[model], own[model])
+                    for model, figure in enumerate(figures)
+                    if isinstance(figure, RowFigure)
+                ]
+            yield found or next(returned)
+
+    def moments(
+        self,
+        units: RowUnits,
+        fits: Sequence[Sequence[Fit]],
+        influences: Iterable[Sequence[Array]],
+        carried: Sequence[Array],
+    ) -> list[Array]:
+        """For each figure. `carried` are the columns that follow the rows' scores."""
+
+        def of(figure: int, own: Sequence[Array]) -> Array:
+            if (dependence := self.dependence(figure, fits[figure])) is None:
+                return units.moments(own, self.columns)
+            columns = carried[self.shared[figure].first :][: self.models]
+            return units.moments_with_shared(own, self.columns, columns, dependence)
+
+        with np.errstate(all="ignore"):
+            return [of(figure, own) for figure, own in enumerate(influences)]
 
     def dependence(self, figure: int, fits: Sequence[Fit]) -> Array | None:
         """For each model and slice."""

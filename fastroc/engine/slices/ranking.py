@@ -8,21 +8,31 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit
-from fastroc.inputs.keys.numbering import ordered, parted
+from fastroc.figures.figure import Figure, Fit, Partial, RowFigure, partial_of
+from fastroc.inputs.keys.numbering import ordered
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort import collapsing
-from fastroc.kernels.sort.sorting import sorted_with_order
-from fastroc.summary.segments import Segments
+from fastroc.kernels.sort.merging import interleave_segments
+from fastroc.kernels.sort.sorting import sorted_with_order, sorted_within
+from fastroc.summary.segments import Position, Segments
+
+MOST_POSITIVES = 0.6  # of the rows, past which sorting them all is quicker
 
 
-def by_slice_and_class(rows: Rows, slices: Array, count: int) -> tuple[Array, Array]:
+def by_slice_and_class(
+    rows: Rows, slices: Array | None = None, count: int = 1
+) -> tuple[Array, Array]:
     """The order that brings each slice's positives together, then its negatives; and where each of
     those spans starts. Rows that were dropped or weigh nothing are left out.
     """
-    spans = 2 * slices + ~rows.positive
-    if (idle := rows.idle()) is not None:
+    idle = rows.idle()
+    if count == 1 and idle is None:
+        order, positives = np.empty(rows.length, np.int64), int(np.count_nonzero(rows.positive))
+        collapsing.order_by_class(rows.positive, positives, order)
+        return order, np.array([0, positives, rows.length])
+    spans = (~rows.positive).astype(np.int32) if slices is None else 2 * slices + ~rows.positive
+    if idle is not None:
         spans[idle] = 2 * count
     order, starts = ordered(spans, 2 * count + 1)
     return order[: starts[-2]], starts[:-1]
@@ -34,105 +44,100 @@ def keys_of(scale: Scale, scores: Array, rows: Array) -> Array:
     return keys
 
 
+class Unranked(NamedTuple):
+    """One model's rows, in the order of their slices."""
+
+    keys: Array
+    positive: Array
+    mass: Array | None  # None if each is one row
+    starts: Array  # of each slice, and the end of the last
+
+
 class Entries(NamedTuple):
-    """The arrays of a block, and each row's place in it."""
+    """The arrays of a block."""
 
     keys: Array
     pos: Array
     neg: Array
     starts: Array
-    cells: Array  # twice the row's entry, plus 1 if it is positive
 
-    @classmethod
-    def of(
-        cls, keys: Array, positive: Array, mass: Array | None, starts: Array, every_score: bool
-    ) -> Entries:
-        """Of rows that are in the order of their slices. `starts` says where each begins.
-
-        For `every_score`, see `Figure.needs_every_score`.
-        """
-        keys, order = sorted_with_order(keys, starts)
-        pos, neg = np.empty(
-            (2, len(keys)), np.float64 if mass is not None and mass.dtype.kind == "f" else np.int64
-        )
-        starts, cells = starts.copy(), np.empty(len(keys), np.int32)
-        if mass is None:
-            collapsing.collapse_rows(
-                keys, order, positive, not every_score, starts, pos, neg, cells
-            )
-        else:
-            collapsing.collapse_to_entries(keys, order, positive, mass, starts, pos, neg, cells)
-        return cls(keys[: starts[-1]], pos[: starts[-1]], neg[: starts[-1]], starts, cells)
+    def block(self, position: Position, scale: Scale) -> Segments:
+        pos, neg = (mass.astype(position.total.dtype, copy=False) for mass in self[1:3])
+        return Segments(self.keys, pos, neg, self.starts, position, scale)
 
 
-def store_influences(
-    block: Segments,
-    cells: Array,
+class Ranked(NamedTuple):
+    partials: list[Partial]  # for each figure
+    entries: Entries  # from which influences go back to the rows
+    cells: Array  # for each row, twice its entry, plus 1 if it is positive
+
+
+def ranked(
+    rows: Unranked,
     figures: Sequence[Figure],
-    fits: Sequence[Fit],
-    out: Sequence[Array],
-) -> None:
-    """Store each row's influence on each figure."""
-    for figure, fit, own in zip(figures, fits, out, strict=True):
-        with np.errstate(all="ignore"):  # a slice may lack a class
-            on_pos, on_neg = figure.influence(block, fit)
-        collapsing.take_by_cell(
-            np.ascontiguousarray(on_pos, np.float64),
-            np.ascontiguousarray(on_neg, np.float64),
-            cells,
-            own,
-        )
+    with_influences: bool,
+    position: Position,
+    scale: Scale,
+) -> Ranked:
+    """Make the entries in the quickest way that serves these figures, and ask each figure.
+
+    Knowing where every row went takes a slow sort. The AUC needs only the positives in order, and a
+    `RowFigure` only the scores: both together still take less time.
+    """
+    by_rank = [each for each in figures if with_influences and not isinstance(each, RowFigure)]
+    every_score = [each.needs_every_score for each in figures]
+    if (
+        rows.mass is not None
+        or any(each.needs_every_score for each in by_rank)
+        or (by_rank and np.count_nonzero(rows.positive) > MOST_POSITIVES * len(rows.keys))
+    ):
+        fine, cells = _of_sorted_rows(rows)
+        entries = fine
+    else:
+        places = np.flatnonzero(rows.positive)
+        starts = places.searchsorted(rows.starts)
+        positives = sorted_within(rows.keys.take(places), starts), starts
+        if any(every_score) and not by_rank:
+            entries, cells = _of_sorted_classes(rows, *positives), np.zeros(0, np.int32)
+        else:
+            entries, cells = _around_positives(rows, *positives)
+        fine = _of_sorted_classes(rows, *positives) if any(every_score) and by_rank else entries
+    blocks = entries.block(position, scale), fine.block(position, scale)
+    partials = [partial_of(each, blocks[each.needs_every_score]) for each in figures]
+    return Ranked(partials, entries, cells)
 
 
-class Cuts(NamedTuple):
-    """How one model's scores are cut into ranges."""
-
-    keys: Array  # the greatest of each range but the last
-    tied: bool  # whether many rows share a score
+def _trimmed(keys: Array, pos: Array, neg: Array, starts: Array) -> Entries:
+    return Entries(keys[: starts[-1]], pos[: starts[-1]], neg[: starts[-1]], starts)
 
 
-class Run(NamedTuple):
-    """Rows in the order of their ranges."""
-
-    keys: Array
-    classes: Array
-    mass: Array | None  # None if each stands for one row
-    places: Array  # for each row that was given, the one that stands for it
-    starts: Array  # of each range, and the end of the last
-
-    @classmethod
-    def of(
-        cls, keys: Array, classes: Array, class_count: int, weights: Array | None, cuts: Cuts
-    ) -> Run:
-        if cuts.tied:
-            return cls._collapsed(keys, classes, class_count, weights, cuts.keys)
-        room = collapsing.FAN**2
-        padded = np.append(cuts.keys, np.full(room - len(cuts.keys) % room, np.iinfo(np.int64).max))
-        ranges = np.empty(len(keys), np.int32)
-        collapsing.find_ranges(keys, padded, ranges)
-        columns, places, starts = parted(ranges, len(cuts.keys) + 1, [keys, classes, weights])
-        return cls(columns[0], columns[1], columns[2], places, starts)
-
-    @classmethod
-    def _collapsed(
-        cls, keys: Array, classes: Array, class_count: int, weights: Array | None, cuts: Array
-    ) -> Run:
-        """One row is left for each distinct score and class, so that no score overfills a range."""
-        keys, order = sorted_with_order(keys)
-        kept, places = np.empty(len(keys), classes.dtype), np.empty(len(keys), np.int32)
-        mass = np.zeros(len(keys), np.int32 if weights is None else np.float64)
-        lost = np.zeros(0 if weights is None else len(keys), mass.dtype)
-        latest = np.full(class_count, -1, np.int64)
-        count = collapsing.collapse_by_class(
-            keys, order, classes, weights, latest, kept, mass, lost, places
-        )
-        starts = np.array([0, *keys[:count].searchsorted(cuts, "right"), count], np.int32)
-        mass = mass[:count].copy() if weights is None else mass[:count] + lost[:count]
-        return cls(keys[:count].copy(), kept[:count].copy(), mass, places, starts)
+def _of_sorted_rows(rows: Unranked) -> tuple[Entries, Array]:
+    keys, order = sorted_with_order(rows.keys, rows.starts)
+    weighted = rows.mass is not None and rows.mass.dtype.kind == "f"
+    pos, neg = np.empty((2, len(keys)), np.float64 if weighted else np.int64)
+    starts, cells = rows.starts.copy(), np.empty(len(keys), np.int32)
+    collapsing.collapse_to_entries(keys, order, rows.positive, rows.mass, starts, pos, neg, cells)
+    return _trimmed(keys, pos, neg, starts), cells
 
 
-def joined_runs(pieces: Sequence[Sequence[Array | None]]) -> tuple[Array, Array, Array | None]:
-    """The keys, classes and masses of some stretches of runs."""
-    keys, classes, masses = zip(*pieces, strict=True)
-    mass = None if masses[0] is None else np.concatenate(masses)
-    return np.concatenate(keys), np.concatenate(classes), mass
+def _around_positives(rows: Unranked, positives: Array, bounds: Array) -> tuple[Entries, Array]:
+    keys, pos, neg = (np.empty(2 * len(positives) + len(bounds) - 1, np.int64) for _ in range(3))
+    starts, cells = rows.starts.copy(), np.empty(len(rows.keys), np.int32)
+    collapsing.collapse_around_positives(
+        rows.keys, rows.positive, positives, bounds, starts, keys, pos, neg, cells
+    )
+    return _trimmed(keys, pos, neg, starts), cells
+
+
+def _of_sorted_classes(rows: Unranked, positives: Array, bounds: Array) -> Entries:
+    negatives = sorted_within(rows.keys[~rows.positive], rows.starts - bounds)
+    (keys, pos, neg), starts = np.empty((3, len(rows.keys)), np.int64), rows.starts.copy()
+    interleave_segments(positives, bounds, negatives, starts, keys, pos, neg)
+    return _trimmed(keys, pos, neg, starts)
+
+
+def store_influences(block: Segments, cells: Array, figure: Figure, fit: Fit, out: Array) -> None:
+    """Store each row's influence on a figure that depends on its rank."""
+    with np.errstate(all="ignore"):  # a slice may lack a class
+        sides = [np.ascontiguousarray(each, np.float64) for each in figure.influence(block, fit)]
+    collapsing.take_by_cell(sides[0], sides[1], cells, out)

@@ -2,7 +2,7 @@
 
 1. For each model, each part sends each range of scores to a part of its own.
 2. A range becomes a block. The blocks' partial results give the figures.
-3. The blocks send each row's influence back to the part that it came from.
+3. The blocks send the influences that depend on rank back to the parts that the rows came from.
 4. There the models' rows line up again, and the powers of the influences are added up.
 """
 
@@ -11,7 +11,8 @@ from __future__ import annotations
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,23 +20,25 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.engine.slices.dealing import RANGE_BYTES, Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
+from fastroc.engine.slices.ranges import Run, joined_runs
 from fastroc.engine.slices.ranking import (
     Entries,
-    Run,
+    Ranked,
+    Unranked,
     by_slice_and_class,
-    joined_runs,
     keys_of,
+    ranked,
     store_influences,
 )
 from fastroc.execution.executor import Executor, Page, Piece
-from fastroc.figures.figure import Fit, Partial, fit_of, partial_of
+from fastroc.figures.figure import Fit, Partial, fit_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
 from fastroc.inputs.keys.values import taken
 from fastroc.kernels.sort.collapsing import take_streamed
 from fastroc.summary.block import running
-from fastroc.summary.segments import Position, Segments
+from fastroc.summary.scored_rows import ScoredRows
+from fastroc.summary.segments import Position
 from fastroc.summary.summary import require_finite
-from fastroc.summary.sums import part_sum
 
 
 class _Stay(NamedTuple):
@@ -43,6 +46,7 @@ class _Stay(NamedTuple):
 
     spans: Array  # where its positives start, its negatives start, and they end
     used: int  # rows, with those that weigh nothing
+    masses: list[Array]  # for each model: see `Run.masses`
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,60 +76,53 @@ class _Routes:
         }
 
     def to_ranges(self, number: int, pieces: Iterator[Piece]) -> Iterator[Page]:
-        shape = self.placement.shape
+        job, shape = self.job, self.placement.shape
         if number not in self.owners or (rows := shape.joined(pieces)) is None:
             return
-        owner = self.owners[number][0]
-        order, spans = by_slice_and_class(rows, np.zeros(rows.length, np.int32), 1)
+        owner, (order, spans) = self.owners[number][0], by_slice_and_class(rows)
         weights, classes = (
             taken(rows.weights, order),
             np.array([1, 0], np.uint8).repeat(np.diff(spans)),
         )
-        places = []
+        masses, kept = [], []
         for model, scale in enumerate(shape.layout.scales):
-            cuts = self.placement.large[owner].cuts[model]
-            run = Run.of(keys_of(scale, rows.scores[model], order), classes, 2, weights, cuts)
+            keys = keys_of(scale, rows.scores[model], order)
+            run = Run.of(keys, classes, 2, weights, self.placement.large[owner].cuts[model])
             yield Page(Piece(number, run[:3]), self.ranges[owner][model].start, run.starts)
-            places.append(run.places)
-        stay = _Stay(spans, rows.length - int(np.count_nonzero(rows.were_dropped())))
-        clusters = taken(rows.keys[-1], order) if self.job.clustered else None
-        carried = (column.take(order) for column in rows.scores[self.job.models :])
-        yield Page(
-            Piece(stay, [weights, clusters, *places, *carried] if self.job.design else ()), number
-        )
+            masses.append(run.masses())
+            kept += [run.places if job.by_rank else None, keys if job.keeps_scores else None]
+        stay = _Stay(spans, rows.length - int(np.count_nonzero(rows.were_dropped())), masses)
+        clusters = taken(rows.keys[-1], order) if job.clustered else None
+        carried = (column.take(order) for column in rows.scores[job.models :])
+        yield Page(Piece(stay, [weights, clusters, *kept, *carried] if job.design else ()), number)
 
-    def to_block(self, number: int, pieces: Iterator[Piece]) -> Iterator[Piece]:
-        """The tag is the block's masses."""
+    def to_block(
+        self, positions: dict[int, Position], number: int, pieces: Iterator[Piece]
+    ) -> Iterator[Piece]:
+        """A block's first tag is its partial results."""
         if number < self.placement.count:
-            yield from pieces
+            yield from (Piece(stay.spans, columns) for stay, columns in pieces)
         elif received := sorted(pieces, key=lambda piece: piece.tag):
             keys, classes, mass = joined_runs([piece.columns for piece in received])
-            entries = Entries.of(
-                keys, classes.view(bool), mass, np.array([0, len(keys)]), self.job.needs_every_score
-            )
-            sources = np.array([(piece.tag, len(piece.columns[0])) for piece in received])
-            masses = [entries.pos, entries.neg]
-            if entries.pos.dtype.kind == "f":
-                totals = [sum(part_sum(each)) for each in masses]
-            else:  # most counts are 0 or 1
-                totals = [int(each.sum()) for each in masses]
-                masses = [each.astype(np.min_scalar_type(each.max())) for each in masses]
-            keys = entries.keys if len(entries.keys) == len(keys) else entries.keys.copy()
-            yield Piece(totals, [keys, *masses])
-            if self.job.design:
-                yield Piece(None, [entries.cells, sources])
+            rows = Unranked(keys, classes.view(bool), mass, np.array([0, len(keys)]))
+            partials, entries, cells = self.ranked(rows, self.owners[number][1], positions[number])
+            yield Piece(partials)
+            if self.job.by_rank:
+                sources = np.array([(piece.tag, len(piece.columns[0])) for piece in received])
+                yield Piece(
+                    None,
+                    [
+                        entries.keys.copy(),
+                        _compact(entries.pos),
+                        _compact(entries.neg),
+                        cells,
+                        sources,
+                    ],
+                )
 
-    def _block(self, positions: dict[int, Position], number: int, piece: Piece) -> Segments:
-        keys, pos, neg = piece.columns
-        pos, neg = (mass.astype(positions[number].total.dtype, copy=False) for mass in (pos, neg))
-        scale = self.placement.shape.layout.scales[self.owners[number][1]]
-        return Segments(keys, pos, neg, np.array([0, len(keys)]), positions[number], scale)
-
-    def partials(
-        self, positions: dict[int, Position], number: int, pieces: Iterator[Piece]
-    ) -> list[list[Partial]]:
-        block, model = self._block(positions, number, next(pieces)), self.owners[number][1]
-        return [[partial_of(figures[model], block) for figures in self.job.figures]]
+    def ranked(self, rows: Unranked, model: int, position: Position) -> Ranked:
+        job, scale = self.job, self.placement.shape.layout.scales[model]
+        return ranked(rows, job.figures_of(model), bool(job.by_rank), position, scale)
 
     def to_rows(
         self,
@@ -137,17 +134,18 @@ class _Routes:
         if number < self.placement.count:
             yield from (Page(piece, number) for piece in pieces)
         elif number in positions:
-            block, (owner, model) = (
-                self._block(positions, number, next(pieces)),
-                self.owners[number],
+            job, (owner, model) = self.job, self.owners[number]
+            *_, (_, (keys, pos, neg, cells, sources)) = pieces
+            scale, parts = (
+                self.placement.shape.layout.scales[model],
+                self.placement.large[owner].parts,
             )
-            cells, sources = next(pieces).columns
-            influences = np.empty((len(self.job.figures), len(cells)))
-            figures = [each[model] for each in self.job.figures]
-            store_influences(
-                block, cells, figures, [each[model] for each in fits[owner]], list(influences)
+            block = Entries(keys, pos, neg, np.array([0, len(keys)])).block(
+                positions[number], scale
             )
-            parts = self.placement.large[owner].parts
+            influences = np.empty((len(job.by_rank), len(cells)))
+            for f, out in zip(job.by_rank, influences, strict=True):
+                store_influences(block, cells, job.figures[f][model], fits[owner][f][model], out)
             lengths = np.zeros(len(parts) + 1, np.int32)
             lengths[sources[:, 0] - parts.start + 1] = sources[:, 1]
             yield Page(Piece(number, list(influences)), parts.start, lengths.cumsum(dtype=np.int32))
@@ -156,67 +154,74 @@ class _Routes:
         self, fits: list[list[list[Fit]]], totals: list[Array], number: int, pieces: Iterator[Piece]
     ) -> Iterator[tuple[int, list[Array]]]:
         """The part's slice; and its sizes, its moments, and the sums of its heavy clusters."""
-        job, owner, received = self.job, self.owners[number][0], {}
-        for piece in pieces:
-            received[-1 if isinstance(piece.tag, _Stay) else piece.tag] = piece
-        if len(received) < 2:
+        job, owner = self.job, self.owners[number][0]
+        received = {piece.tag if isinstance(piece.tag, int) else -1: piece for piece in pieces}
+        if -1 not in received or received[-1].tag[-1] == 0:
             return
-        stay, (weights, clusters, *columns) = received.pop(-1)
-        spans, places, carried = stay.spans, columns[: job.models], columns[job.models :]
-        influences = np.empty((len(job.figures), job.models, len(places[0])))
-        for model, parts in enumerate(self.ranges[owner]):
-            own = [received.pop(part).columns for part in parts if part in received]
-            for figure, stretches in enumerate(zip(*own, strict=True)):
-                take_streamed(np.concatenate(stretches), places[model], influences[figure, model])
+        spans, (weights, clusters, *columns) = received[-1]
+        places, keys = columns[: 2 * job.models : 2], columns[1 : 2 * job.models : 2]
+        carried, scales = columns[2 * job.models :], self.placement.shape.layout.scales
+
+        def returned(column: int, model: int) -> Array:
+            parts, out = self.ranges[owner][model], np.empty(spans[-1])
+            stretches = [received[part].columns[column] for part in parts if part in received]
+            take_streamed(np.concatenate(stretches), places[model], out)
+            return out
+
+        by_rank = ([returned(c, m) for m in range(job.models)] for c in range(len(job.by_rank)))
+        rows = [
+            ScoredRows(own, spans, totals[owner], scale)
+            for own, scale in zip(keys, scales, strict=True)
+        ]
+        influences: Iterable[Sequence[Array]] = job.influences(fits[owner], by_rank, rows)
         assert job.design
         units, heavy = RowUnits(spans, weights, job.design.weight_kind), np.zeros(0)
         if job.clustered:
             numbers, count = self.placement.heavy_places(clusters)
             if self.placement.heavy is not None:
-                rows = [*influences.reshape(-1, len(numbers)), *carried]
-                heavy = _heavy_sums(len(self.placement.heavy), spans, numbers, weights, rows)
+                columns = [*itertools.chain.from_iterable(influences), *carried]
+                heavy = _heavy_sums(len(self.placement.heavy), spans, numbers, weights, columns)
                 light = np.flatnonzero(numbers >= len(self.placement.heavy))
                 spans, numbers, weights = (
                     light.searchsorted(spans),
                     numbers[light],
                     taken(weights, light),
                 )
-                influences, carried = (
-                    influences.take(light, axis=2),
-                    [each[light] for each in carried],
-                )
+                influences, carried = self._by_figure([each[light] for each in columns])
             units = ClusterUnits(spans, weights, numbers, count)
-        yield owner, [*self.summed(units, influences, carried, fits[owner], totals[owner]), heavy]
+        yield owner, [*self._summed(units, influences, carried, fits[owner], totals[owner]), heavy]
 
-    def summed(
+    def _by_figure(self, columns: list[Array]) -> tuple[list[list[Array]], list[Array]]:
+        """The influences of each figure, and the carried columns that follow them."""
+        models, end = self.job.models, self.job.models * len(self.job.figures)
+        return [columns[first : first + models] for first in range(0, end, models)], columns[end:]
+
+    def _summed(
         self,
         units: RowUnits,
-        influences: Array,
+        influences: Iterable[Sequence[Array]],
         carried: Sequence[Array],
         fits: list[list[Fit]],
         total: Array,
     ) -> list[Array]:
-        job, scores = self.job, [*[np.zeros(0)] * self.job.models, *carried]
         with np.errstate(all="ignore"):
-            moments = [
-                units.moments(
-                    influences[f], job.columns, job.carried(f, scores), job.dependence(f, own)
-                )
-                for f, own in enumerate(fits)
+            return [
+                units.sizes(total),
+                np.array(self.job.moments(units, fits, influences, carried)),
             ]
-            return [units.sizes(total), np.array(moments)]
 
     def of_heavy(self, sums: Array, fits: list[list[Fit]], total: Array) -> list[Array]:
         """Each class of a heavy cluster becomes one row, with its weight and mean influence."""
         present, clusters = np.flatnonzero(sums[0] > 0), sums.shape[1] // 2
-        weights, means = sums[0, present], sums[1:, present] / sums[0, present]
-        spans = present.searchsorted([0, clusters, 2 * clusters])
+        weights, spans = sums[0, present], present.searchsorted([0, clusters, 2 * clusters])
         units = ClusterUnits(spans, weights, (present % clusters).astype(np.int32), clusters)
-        count = len(fits) * self.job.models
-        influences = np.ascontiguousarray(means[:count]).reshape(
-            len(fits), self.job.models, len(present)
-        )
-        return self.summed(units, influences, list(means[count:]), fits, total)
+        means = [each[present] / weights for each in sums[1:]]
+        return self._summed(units, *self._by_figure(means), fits, total)
+
+
+def _compact(mass: Array) -> Array:
+    """Without spare room, and counts in the smallest type: most are 0 or 1."""
+    return mass.astype(np.min_scalar_type(mass.max()) if mass.dtype.kind == "i" else mass.dtype)
 
 
 def _heavy_sums(
@@ -238,26 +243,22 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
     routes, sizes = _Routes(job, placement), placement.sizes
     row_task, range_task = sizes.split * sizes.row_bytes, sizes.range * RANGE_BYTES
     parts = dealt.pop().shuffle(routes.to_ranges, routes.ranges[-1][-1].stop, row_task)
-    parts = parts.keep(routes.to_block, range_task)
     positions: dict[int, Position] = {}
     tags, totals, used = parts.tags(), [], []
     for large, own in zip(placement.large, routes.ranges, strict=True):
         stays = [tag for number in large.parts for tag in tags[number]]
         rows = np.sum([np.diff(stay.spans) for stay in stays], axis=0)
         used.append(sum(stay.used for stay in stays))
-        for ranges in own[::-1]:
-            found, total = _positions(placement, {n: tags[n][0] for n in ranges if tags[n]}, rows)
+        for model in reversed(range(job.models)):
+            masses = _summed_masses([stay.masses[model] for stay in stays])
+            found, total = _positions(
+                placement, {n: masses[i] for i, n in enumerate(own[model]) if tags[n]}, rows
+            )
             positions |= found
         totals.append(total)
 
-    numbers = sorted(positions)
-    partials = dict(
-        zip(
-            numbers,
-            parts.map(functools.partial(routes.partials, positions), numbers, range_task),
-            strict=True,
-        )
-    )
+    parts = parts.keep(functools.partial(routes.to_block, positions), range_task)
+    partials = {number: own[0] for number, own in enumerate(parts.tags()) if number in positions}
     fits = [
         [
             [
@@ -275,9 +276,9 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
     if job.design is None:
         return findings
 
-    parts = parts.shuffle(
-        functools.partial(routes.to_rows, positions, fits), placement.count, range_task
-    )
+    if job.by_rank:
+        to_rows = functools.partial(routes.to_rows, positions, fits)
+        parts = parts.shuffle(to_rows, placement.count, range_task)
     sums = [
         [np.zeros((5, 1)), np.zeros((len(job.figures), 1, len(job.columns), 5)), np.zeros(())]
         for _ in fits
@@ -294,6 +295,16 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
         with np.errstate(all="ignore"):
             findings[s] = with_variances(job, findings[s], fits[s], units, list(moments))
     return findings
+
+
+def _summed_masses(parts: Sequence[Array]) -> list[list[float]]:
+    """For each range, the mass of its positives and of its negatives."""
+    masses = np.stack(parts).T
+    if masses.dtype.kind == "i":
+        return list(masses.sum(axis=2, dtype=np.int64).tolist())
+    with np.errstate(over="ignore"):
+        require_finite([masses.sum()])
+    return [list(map(math.fsum, each.tolist())) for each in masses]
 
 
 def _positions(
@@ -319,21 +330,9 @@ def _positions(
 
 
 def _fit(routes: _Routes, figure: int, model: int, partials: list[Partial], total: Array) -> Fit:
-    own = routes.job.figures[figure][model]
     if not partials:  # every row was dropped, or weighs nothing
-        scale, nothing = routes.placement.shape.layout.scales[model], np.zeros(0, total.dtype)
+        mass = np.zeros(0) if total.dtype.kind == "f" else None
+        nothing = Unranked(np.zeros(0, np.int64), np.zeros(0, bool), mass, np.zeros(2, np.int64))
         position = Position(total, total, total, total.astype(np.float64))
-        partials = [
-            partial_of(
-                own,
-                Segments(
-                    nothing.astype(np.int64),
-                    nothing,
-                    nothing,
-                    np.zeros(2, np.int64),
-                    position,
-                    scale,
-                ),
-            )
-        ]
-    return fit_of(own, partials, total)
+        partials = [routes.ranked(nothing, model, position).partials[figure]]
+    return fit_of(routes.job.figures[figure][model], partials, total)

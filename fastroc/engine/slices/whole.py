@@ -11,17 +11,24 @@ from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
-from fastroc.engine.slices.ranking import Entries, by_slice_and_class, keys_of, store_influences
+from fastroc.engine.slices.ranking import (
+    Unranked,
+    by_slice_and_class,
+    keys_of,
+    ranked,
+    store_influences,
+)
 from fastroc.execution.executor import Piece
 from fastroc.execution.threads import in_order
 from fastroc.figures.area import Auc
-from fastroc.figures.figure import Fit, fit_of, partial_of
+from fastroc.figures.figure import Fit, fit_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
 from fastroc.inputs.keys.numbering import numbered, ordered
 from fastroc.inputs.keys.values import taken
 from fastroc.inputs.rows import Rows
 from fastroc.kernels.count.groups import count_groups, deal_by_group
-from fastroc.summary.segments import Position, Segments, split_sums
+from fastroc.summary.scored_rows import ScoredRows
+from fastroc.summary.segments import Position, split_sums
 from fastroc.summary.summary import Summary, require_finite
 
 
@@ -79,41 +86,36 @@ def _scored(
     counted = placement.shape.metadata.weight_kind == "counts"
     nothing = np.zeros_like(total)
     position = Position(nothing, nothing, total, (total if counted else counts).astype(np.float64))
-    influences = np.empty((len(job.figures), job.models, len(order) * (job.design is not None)))
+    scales, returned = placement.shape.layout.scales, job.by_rank
 
-    def score(model: int) -> list[Fit]:
-        scale, figures = placement.shape.layout.scales[model], [each[model] for each in job.figures]
-        entries = Entries.of(
-            keys_of(scale, rows.scores[model], order),
-            positive,
-            weights,
-            starts,
-            job.needs_every_score,
+    def score(model: int) -> tuple[list[Fit], list[Array], ScoredRows | None]:
+        scale, figures = scales[model], job.figures_of(model)
+        own = Unranked(keys_of(scale, rows.scores[model], order), positive, weights, starts)
+        partials, entries, cells = ranked(own, figures, bool(returned), position, scale)
+        fits = [fit_of(f, [each], total) for f, each in zip(figures, partials, strict=True)]
+        block, influences = entries.block(position, scale), [np.empty(len(order)) for _ in returned]
+        for f, out in zip(returned, influences, strict=True):
+            store_influences(block, cells, figures[f], fits[f], out)
+        return (
+            fits,
+            influences,
+            ScoredRows(own.keys, spans, total, scale) if job.keeps_scores else None,
         )
-        block = Segments(*entries[:4], position, scale)
-        fits = [fit_of(figure, [partial_of(figure, block)], total) for figure in figures]
-        if job.design:
-            store_influences(block, entries.cells, figures, fits, list(influences[:, model]))
-        return fits
 
-    fits = list(zip(*in_order(score, range(job.models), min(threads, job.models)), strict=True))
+    by_model, by_rank, scored = zip(
+        *in_order(score, range(job.models), min(threads, job.models)), strict=True
+    )
+    fits = list(zip(*by_model, strict=True))
     found = findings_of(job, examples, used, total, fits)
     if job.design is None:
         return found
     units = RowUnits(spans, weights, job.design.weight_kind)
     if job.clustered:
         units = ClusterUnits(spans, weights, *numbered([taken(rows.keys[-1], order)]))
-    scores = [
-        *rows.scores[: job.models],
-        *(column.take(order) for column in rows.scores[job.models :]),
-    ]
+    influences = job.influences(fits, zip(*by_rank, strict=True), scored)
+    carried = [column.take(order) for column in rows.scores[job.models :]]
+    moments = job.moments(units, fits, influences, carried)
     with np.errstate(all="ignore"):
-        moments = [
-            units.moments(
-                influences[f], job.columns, job.carried(f, scores), job.dependence(f, own)
-            )
-            for f, own in enumerate(fits)
-        ]
         return with_variances(job, found, fits, units.sizes(total), moments)
 
 

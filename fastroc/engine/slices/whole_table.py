@@ -13,17 +13,20 @@ from fastroc.core.types import Array
 from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.dealing import Dealer, Placement
 from fastroc.engine.slices.job import Job, Shared
+from fastroc.engine.slices.ranking import by_slice_and_class, keys_of
 from fastroc.engine.slices.scoring import Sliced, dealer_for, score
 from fastroc.execution.executor import Piece
 from fastroc.figures.area import Auc
 from fastroc.figures.background import AgainstBackground
-from fastroc.figures.figure import Figure, Fit, fit_on
+from fastroc.figures.figure import Fit, RowFigure, fit_on
 from fastroc.inputs.keys.layout import Layout
 from fastroc.inputs.rows import DROPPED, Rows
+from fastroc.summary.scored_rows import ScoredRows
 
 MOST_BACKGROUNDS = 200  # slices, each of which takes a pass over the rows
 
-SharedFits = Sequence[tuple[Figure, Fit, int]]  # a figure of all rows, its fit, and the model
+# A figure of all rows, its fit, the model, and the masses of the classes.
+SharedFits = Sequence[tuple[RowFigure, Fit, int, Array]]
 
 
 def score_all(
@@ -48,9 +51,13 @@ def score_all(
         assert found.variance is not None
         held[0] = found.without_figures(range(len(job.figures), len(job.figures) + len(extra)))
         variances = found.variance[0, len(job.figures) :, :, 0]
-        carried = {f: Shared(job.models * (1 + i), variances[i]) for i, f in enumerate(shared)}
+        carried = {f: Shared(job.models * i, variances[i]) for i, f in enumerate(shared)}
         job = dataclasses.replace(job, shared=carried)
-        columns = [(shared[f], fit, model) for f in shared for model, fit in enumerate(fits[f])]
+        columns = [
+            (shared[f], fit, model, found.masses.T)
+            for f in shared
+            for model, fit in enumerate(fits[f])
+        ]
         dealer = dealer_for(_carrying(dealer, columns), job)
     sliced = [score(dealer, job, slicing, keep_rows) for slicing in slicings]
     for each in sliced:
@@ -58,7 +65,7 @@ def score_all(
     return [overall, *sliced]
 
 
-def _fits_on_all_rows(data: Dataset, figures: dict[int, Figure]) -> dict[int, list[Fit]]:
+def _fits_on_all_rows(data: Dataset, figures: dict[int, RowFigure]) -> dict[int, list[Fit]]:
     summaries = data.summaries()
     return {f: [fit_on(each, figure) for each in summaries] for f, figure in figures.items()}
 
@@ -82,12 +89,13 @@ def _carrying(dealer: Dealer, columns: SharedFits) -> Dataset:
 
 
 def _influences(shape: Shape, columns: SharedFits, rows: Rows) -> list[Array]:
-    scales = shape.layout.scales
-    with np.errstate(all="ignore"):
-        return [
-            figure.influence_of_rows(fit, scales[model].keys(rows.scores[model]), rows.positive)
-            for figure, fit, model in columns
-        ]
+    (order, spans), found = by_slice_and_class(rows), np.zeros((len(columns), rows.length))
+    for out, (figure, fit, model, total) in zip(found, columns, strict=True):
+        scale = shape.layout.scales[model]
+        scored = ScoredRows(keys_of(scale, rows.scores[model], order), spans, total, scale)
+        with np.errstate(all="ignore"):
+            out[order] = figure.row_influence(scored, fit)
+    return list(found)
 
 
 def _by_cluster(

@@ -8,18 +8,19 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.figures.figure import Better, Figure, Fit, Partial, added
+from fastroc.figures.figure import Better, Fit, Partial, RowFigure, added
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.kernels.stats.sums import add
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
-STRIP = 256
+LANES = 128  # separate totals, which the processor adds to several at a time
 
 
 @dataclass(frozen=True)
-class Mean(Figure):
+class Mean(RowFigure):
     """The mean of what each row adds."""
 
     @property
@@ -34,15 +35,15 @@ class Mean(Figure):
     def by_class(self) -> bool:
         return False
 
-    def of_rows(self, block: Segments) -> tuple[Array, Array]:
-        """For each entry, what a positive row there adds, and what a negative one does."""
+    def of_rows(self, scores: Array, positive: bool) -> Array | float:
+        """What a row of this class adds at each score."""
         raise NotImplementedError
 
     def partial(self, block: Segments) -> Partial:
         sums, rows = np.empty((2, block.count)), block.total.sum(axis=0).astype(np.float64)
         on_pos, on_neg = (
             np.ascontiguousarray(np.broadcast_to(each, len(block.pos)), np.float64)
-            for each in self.of_rows(block)
+            for each in (self.of_rows(block.scores, True), self.of_rows(block.scores, False))
         )
         _sum_shares(block.pos, block.neg, on_pos, on_neg, block.starts, rows, sums)
         return sums[0], sums[1]
@@ -50,27 +51,35 @@ class Mean(Figure):
     def finish(self, parts: Partial, total: Array) -> Fit:
         return Fit(added(*parts), basis=np.ones(total.shape))
 
-    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
-        mean, rows = block.spread(fit.value), block.spread(block.total.sum(axis=0))
-        on_pos, on_neg = self.of_rows(block)
-        return (on_pos - mean) / rows, (on_neg - mean) / rows
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
+        influences = rows.by_class(self.of_rows)
+        influences -= rows.spread(fit.value)
+        influences *= rows.spread(1 / rows.total.sum(axis=0))
+        return influences
 
 
 @kernel
 def _sum_shares(
     pos: Array, neg: Array, on_pos: Array, on_neg: Array, starts: Array, rows: Array, out: Out
 ) -> None:
-    """As `Segments.sums`, of what the entries add to each segment's mean."""
-    terms = np.empty(STRIP)
+    """As `Segments.sums`, of what the entries add to each segment's mean.
+
+    What a class would add where it has no rows is left out, since that may be infinite.
+    """
+    totals, losses = np.empty(LANES), np.empty(LANES)
     for s in range(len(rows)):
-        total, lost, count = 0.0, 0.0, rows[s]
-        for first in range(starts[s], starts[s + 1], STRIP):
-            size = min(STRIP, starts[s + 1] - first)
-            for k in range(size):  # apart, so that the divisions vectorise
+        count, width = rows[s], min(LANES, starts[s + 1] - starts[s])
+        for k in range(width):
+            totals[k] = losses[k] = 0.0
+        for first in range(starts[s], starts[s + 1], LANES):
+            for k in range(min(LANES, starts[s + 1] - first)):
                 i = np.uint64(first + k)
-                terms[k] = pos[i] / count * on_pos[i] + neg[i] / count * on_neg[i]
-            for k in range(size):
-                total, lost = add(total, lost, terms[k])
+                up, down = pos[i] / count * on_pos[i], neg[i] / count * on_neg[i]
+                term = (up if pos[i] > 0 else 0.0) + (down if neg[i] > 0 else 0.0)
+                totals[k], losses[k] = add(totals[k], losses[k], term)
+        total = lost = 0.0
+        for k in range(width):
+            total, lost = add(total, lost + losses[k], totals[k])
         out[0, s], out[1, s] = total, lost if np.isfinite(total) else 0.0
 
 
@@ -101,11 +110,11 @@ class OfProbabilities(Mean):
 
 
 @dataclass(frozen=True)
-class Ratio(Figure):
+class Ratio(RowFigure):
     """One figure over a function of another. The influences follow by the chain rule."""
 
     @property
-    def figures(self) -> tuple[Figure, Figure]:
+    def figures(self) -> tuple[Mean, Mean]:
         raise NotImplementedError
 
     def divisor(self, value: Array) -> tuple[Array, Array]:
@@ -141,13 +150,12 @@ class Ratio(Figure):
             np.where(divisor > 0, upper.value / divisor, np.nan), (upper, lower), upper.remark
         )
 
-    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         divisor, slope = self.divisor(fit.state[1].value)
         upper, lower = (
-            f.influence(block, own) for f, own in zip(self.figures, fit.state, strict=True)
+            f.row_influence(rows, own) for f, own in zip(self.figures, fit.state, strict=True)
         )
-        factor, divisor = block.spread(fit.value * slope), block.spread(divisor)
-        return (upper[0] - factor * lower[0]) / divisor, (upper[1] - factor * lower[1]) / divisor
+        return np.asarray((upper - rows.spread(fit.value * slope) * lower) / rows.spread(divisor))
 
 
 def require_probabilities(summary: Summary, figure: str, scale: float = 1) -> None:

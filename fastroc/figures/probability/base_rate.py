@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from fastroc.core.types import Array
 from fastroc.figures.figure import Fit, Partial, register
 from fastroc.figures.probability import Mean
-from fastroc.summary.segments import Segments
 
 
 @dataclass(frozen=True)
@@ -18,8 +15,8 @@ class BaseRate(Mean):
     def limits(self) -> tuple[float, float]:
         return 0.0, 1.0
 
-    def of_rows(self, block: Segments) -> tuple[Array, Array]:
-        return np.ones(len(block.keys)), np.zeros(len(block.keys))
+    def of_rows(self, scores: Array, positive: bool) -> float:
+        return float(positive)
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         return super().finish(parts, total)._replace(value=total[0] / total.sum(axis=0))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from fastroc.core.types import Array
 from fastroc.figures.figure import register
 from fastroc.figures.probability import OfProbabilities
-from fastroc.summary.segments import Segments
 
 
 @dataclass(frozen=True)
@@ -16,8 +15,8 @@ class Brier(OfProbabilities):
     def limits(self) -> tuple[float, float]:
         return 0.0, 1.0
 
-    def of_rows(self, block: Segments) -> tuple[Array, Array]:
-        return (1 - block.scores) ** 2, block.scores**2
+    def of_rows(self, scores: Array, positive: bool) -> Array:
+        return (1 - scores) ** 2 if positive else scores**2
 
 
 register("brier", Brier)

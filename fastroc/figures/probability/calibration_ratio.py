@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from fastroc.figures.figure import Better, Figure, register
-from fastroc.figures.probability import OfProbabilities, Ratio
+from fastroc.figures.figure import Better, register
+from fastroc.figures.probability import Mean, OfProbabilities, Ratio
 from fastroc.figures.probability.base_rate import BaseRate
 from fastroc.figures.probability.mean_score import MeanScore
 
@@ -26,7 +26,7 @@ class CalibrationRatio(Ratio):
         return False
 
     @property
-    def figures(self) -> tuple[Figure, Figure]:
+    def figures(self) -> tuple[Mean, Mean]:
         return _MeanProbability(), BaseRate()
 
 

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from fastroc.core.types import Array
 from fastroc.figures.figure import register
 from fastroc.figures.probability import Mean
 from fastroc.inputs.scale import Scale
-from fastroc.summary.segments import Segments
 
 
 @dataclass(frozen=True)
@@ -18,8 +15,8 @@ class MeanScore(Mean):
     def require_fitting(self, scale: Scale) -> None:
         scale.require_numbers("the mean score")
 
-    def of_rows(self, block: Segments) -> tuple[Array, Array]:
-        return np.where(block.pos > 0, block.scores, 0), np.where(block.neg > 0, block.scores, 0)
+    def of_rows(self, scores: Array, positive: bool) -> Array:
+        return scores
 
 
 register("mean_score", MeanScore)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Better, Figure, register
-from fastroc.figures.probability import Ratio
+from fastroc.figures.figure import Better, register
+from fastroc.figures.probability import Mean, Ratio
 from fastroc.figures.probability.base_rate import BaseRate
 from fastroc.figures.probability.log_loss import LogLoss
 
@@ -20,7 +20,7 @@ class NormalizedEntropy(Ratio):
         return "lower"
 
     @property
-    def figures(self) -> tuple[Figure, Figure]:
+    def figures(self) -> tuple[Mean, Mean]:
         return LogLoss(), BaseRate()
 
     def divisor(self, value: Array) -> tuple[Array, Array]:

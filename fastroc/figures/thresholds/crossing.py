@@ -8,8 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Better, Figure, Fit, Partial, chosen, fit_of, register, units_of
+from fastroc.figures.figure import (
+    Better,
+    Fit,
+    Partial,
+    RowFigure,
+    chosen,
+    fit_of,
+    register,
+    units_of,
+)
 from fastroc.figures.thresholds.cuts import rate_influences, window
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
@@ -22,7 +32,7 @@ class _State(NamedTuple):
 
 
 @dataclass(frozen=True)
-class AtCrossing(Figure):
+class AtCrossing(RowFigure):
     """The TPR or the FPR at which `pos * tp + neg * fp` is some amount, linear inside a tie."""
 
     @property
@@ -61,11 +71,9 @@ class AtCrossing(Figure):
         )
         return Fit(rates[self.side], _State(key, share, rates, factors))
 
-    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         key, share, rates, factors = fit.state
-        key = block.spread(key)
-        flagged = (block.keys < key) + (block.keys == key) * block.spread(share)
-        return rate_influences(block, flagged, rates, factors)
+        return rate_influences(rows, key, rates, factors, share)
 
 
 def _crossing(block: Segments, reached: Array, factors: Array, amount: Array) -> Partial:

@@ -9,6 +9,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.figures.figure import Partial, chosen
 from fastroc.inputs.scale import LEAST_KEY
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 ROUNDING = 1e-15  # 1 - 0.9 means 0.1, and three rows of ten are 0.3 whatever each weighs
@@ -20,8 +21,11 @@ class Cut(NamedTuple):
     key: Array  # the last that is flagged, if any is
     cells: Array  # rows of tp, fp, tn and fn
 
-    def flags(self, block: Segments) -> Array:
-        return np.asarray((block.keys <= block.spread(self.key)) & block.spread(self.flags_any))
+    def by_cell(self, rows: ScoredRows, values: Array) -> Array:
+        """For each row, the value of its cell. `values` is laid out as `cells` is."""
+        passed = values[[3, 2]]
+        flagged = np.where(self.flags_any, values[:2], passed)
+        return rows.step(self.key, flagged, flagged, passed)
 
     @property
     def flags_any(self) -> Array:
@@ -45,16 +49,21 @@ def candidate(block: Segments, rate: str, limit: Array) -> Partial:
     return found, block.at(block.keys, end - 1, LEAST_KEY), block.cells(end)
 
 
-def nearest(block: Segments, rate: str, limit: Array) -> Partial:
-    """As `candidate`, but the threshold whose rate is nearest, even if it gains nothing by that."""
+def nearest(block: Segments, rate: str, limits: Array) -> Partial:
+    """As `candidate`, but the threshold whose rate is nearest, even if it gains nothing by that.
+
+    It gives three arrays for each row of limits.
+    """
     if rate == "fpr":
-        end = block.search(block.fp, block.total[1] * (limit + ROUNDING), right=True)
+        end = block.search(block.fp, block.total[1] * (limits + ROUNDING), right=True)
     else:
-        end = block.search(block.tp, block.total[0] * (limit - ROUNDING)) + (limit > 0)
+        end = block.search(block.tp, block.total[0] * (limits - ROUNDING)) + (limits > 0)
         end = np.where(
-            block.above[0] < block.total[0] * limit, np.minimum(end, block.starts[1:]), 0
+            block.above[0] < block.total[0] * limits, np.minimum(end, block.starts[1:]), 0
         )
-    return end > block.starts[:-1], block.at(block.keys, end - 1, LEAST_KEY), block.cells(end)
+    found, keys = end > block.starts[:-1], block.at(block.keys, end - 1, LEAST_KEY)
+    cuts = zip(found, keys, block.cells(end).swapaxes(0, 1), strict=True)
+    return [part for cut in cuts for part in cut]
 
 
 def best_cut(parts: Partial, total: Array, rate: str = "fpr") -> Cut:
@@ -75,11 +84,10 @@ def window(rate: float, rows: Array, errors: float = 2) -> tuple[Array, Array]:
 
 
 def rate_influences(
-    block: Segments, flagged: Array, rates: Array, factors: Array
-) -> tuple[Array, Array]:
-    """The influences on the TPR and on the FPR at a fixed threshold, each times its factor."""
-    pos, neg = (
-        (flagged - block.spread(rates[side])) * block.spread(factors[side] / block.total[side])
-        for side in (0, 1)
-    )
-    return pos, neg
+    rows: ScoredRows, key: Array, rates: Array, factors: Array, share: Array | float = 1
+) -> Array:
+    """The influences on the TPR and on the FPR at a fixed threshold, each times its factor.
+
+    `share` is how much of the tie at `key` is flagged.
+    """
+    return rows.step(key, *((flag - rates) * (factors / rows.total) for flag in (1, share, 0)))

@@ -14,7 +14,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.options import require_share
 from fastroc.core.types import Array
 from fastroc.figures import measures
-from fastroc.figures.figure import Better, Figure, Fit, Partial, added, register
+from fastroc.figures.figure import Better, Figure, Fit, Partial, RowFigure, added, register
 from fastroc.figures.thresholds.cuts import (
     Cut,
     best_cut,
@@ -24,6 +24,7 @@ from fastroc.figures.thresholds.cuts import (
     window,
 )
 from fastroc.inputs.scale import LEAST_KEY, Scale, plain_threshold
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 ENOUGH_ROWS = 16  # past a threshold, chosen by simulation
@@ -41,7 +42,7 @@ class _State(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Measure(Figure):
+class _Measure(RowFigure):
     measure: str  # a main name
 
     def __post_init__(self) -> None:
@@ -90,13 +91,9 @@ class _Measure(Figure):
         classes = np.stack([cells[0] + cells[3], cells[1] + cells[2]])
         return np.asarray(np.nan_to_num(np.stack([used[0] + used[3], used[1] + used[2]]) / classes))
 
-    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
-        return _by_cell(block, fit.state.cut, fit.state.gradient)
-
-
-def _by_cell(block: Segments, cut: Cut, influences: Array) -> tuple[Array, Array]:
-    flagged, (tp, fp, tn, fn) = cut.flags(block), map(block.spread, influences)
-    return np.where(flagged, tp, fn), np.where(flagged, fp, tn)
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
+        state: _State = fit.state
+        return state.cut.by_cell(rows, state.gradient)
 
 
 def _cells_through(block: Segments, last_key: int) -> Partial:
@@ -161,15 +158,14 @@ class AtRate(_Measure):
     def partial(self, block: Segments) -> Partial:
         low, high = window(self.at, block.rows[self.side])
         asked = np.full(block.count, self.at)
-        cuts = [*candidate(block, self.rate, asked)]
-        cuts += [part for limit in (asked, low, high) for part in nearest(block, self.rate, limit)]
+        far = window(self.at, block.rows[self.side], TIE_ERRORS)
+        near = nearest(block, self.rate, np.stack([asked, low, high, *far]))
+        cuts, jumps = [*candidate(block, self.rate, asked), *near[:9]], near[9:]
         # The rates that thresholds reach on each side of the one that is asked for.
         mass = block.fp if self.side else block.tp
         beyond = block.search(mass, self.at * block.total[self.side], right=True)
         sides = np.stack([block.at(mass, beyond - 1, 0), block.at(mass, beyond, np.inf)])
         threshold = block.scale.scores(cuts[1]).astype(np.float64)
-        far = window(self.at, block.rows[self.side], TIE_ERRORS)
-        jumps = [part for limit in far for part in nearest(block, self.rate, limit)]
         return [*cuts, np.stack([self.at - low, high - self.at]), sides, threshold, *jumps]
 
     def cuts(self, parts: Partial, total: Array) -> list[Cut]:
@@ -223,14 +219,15 @@ class AtRate(_Measure):
             allowance = np.where(is_open, np.maximum(allowance, reach), allowance)
         return fit._replace(allowance=allowance, remark=np.where(beyond.any(axis=0), 2, fit.remark))
 
-    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         """The threshold moves so that the rate stays as it is."""
-        (cut, gradient, slope, _), total = fit.state, block.total[self.side]
+        state: _State = fit.state
+        (cut, gradient, slope, _), total = state, rows.total[self.side]
         flagged, passed = ((0, 3), (1, 2))[self.side]
         rate, influences = cut.cells[flagged] / total, gradient.copy()
         influences[flagged] -= slope * (1 - rate) / total
         influences[passed] += slope * rate / total
-        return _by_cell(block, cut, influences)
+        return cut.by_cell(rows, influences)
 
 
 def _reach(moves: Array) -> Array:
@@ -250,14 +247,10 @@ class _DecidingRate(AtRate):
     def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
         return fit
 
-    def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
-        rates, factors = np.stack([fit.value, fit.value]), np.eye(2)[:, self.side, None]
-        return rate_influences(block, fit.state[0][0].flags(block), rates, factors)
-
-    def influence_of_rows(self, fit: Fit, keys: Array, positive: Array) -> Array:
-        (cut, *_), _, total, _ = fit.state
-        flagged = (keys <= cut.key) & cut.flags_any
-        return np.asarray((flagged - fit.value) / total[self.side] * (positive != self.side))
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
+        cut: Cut = fit.state[0][0]
+        factors = np.eye(2)[:, self.side, None] * cut.flags_any
+        return rate_influences(rows, cut.key, fit.value, factors)
 
 
 @dataclass(frozen=True)
@@ -265,7 +258,7 @@ class AtOverallRate(AtRate):
     """On all rows it is `AtRate`. Slices take the threshold that was found there."""
 
     @property
-    def shared(self) -> Figure:
+    def shared(self) -> RowFigure:
         return _DecidingRate("tpr", self.rate, self.at)
 
     def given(self, shared: Fit) -> Figure:

@@ -5,11 +5,29 @@ from __future__ import annotations
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
-from fastroc.kernels.runtime.primitives import count_below, prefetch, sort_key
+from fastroc.kernels.runtime.primitives import prefetch, sort_key
+from fastroc.kernels.sort.searching import (
+    MOST_LEVELS,
+    PADDING,
+    STRIP,
+    grow_tree,
+    room_for_tree,
+    search_tree,
+)
 from fastroc.kernels.stats.sums import add
 
 U = np.uint64
-FAN = 16  # cuts that one vector comparison takes
+
+
+@kernel
+def order_by_class(positive: Array, positives: int, order: Out) -> None:
+    """The rows of the positives, then those of the negatives."""
+    before = 0
+    for row in range(len(positive)):
+        is_positive = np.int64(positive[row])
+        among_negatives = positives + row - before
+        order[U(among_negatives + ((before - among_negatives) & -is_positive))] = row
+        before += is_positive
 
 
 @kernel
@@ -19,57 +37,47 @@ def take_keys(scores: Array, rows: Array, flip: int, keys: Out) -> None:
 
 
 @kernel
-def find_ranges(keys: Array, cuts: Array, ranges: Out) -> None:
-    """`cuts` has each range's greatest key, padded to a multiple of `FAN` squared."""
-    coarse = cuts[FAN - 1 :: FAN].copy()
-    for i in range(len(keys)):
-        first = 0
-        for start in range(0, len(coarse), FAN):
-            first += FAN * count_below(coarse, start, keys[i], FAN)
-        ranges[i] = first + count_below(cuts, first, keys[i], FAN)
-
-
-@kernel
-def collapse_rows(
-    keys: Out,
-    order: Array,
+def collapse_around_positives(
+    row_keys: Array,
     positive: Array,
-    join_negatives: bool,
+    ascending: Array,
+    ascending_starts: Array,
     starts: Out,
+    keys: Out,
     pos: Out,
     neg: Out,
     cells: Out,
 ) -> None:
-    """As `collapse_to_entries`, where each row counts once.
+    """As `collapse_to_entries`, for rows in any order within their segments, each counted once.
 
-    With `join_negatives`, negatives with no positive between or beside them may share an entry.
+    `ascending` has each segment's positives, sorted. Each distinct one gets an entry. So does each
+    gap beside them, even an empty one, under the greatest key that it can hold.
     """
-    # Each row's class, and whether it opens an entry. The loops are apart so that they vectorise.
-    count = len(keys)
-    classes, opens = np.empty(count, np.uint8), np.ones(count + 1, np.uint8)
-    for i in range(count):
-        classes[i] = positive[U(order[i])]
-    for i in range(1, count):
-        opens[U(i)] = keys[U(i)] != keys[U(i - 1)]
-    lone = np.zeros(count, np.uint8)  # whether it is a negative that ties with no row
-    for i in range(count if join_negatives else 0):
-        lone[i] = opens[i] & opens[U(i + 1)] & (classes[i] ^ 1)
-    for i in range(1, count):
-        opens[U(i)] ^= lone[U(i)] & lone[U(i - 1)]
-    entry, first, positives = np.int64(-1), 0, np.int64(0)
+    tree, levels = room_for_tree(len(ascending)), np.empty(MOST_LEVELS, np.int64)
+    places, first, entry = np.empty(STRIP, np.int64), 0, 0
     for s in range(len(starts) - 1):
-        opens[first] = 1
-        for i in range(first, starts[s + 1]):
-            prefetch(cells, order[U(min(i + 32, count - 1))])
-            entry, own = entry + np.int64(opens[U(i)]), np.int64(classes[U(i)])
-            positives += own
-            pos[U(entry)], neg[U(entry)], cells[U(order[U(i)])] = positives, i, 2 * entry + own
-        first, starts[s + 1] = starts[s + 1], entry + 1
-    before, last = 0, -1
-    for e in range(entry + 1):  # from the positives so far, and the last row, to each entry's own
-        through, row = pos[e], neg[e]
-        keys[e], pos[e], neg[e] = keys[U(row)], through - before, row - last - (through - before)
-        before, last = through, row
+        own, distinct, tied = ascending[ascending_starts[s] : ascending_starts[s + 1]], 0, 0
+        for i in range(len(own)):
+            key = own[i]
+            same = np.int64((key == own[max(i - 1, 0)]) & (i > 0))
+            distinct, tied = distinct + 1 - same, (tied & -same) + 1
+            at = U(entry + 2 * distinct - 1)
+            tree[U(distinct - 1)], keys[at], pos[at], neg[at] = key, key, tied, 0
+            keys[at - U(1)], pos[at - U(1)], neg[at - U(1)] = max(key, -PADDING) - 1, 0, 0
+        depth, last = grow_tree(tree, distinct, levels), entry + 2 * distinct
+        pos[last], neg[last], most = 0, 0, -PADDING - 1
+        for start in range(first, starts[s + 1], STRIP):
+            strip = row_keys[start : min(start + STRIP, starts[s + 1])]
+            classes, found = positive[start:], cells[start:]
+            search_tree(tree, levels, depth, strip, places)
+            for i in range(len(strip)):
+                most = max(most, strip[i])
+                places[i] = min(entry + 2 * places[i] + (tree[U(places[i])] == strip[i]), last)
+                found[i] = 2 * places[i] + classes[i]
+            for i in range(len(strip)):
+                neg[U(places[i])] += 1 - classes[i]
+        keys[last], first, entry = most, starts[s + 1], last + 1
+        starts[s + 1] = entry
 
 
 @kernel
@@ -77,7 +85,7 @@ def collapse_to_entries(
     keys: Out,
     order: Array,
     positive: Array,
-    mass: Array,
+    mass: Array | None,
     starts: Out,
     pos: Out,
     neg: Out,
@@ -93,10 +101,11 @@ def collapse_to_entries(
         stop, last = starts[s + 1], 0
         up = up_lost = down = down_lost = zero
         for i in range(first, stop):
+            prefetch(cells, order[U(min(i + 32, len(order) - 1))])
             key, row = keys[U(i)], U(order[U(i)])
             same, is_positive = (key == last) & (i > first), np.int64(positive[row])
             entry += 1 - int(same)
-            more = zero + mass[row]
+            more = zero + (1 if mass is None else mass[row])
             up, up_lost = add(up * same, up_lost * same, more * is_positive)
             down, down_lost = add(down * same, down_lost * same, more * (1 - is_positive))
             keys[U(entry)], pos[U(entry)], neg[U(entry)] = key, up + up_lost, down + down_lost

@@ -13,10 +13,28 @@ U = np.uint64
 
 @kernel
 def interleave_rows(pos_keys: Array, neg_keys: Array, keys: Out, pos: Out, neg: Out) -> int:
-    """Merge two sorted classes of single rows into an entry per key; return the entries.
+    """Merge two sorted classes of single rows into an entry per key; return the entries."""
+    return _merge_rows(pos_keys, neg_keys, keys, pos, neg)
 
-    Each step of a merge waits for the one before. So four stretches are merged side by side.
-    """
+
+@kernel
+def interleave_segments(
+    pos_keys: Array, pos_starts: Array, neg_keys: Array, starts: Out, keys: Out, pos: Out, neg: Out
+) -> None:
+    """As `interleave_rows`, for each segment. `starts`, of all the rows, becomes the entries'."""
+    first = 0
+    for s in range(len(starts) - 1):
+        own_pos, end = (
+            pos_keys[pos_starts[s] : pos_starts[s + 1]],
+            starts[s + 1] - pos_starts[s + 1],
+        )
+        at, own_neg, first = starts[s], neg_keys[first:end], end
+        starts[s + 1] = at + _merge_rows(own_pos, own_neg, keys[at:], pos[at:], neg[at:])
+
+
+@helper
+def _merge_rows(pos_keys: Array, neg_keys: Array, keys: Out, pos: Out, neg: Out) -> int:
+    """Each step of a merge waits for the one before. So four stretches are merged side by side."""
     rows, positives = len(pos_keys) + len(neg_keys), len(pos_keys)
     quarter = rows // 4
     taken = np.empty(5, np.int64)  # the positives before the current place of each stretch

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from fastroc.kernels.runtime.jit import Array, Out, kernel
 from fastroc.kernels.runtime.primitives import bit_length, prefetch
 
 SHORT = 48  # the longest stretch that an insertion sort repairs
+LONG = 512  # keys of a segment, from which a call to sort it alone pays
 
 U = np.uint64
 
@@ -30,6 +32,15 @@ def sorted_with_order(keys: Array, starts: Array | None = None) -> tuple[Array, 
             ascending[start:stop], inner = sorted_with_order(ascending[start:stop])
             order[start:stop] = order[start:stop][inner]
     return ascending, order
+
+
+def sorted_within(keys: Array, starts: Array) -> Array:
+    """The keys with each segment sorted, which may be done in place."""
+    if LONG * (len(starts) - 2) > len(keys):
+        return sorted_with_order(keys, starts)[0]
+    for start, stop in itertools.pairwise(starts.tolist()):
+        keys[start:stop].sort()
+    return keys
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Sum the powers of influences, for each model and for the differences between models.
 
 Rows come in the order of their slices, the positives first: `spans` holds where each class of each
-slice starts. A column is a model and the one to subtract from it, or -1. The five sums are of the
+slice starts. `other`, if given, is subtracted from `own`. The five sums are of the
 squares of the positives, of the negatives and of both together; then of cubes, and fourth powers.
 """
 
@@ -9,42 +9,58 @@ from __future__ import annotations
 
 import numpy as np
 
-from fastroc.kernels.runtime.jit import Array, Out, kernel
+from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 
 LANES = 64  # separate totals, which the processor adds to all at once
 
 U = np.uint64
 
 
+@helper
+def _value(own: Array, other: Array | None, i: int) -> float:
+    value: float = own[U(i)] if other is None else own[U(i)] - other[U(i)]
+    return value
+
+
+@helper
+def _powers(x: float, counts: Array | None, i: int) -> tuple[float, float, float]:
+    square = x * x if counts is None else counts[U(i)] * x * x
+    return square, square * x, square * x * x
+
+
 @kernel
 def sum_row_powers(
-    influences: Array, counts: Array | None, spans: Array, columns: Array, out: Out
+    own: Array, other: Array | None, counts: Array | None, spans: Array, out: Out
 ) -> None:
-    """`out` has zeros for each slice, column and sum."""
-    lanes = np.empty((3, LANES))
-    squares, cubes, fourths = lanes[0], lanes[1], lanes[2]
+    """`out` has zeros for each slice and sum."""
+    squares, cubes, fourths = np.empty(LANES), np.empty(LANES), np.empty(LANES)
     for span in range(len(spans) - 1):
         start, stop = spans[span], spans[span + 1]
-        width = min(LANES, stop - start)
-        for c in range(len(columns)):
-            own, other = influences[columns[c, 0]], influences[max(columns[c, 1], 0)]
-            paired = columns[c, 1] >= 0
-            for j in range(width):
-                squares[j] = cubes[j] = fourths[j] = 0.0
-            for first in range(start, stop, LANES):
-                for j in range(min(LANES, stop - first)):
-                    i = U(first + j)
-                    x = own[i] - other[i] if paired else own[i]
-                    square = x * x if counts is None else counts[i] * x * x
-                    squares[j] += square
-                    cubes[j] += square * x
-                    fourths[j] += square * x * x
-            sums = out[span >> 1, c]
-            for j in range(width):
-                sums[span & 1] += squares[j]
-                sums[3] += cubes[j]
-                sums[4] += fourths[j]
-            sums[2] = sums[0] + sums[1]
+        width, rest = min(LANES, stop - start), stop - (stop - start) % (2 * LANES)
+        for j in range(width):
+            squares[j] = cubes[j] = fourths[j] = 0.0
+        for first in range(start, rest, 2 * LANES):  # two at a time, which halves the stores
+            for j in range(LANES):
+                i, k = first + j, first + j + LANES
+                a, b = (
+                    _powers(_value(own, other, i), counts, i),
+                    _powers(_value(own, other, k), counts, k),
+                )
+                squares[j] += a[0] + b[0]
+                cubes[j] += a[1] + b[1]
+                fourths[j] += a[2] + b[2]
+        for first in range(rest, stop, LANES):
+            for j in range(min(LANES, stop - first)):
+                a = _powers(_value(own, other, first + j), counts, first + j)
+                squares[j] += a[0]
+                cubes[j] += a[1]
+                fourths[j] += a[2]
+        sums = out[span >> 1]
+        for j in range(width):
+            sums[span & 1] += squares[j]
+            sums[3] += cubes[j]
+            sums[4] += fourths[j]
+        sums[2] = sums[0] + sums[1]
 
 
 @kernel
@@ -74,31 +90,20 @@ def sum_by_unit(values: Array, weights: Array | None, units: Array, out: Out) ->
 
 
 @kernel
-def sum_cluster_powers(sums: Array, starts: Array, columns: Array, out: Out) -> None:
-    """`sums` has a row for each model: each cluster's positives' sum, then its negatives'."""
+def sum_cluster_powers(own: Array, other: Array | None, starts: Array, out: Out) -> None:
+    """The arrays have each cluster's positives' sum, then its negatives'."""
     for s in range(len(starts) - 1):
-        for c in range(len(columns)):
-            own, other = sums[columns[c, 0]], sums[max(columns[c, 1], 0)]
-            paired = columns[c, 1] >= 0
-            pos_squares = neg_squares = squares = cubes = fourths = 0.0
-            for unit in range(starts[s], starts[s + 1]):
-                i = U(2 * unit)
-                pos = own[i] - other[i] if paired else own[i]
-                neg = own[i + U(1)] - other[i + U(1)] if paired else own[i + U(1)]
-                square = (pos + neg) * (pos + neg)
-                pos_squares += pos * pos
-                neg_squares += neg * neg
-                squares += square
-                cubes += square * (pos + neg)
-                fourths += square * square
-            found = out[s, c]
-            found[0], found[1], found[2], found[3], found[4] = (
-                pos_squares,
-                neg_squares,
-                squares,
-                cubes,
-                fourths,
-            )
+        pos_squares = neg_squares = squares = cubes = fourths = 0.0
+        for unit in range(starts[s], starts[s + 1]):
+            pos, neg = _value(own, other, 2 * unit), _value(own, other, 2 * unit + 1)
+            square = (pos + neg) * (pos + neg)
+            pos_squares += pos * pos
+            neg_squares += neg * neg
+            squares += square
+            cubes += square * (pos + neg)
+            fourths += square * square
+        out[s, 0], out[s, 1], out[s, 2] = pos_squares, neg_squares, squares
+        out[s, 3], out[s, 4] = cubes, fourths
 
 
 @kernel

@@ -44,16 +44,17 @@ def split_sums(values: Array, starts: Array, out: Out) -> None:
 
 @kernel
 def search_segments(ascending: Array, starts: Array, wanted: Array, right: bool, out: Out) -> None:
-    """As `searchsorted`, for one value in each segment."""
-    for s in range(len(wanted)):
+    """As `searchsorted`, for a value in each segment, and then for the next such row of values."""
+    for i in range(len(wanted)):
+        s = i % (len(starts) - 1)
         low, high = starts[s], starts[s + 1]
         while low < high:
             middle = (low + high) >> 1
-            if ascending[middle] < wanted[s] or (right and ascending[middle] == wanted[s]):
+            if ascending[middle] < wanted[i] or (right and ascending[middle] == wanted[i]):
                 low = middle + 1
             else:
                 high = middle
-        out[s] = low
+        out[i] = low
 
 
 @kernel
@@ -65,3 +66,14 @@ def find_largest(values: Array, starts: Array, out: Out) -> None:
             if values[U(i)] > values[U(best)]:
                 best = i
         out[s] = best
+
+
+@kernel
+def choose_by_key(keys: Array, spans: Array, cuts: Array, values: Array, out: Out) -> None:
+    """See `ScoredRows.step`."""
+    for span in range(len(spans) - 1):
+        cut, own = cuts[span >> 1], values[:, span & 1, span >> 1]
+        before, at, after = own[0], own[1], own[2]
+        for i in range(spans[span], spans[span + 1]):
+            key = keys[U(i)]
+            out[U(i)] = before if key < cut else at if key == cut else after
