@@ -18,6 +18,8 @@ from fastroc.execution.threads import in_order
 
 T = TypeVar("T")
 
+AHEAD = 8  # tasks for each thread, whose answers may wait for an earlier one
+
 
 class Machine:
     """The threads and the memory that all the steps of one call share."""
@@ -90,8 +92,9 @@ class LocalExecutor:
         numbers = range(self.count) if numbers is None else numbers
         fitting = self._machine.budget.for_tasks // max(1, task_bytes)
         threads = max(1, min(self._machine.threads, len(numbers), fitting))
+        ahead = min(fitting, AHEAD * threads)
         with progress_bar(self._machine.options.progress is True, "Scoring") as show:
-            for done, answers in enumerate(in_order(run, numbers, threads), 1):
+            for done, answers in enumerate(in_order(run, numbers, threads, ahead), 1):
                 show(done, len(numbers))
                 yield from answers
 

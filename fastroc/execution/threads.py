@@ -53,8 +53,11 @@ def _keep_freed_memory() -> None:
     np.empty(8 << 20, np.uint8)
 
 
-def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """Like `map`, on threads. At most `threads + 1` items are under way at a time.
+def in_order(
+    work: Callable[[T], R], items: Iterable[T], threads: int, ahead: int = 0
+) -> Iterator[R]:
+    """Like `map`, on threads. At most `threads + 1` items are under way at a time, or `ahead` if
+    that is more: then a slow item does not keep the other threads waiting.
 
     Errors come in the items' order too, so they do not depend on the thread count.
     """
@@ -70,7 +73,7 @@ def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterat
     try:
         while True:
             try:
-                for item in itertools.islice(remaining, threads + 1 - len(pending)):
+                for item in itertools.islice(remaining, max(threads + 1, ahead) - len(pending)):
                     pending.append(pool.submit(work, item))
             except Exception:
                 for earlier in pending:

@@ -17,7 +17,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.kernels.sort.runs import make_keys
+from fastroc.kernels.sort.runs import make_floats, make_keys
 
 LEAST_KEY, MOST_KEY = -(2**63), 2**63 - 1
 FLOAT_TYPES = ("bfloat16", "float16", "float32", "float64")
@@ -134,11 +134,11 @@ class Scale:
 
     def scores(self, keys: Array) -> Array:
         """The scores of these keys, in the type `family`."""
-        ordered = keys ^ np.int64(self.flip)
         if self.floats:
-            if len(ordered) and ordered.min() < 0:
-                ordered = np.abs(ordered) | (ordered & LEAST_KEY)
-            return ordered.view(np.float64)
+            scores = np.empty(len(keys))
+            make_floats(np.ascontiguousarray(keys), self.flip, scores)
+            return scores
+        ordered = keys ^ np.int64(self.flip)
         return (ordered ^ LEAST_KEY).view(np.uint64) if self.type == "uint64" else ordered
 
     def shown(self, keys: Array) -> Array:

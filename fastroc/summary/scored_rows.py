@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -22,24 +21,21 @@ class ScoredRows:
     def __init__(self, keys: Array, spans: Array, total: Array, scale: Scale) -> None:
         self.keys, self.spans, self.total, self.scale = keys, spans, total, scale
 
-    @functools.cached_property
-    def scores(self) -> Array:
-        return self.scale.scores(self.keys).astype(np.float64, copy=False)
-
     def spread(self, values: Array) -> Array:
         """A value for each slice, as one for each of its rows."""
         return values if len(values) == 1 else values.repeat(np.diff(self.spans[::2]))
 
-    def by_class(self, work: Callable[[Array, bool], Array | float]) -> Array:
-        """For each row, what `work` gives for its class's scores and whether that is positive."""
-        out = np.empty(len(self.keys))
+    def from_mean(self, of_rows: Callable[[Array, bool], Array | float], means: Array) -> Array:
+        """Each row's influence on its slice's mean of a function of its score and class."""
+        out = self.scale.scores(self.keys).astype(np.float64, copy=False)
         if len(self.spans) == 3:
             classes: list[slice] | list[Array] = [slice(self.spans[1]), slice(self.spans[1], None)]
         else:
             positive = np.tile([True, False], len(self.spans) // 2).repeat(np.diff(self.spans))
             classes = [positive, ~positive]
         for own, is_positive in zip(classes, (True, False), strict=True):
-            out[own] = work(self.scores[own], is_positive)
+            out[own] = of_rows(out[own], is_positive)
+        kernels.standardise(out, self.spans[::2].copy(), means, 1 / self.total.sum(axis=0))
         return out
 
     def step(self, key: Array, before: Array, at: Array, after: Array) -> Array:

@@ -178,12 +178,15 @@ class Dealer:
         buckets = (
             int(max(0, data.length - estimates[listed].sum()) // sizes.bucket) + 1 if slicing else 0
         )
+        # The largest whole slices go first, so that the threads end together.
+        whole = np.count_nonzero(estimates[listed] <= 0.9 * sizes.whole) if slicing else 0
+        listed[:whole] = listed[:whole][::-1]
         examples = plain.examples(sample, slices, count)
         firsts, widths, large = [], [], []
         parts, filled, most_rows = buckets, float(sizes.bucket), 1.3 * sizes.bucket
-        for each in listed.tolist():
+        for place, each in enumerate(listed.tolist()):
             rows = estimates[each]
-            if slicing and rows <= 0.9 * sizes.whole:
+            if place < whole:
                 if filled + rows > sizes.bucket:
                     parts, filled = parts + 1, 0
                 filled, most_rows = filled + rows, max(most_rows, rows)

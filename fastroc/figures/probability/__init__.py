@@ -52,10 +52,7 @@ class Mean(RowFigure):
         return Fit(added(*parts), basis=np.ones(total.shape))
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
-        influences = rows.by_class(self.of_rows)
-        influences -= rows.spread(fit.value)
-        influences *= rows.spread(1 / rows.total.sum(axis=0))
-        return influences
+        return rows.from_mean(self.of_rows, fit.value)
 
 
 @kernel

@@ -25,7 +25,7 @@ class LogLoss(OfProbabilities):
         return super().finish(parts, total)._replace(basis=np.ones(total.shape) * total.all(axis=0))
 
     def of_rows(self, scores: Array, positive: bool) -> Array:
-        logs: Array = np.log(scores) if positive else np.log1p(-scores)
+        logs: Array = np.log(scores) if positive else np.log1p(negated := -scores, out=negated)
         return np.negative(logs, out=logs)
 
 

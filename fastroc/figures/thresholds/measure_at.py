@@ -72,11 +72,10 @@ class _Measure(RowFigure):
         """`change` is how much the cells move with the rate that decides the threshold."""
         value = functools.partial(self.value_of, threshold=threshold)
         cells = cut.cells.astype(np.float64)
-        gradient = np.empty_like(cells)
-        for i, unit in enumerate(np.eye(4)[:, :, None]):
-            step = STEP * np.where(cells[i] > 0, cells[i], STEP * cells.sum(axis=0))
-            down = np.minimum(step, cells[i])
-            gradient[i] = (value(cells + unit * step) - value(cells - unit * down)) / (step + down)
+        up = STEP * np.where(cells > 0, cells, STEP * cells.sum(axis=0))
+        down, units = np.minimum(up, cells), np.eye(4)[:, :, None]
+        gradient = value(cells[:, None] + units * up) - value(cells[:, None] - units * down)
+        gradient /= up + down
         gradient = np.where(np.isfinite(gradient), gradient, 0)
         slope = np.zeros(len(cut.key)) if change is None else (gradient * change).sum(axis=0)
         # A count grows with the rows, whose number is taken as fixed.
@@ -190,18 +189,16 @@ class AtRate(_Measure):
         fit = self.fitted(near, threshold, np.where(width > 0, (high.cells - low.cells) / width, 0))
         nothing = np.zeros_like(total)
         ends = np.concatenate([nothing, total[::-1]]), np.concatenate([total, nothing])
-        value, *others = (
-            self.value_of(cells, threshold) for cells in (best.cells, low.cells, high.cells, *ends)
-        )
+        far = (best_cut(parts[i : i + 3], total).cells for i in (15, 18))
+        value = self.value_of(best.cells, threshold)
+        others = self.value_of(np.stack([low.cells, high.cells, *ends, *far], axis=1), threshold)
+        elsewhere, jumps = others[:4], others[4:]
         gap = (sides[:, 1].min(axis=0) - sides[:, 0].max(axis=0)) / total[self.side]
         # A slope cannot describe ties that are wider than the rate's standard error.
-        jumps = [
-            self.value_of(best_cut(parts[i : i + 3], total).cells, threshold) for i in (15, 18)
-        ]
         allowance = np.nan_to_num(np.stack([value - fit.value, fit.value - value]))
         allowance += np.nan_to_num((4 * gap / width - 1) / 3).clip(0, 1) * _reach(jumps - fit.value)
         coarse = np.isfinite(gap) & (gap > width / 2)
-        state = fit.state._replace(elsewhere=np.stack(others))
+        state = fit.state._replace(elsewhere=elsewhere)
         return Fit(value, state, coarse.astype(np.int8), fit.basis, allowance)
 
     def with_allowance(self, fit: Fit, sizes: Array) -> Fit:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
-from fastroc.kernels.runtime.primitives import float_of_bits
+from fastroc.kernels.runtime.primitives import float_of_key
 
 
 @kernel
@@ -31,8 +31,6 @@ def trace_roc(
         tp, fp = tp + pos[i], fp + neg[i]
         fpr[i], tpr[i] = fp, tp
     for i in range(len(keys)):  # apart, so that it vectorises
-        ordered = keys[i] ^ flip
-        magnitude = float_of_bits(abs(ordered))
-        scores[i] = -magnitude if ordered < 0 else magnitude
+        scores[i] = float_of_key(keys[i] ^ flip)
         fpr[i] /= negatives
         tpr[i] /= positives

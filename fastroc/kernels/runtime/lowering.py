@@ -107,3 +107,8 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @overload(primitives.float_of_bits, strict=False)
 def _(bits: Any) -> Any:
     return lambda bits: np.int64(bits).view(np.float64)
+
+
+@overload(primitives.float_of_key, strict=False)
+def _(key: Any) -> Any:
+    return lambda key: np.int64(abs(key) | (key & primitives.SIGN_BIT)).view(np.float64)

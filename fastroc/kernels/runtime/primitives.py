@@ -11,6 +11,8 @@ import numpy as np
 
 from fastroc.core.types import Array
 
+SIGN_BIT = np.int64(-(2**63))
+
 
 def ordered_bits(score: Any) -> Any:
     """A signed integer of the score's width that sorts as the score does; -0.0 gives 0."""
@@ -50,3 +52,8 @@ def prefetch(array: Array, index: Any) -> None:
 def float_of_bits(bits: Any) -> Any:
     """The float64 that has these 64 bits."""
     return np.int64(bits).view(np.float64)
+
+
+def float_of_key(key: Any) -> Any:
+    """The reverse of `sort_key`."""
+    return (abs(key) | (key & SIGN_BIT)).view(np.float64)

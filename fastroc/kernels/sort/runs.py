@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
-from fastroc.kernels.runtime.primitives import sort_key
+from fastroc.kernels.runtime.primitives import float_of_key, sort_key
 from fastroc.kernels.stats.sums import add
 
 U = np.uint64
@@ -20,6 +20,18 @@ def make_keys(scores: Array, flip: int, keys: Out) -> None:
 @make_keys.twin
 def _make_keys(scores: Array, flip: int, keys: Out) -> None:
     keys[: len(scores)] = sort_key(scores) ^ flip
+
+
+@kernel
+def make_floats(keys: Array, flip: int, scores: Out) -> None:
+    """The reverse of `make_keys`."""
+    for i in range(len(keys)):
+        scores[i] = float_of_key(keys[i] ^ flip)
+
+
+@make_floats.twin
+def _make_floats(keys: Array, flip: int, scores: Out) -> None:
+    scores[:] = float_of_key(keys ^ flip)
 
 
 @kernel

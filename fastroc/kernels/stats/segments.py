@@ -77,3 +77,11 @@ def choose_by_key(keys: Array, spans: Array, cuts: Array, values: Array, out: Ou
         for i in range(spans[span], spans[span + 1]):
             key = keys[U(i)]
             out[U(i)] = before if key < cut else at if key == cut else after
+
+
+@kernel
+def standardise(values: Out, starts: Array, centres: Array, factors: Array) -> None:
+    for s in range(len(centres)):
+        centre, factor = centres[s], factors[s]
+        for i in range(starts[s], starts[s + 1]):
+            values[U(i)] = (values[U(i)] - centre) * factor
