@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +72,17 @@ class Segments:
         out = np.empty(len(mass), mass.dtype)
         kernels.totals_after(mass, self.starts, self.below[side], out)
         return out
+
+    def head(self, negatives: float) -> Segments:
+        """Perhaps fewer entries: at least those up to the first whose `fp` passes `negatives`."""
+        if self.count > 1 or self.weighted:
+            return self
+        room = math.ceil(negatives) - self.above.item(1)
+        positives = self.total.item(0) - self.above.item(0) - self.below.item(0)
+        end = min(len(self.keys), 1 if room < 0 else room + positives + 1)
+        position = Position(self.above, self.below, self.total, self.rows, self.number)
+        keys, pos, neg = self.keys[:end], self.pos[:end], self.neg[:end]
+        return Segments(keys, pos, neg, np.array([0, end]), position, self.scale)
 
     def spread(self, values: Array) -> Array:
         """A value for each segment, as one for each of its entries."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ PART_ROWS = 1 << 17  # stays in the cache
 USUAL_PARTS = 32  # of a split slice: more would cut the ranges into too many pieces
 PIECE_ROWS = 1 << 11  # of one range in one part: fewer are not worth a call
 WHOLE_ROWS = 9 << 17  # up to here, one sort is quicker than splitting a slice
+RANGE_PARTS = 3  # times as many may share a block if only one slice's positives need the cache
 RANGE_BYTES = 120  # a row, while its block is made or used
 SAMPLED = 128  # rows for each part
 MOST_SAMPLED = 1 << 18
@@ -38,7 +40,9 @@ class Sizes(NamedTuple):
     whole: int  # the largest slice that is not split
     split: int  # a part of one that is
     range: int  # one model's range of scores in such a slice
+    range_positives: int  # the same, if all were positives
     bucket: int  # a part of small slices
+    shared: int  # a part of slices that are large enough to be placed one by one
     row_bytes: int  # what a task takes
 
     @classmethod
@@ -49,8 +53,12 @@ class Sizes(NamedTuple):
         split = min(fitting, max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
         whole = min(fitting, max(WHOLE_ROWS, split))
         small = max(PART_ROWS, PIECE_ROWS * data.length // split)
-        one_range = max(2, min(small, room // RANGE_BYTES, 1 << 24))
-        return cls(whole, split, one_range, max(1, min(small, split, whole * 2 // 3)), row_bytes)
+        one_range = max(2, min(max(small, RANGE_PARTS * PART_ROWS), room // RANGE_BYTES, 1 << 24))
+        bucket = max(1, min(small, split, whole * 2 // 3))
+        shared = max(1, min(RANGE_PARTS * bucket, whole * 2 // 3))
+        return cls(
+            whole, split, one_range, min(one_range, small // 2 + 1), bucket, shared, row_bytes
+        )
 
 
 class Large(NamedTuple):
@@ -183,23 +191,21 @@ class Dealer:
         listed[:whole] = listed[:whole][::-1]
         examples = plain.examples(sample, slices, count)
         firsts, widths, large = [], [], []
-        parts, filled, most_rows = buckets, float(sizes.bucket), 1.3 * sizes.bucket
+        parts, filled, most_rows = buckets, math.inf, 1.3 * sizes.bucket
         for place, each in enumerate(listed.tolist()):
             rows = estimates[each]
             if place < whole:
-                if filled + rows > sizes.bucket:
+                if filled + rows > sizes.shared:
                     parts, filled = parts + 1, 0
-                filled, most_rows = filled + rows, max(most_rows, rows)
+                filled, most_rows = filled + rows, max(most_rows, filled + rows)
                 firsts.append(parts - 1)
                 widths.append(1)
                 continue
             own = range(parts, parts + int(-(-rows // sizes.split)))
-            some, ranges = (
-                sample.take(order[starts[each] : starts[each + 1]]),
-                -(-rows // sizes.range),
-            )
+            some = sample.take(order[starts[each] : starts[each + 1]])
+            shares = step / np.where(some.positive, sizes.range_positives, sizes.range)
             cuts = [
-                _cuts(scale.keys(scores), int(ranges))
+                _cuts(scale.keys(scores), shares)
                 for scale, scores in zip(shape.layout.scales, some.scores, strict=False)
             ]
             large.append(Large(examples.take(np.array([each])), own, cuts))
@@ -246,10 +252,13 @@ def _sampled(shape: Shape, rate: float, number: int, pieces: Iterator[Piece]) ->
         yield shape.layout.joined(each)
 
 
-def _cuts(sample: Array, ranges: int) -> Cuts:
-    keys, repeats = np.unique(sample, return_counts=True)
-    places = repeats.cumsum().searchsorted(np.arange(1, ranges) * len(sample) // ranges)
-    tied = 2 * len(keys) < len(sample) or 2 * ranges * repeats.max() > len(sample)
+def _cuts(sample: Array, shares: Array) -> Cuts:
+    """Each sampled key stands for this share of a range."""
+    keys, inverse = np.unique(sample, return_inverse=True)
+    own = np.bincount(inverse, shares)
+    ranges = math.ceil(own.sum())
+    places = own.cumsum().searchsorted(np.arange(1, ranges) * own.sum() / ranges)
+    tied = 2 * len(keys) < len(sample) or 2 * ranges * own.max() > own.sum()
     return Cuts(np.unique(keys[places]), bool(tied))
 
 

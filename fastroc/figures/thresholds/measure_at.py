@@ -158,6 +158,8 @@ class AtRate(_Measure):
         low, high = window(self.at, block.rows[self.side])
         asked = np.full(block.count, self.at)
         far = window(self.at, block.rows[self.side], TIE_ERRORS)
+        if self.side:
+            block = block.head(far[1].item(0) * block.total.item(1, 0) + 1)
         near = nearest(block, self.rate, np.stack([asked, low, high, *far]))
         cuts, jumps = [*candidate(block, self.rate, asked), *near[:9]], near[9:]
         # The rates that thresholds reach on each side of the one that is asked for.
