@@ -34,6 +34,26 @@ class Fit(NamedTuple):
     allowance: Array | None = None
 
 
+class Sample(NamedTuple):
+    """What a figure rests on. Arrays have a row for the positives and one for the negatives."""
+
+    units: Array  # independent ones; with clusters or sampling weights, their effective number
+    squares: Array | None = None  # with those, the sum of the units' squared influences
+    weighted: bool = False  # with sampling weights, whose heaviest rows a sample may have missed
+
+    def tosses(self, rates: Array, steps: Array | float, shares: Array | float = 0) -> Array:
+        """How many coin tosses would vary as much as each class's rate does.
+
+        The figure moves by `steps` as that rate goes from 0 to 1, and by `shares` as the class
+        doubles. Clusters and weights can count for much more, or much less, at one threshold than
+        they do over a whole class.
+        """
+        if self.squares is None:
+            return self.units
+        tosses = steps**2 * rates * (1 - rates) / (self.squares - shares**2 / self.units)
+        return np.where(np.isfinite(tosses) & (tosses > 0), tosses, self.units)
+
+
 @dataclass(frozen=True)
 class Figure:
     """One number for each slice. Subclasses are frozen dataclasses, and can be pickled."""
@@ -87,9 +107,14 @@ class Figure:
         """
         raise NotImplementedError
 
-    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
-        """The fit with its `allowance`, given the independent units of each class."""
+    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
+        """The fit with its `allowance`."""
         return fit
+
+    @property
+    def allowance_is_bias(self) -> bool:
+        """If so, most of it is the same for two models, and drops out of their difference."""
+        return False
 
     @property
     def shared(self) -> RowFigure | None:

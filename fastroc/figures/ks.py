@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Fit, Partial, RowFigure, chosen, register, sure_share
+from fastroc.figures.figure import Fit, Partial, RowFigure, Sample, chosen, register, sure_share
 from fastroc.figures.thresholds.cuts import rate_influences
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.summary.scored_rows import ScoredRows
@@ -58,11 +58,17 @@ class Ks(RowFigure):
         gap, key, rates = chosen(parts, np.abs(parts[0]).argmax(axis=0))
         return Fit(np.abs(gap), (np.sign(gap), key, rates))
 
-    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+    @property
+    def allowance_is_bias(self) -> bool:
+        return True
+
+    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
+        sizes = np.minimum(sample.units, sample.tosses(fit.state[2], 1))
         noise = np.sqrt((1 / sizes).sum(axis=0))
         bias = BIAS * noise * np.cbrt(noise / np.maximum(fit.value, noise))
         near_0, rows = fit.value < 1.5 * NOISE_LIMIT * noise, sizes.min(axis=0)
-        down = np.where(near_0, np.maximum(bias, NOISE_LIMIT * noise / 2), bias) + 0.5 / rows
+        down = np.where(near_0, np.maximum(bias, NOISE_LIMIT * noise / 2), bias)
+        down += (1.5 if sample.weighted else 0.5) / rows  # a gap moves by whole rows
         up = -bias * ~near_0 * sure_share(rows)
         return fit._replace(remark=near_0.astype(np.int8), allowance=np.stack([down, up]))
 

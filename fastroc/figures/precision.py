@@ -11,6 +11,7 @@ from fastroc.figures.figure import (
     Figure,
     Fit,
     Partial,
+    Sample,
     added,
     register,
     sure_share,
@@ -53,10 +54,10 @@ class AveragePrecision(Figure):
         pulls = np.stack(parts[2:], axis=1)
         return Fit(value, np.concatenate([pulls[::-1].cumsum(axis=0)[::-1], 0 * pulls[:1]]))
 
-    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
         """Each positive counts toward its own precision, which makes the value too high."""
-        bias = fit.state[0, 0] / sizes[0]
-        return fit._replace(allowance=np.stack([bias, -bias * sure_share(sizes[0])]))
+        bias = fit.state[0, 0] / sample.units[0]
+        return fit._replace(allowance=np.stack([bias, -bias * sure_share(sample.units[0])]))
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """A row changes the precision of every positive at or below its score."""

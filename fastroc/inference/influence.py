@@ -16,7 +16,13 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.inference.delong import NO_VARIANCE
 from fastroc.inference.estimate import Estimate
-from fastroc.inference.intervals import normal_quantile, unseen_share, wilson, wilson_pull
+from fastroc.inference.intervals import (
+    WEIGHTED_SHARE,
+    normal_quantile,
+    unseen_share,
+    wilson,
+    wilson_pull,
+)
 from fastroc.inference.variance import Design, Variance
 
 # For unseen rows, a variance grows by this times (the figure's range / its rows) ** 2.
@@ -27,7 +33,7 @@ FEW_ROWS = 5  # in a class, below which a variance means little
 
 
 def _unseen_squares(design: Design) -> float:
-    return UNSEEN_WEIGHTED_DIFFERENCE if design.weight_kind == "sampling" else UNSEEN_DIFFERENCE
+    return UNSEEN_WEIGHTED_DIFFERENCE if design.sampled else UNSEEN_DIFFERENCE
 
 
 def _freedom(variance: Variance) -> Array:
@@ -93,10 +99,10 @@ class Single(NamedTuple):
 
     def bounds(self, level: float) -> tuple[Array, Array]:
         (least, most), z = self.limits, normal_quantile(level)
-        unseen = unseen_share(self.basis, level)
+        unseen = unseen_share(self.basis, level, self.design.sampled)
         if self._bounded:
             share, variance = self._as_share
-            pull = wilson_pull(share, variance, self.basis, self.design.weight_kind == "sampling")
+            pull = wilson_pull(share, variance, self.basis, self.design.sampled)
             low, high = np.where(
                 self.unseen,
                 (share - unseen * share, share + unseen * (1 - share)),
@@ -120,9 +126,7 @@ class Single(NamedTuple):
     @property
     def _widened(self) -> Array:
         """A long tail shows as few degrees of freedom, and is mostly unseen."""
-        tail = UNSEEN_TAIL * (
-            5 if self.design.weight_kind == "sampling" else 1 + self.design.clustered
-        )
+        tail = UNSEEN_TAIL * (5 if self.design.sampled else 1 + self.design.clustered)
         return np.asarray(self.variance.total * (1 + tail / _freedom(self.variance)))
 
     def std_error(self, level: float) -> Array:
@@ -143,8 +147,10 @@ class Single(NamedTuple):
         least, most = self.limits
         if self._bounded:  # the binomial's own tail: the normal one is too thin far out
             share, variance = self._as_share
-            pull = wilson_pull(share, variance, self.basis, self.design.weight_kind == "sampling")
-            trials = np.where(self.unseen, self.basis, 1 / pull)
+            pull = wilson_pull(share, variance, self.basis, self.design.sampled)
+            trials = np.where(
+                self.unseen, self.basis * WEIGHTED_SHARE**self.design.sampled, 1 / pull
+            )
             share, truth = (np.clip((x - least) / (most - least), 0, 1) for x in (value, limit))
             share, truth = (1 - share, 1 - truth) if below else (share, truth)
             chance = np.where(
@@ -175,11 +181,15 @@ class Paired(NamedTuple):
     allowance: Array = np.zeros(2)
 
     @classmethod
-    def of(cls, one: Single, other: Single, variance: Variance) -> Paired:
+    def of(cls, one: Single, other: Single, variance: Variance, common_bias: bool) -> Paired:
         span = one.limits[1] - one.limits[0]
         usual = np.maximum(np.abs(one.value), np.abs(other.value))
         basis = np.minimum(one.basis, other.basis)
-        allowance = one.allowance + other.allowance[..., ::-1]
+        # Each has a shift, which is subtracted, and some doubt on both sides of that.
+        doubts = one.allowance.sum(axis=-1) / 2, other.allowance.sum(axis=-1) / 2
+        doubt = np.abs(doubts[0] - doubts[1]) if common_bias else np.hypot(*doubts)
+        spared = np.nan_to_num(doubts[0] + doubts[1] - doubt, posinf=0)
+        allowance = one.allowance + other.allowance[..., ::-1] - spared[..., None]
         reach = span if math.isfinite(span) else usual
         return cls(one.value - other.value, variance, basis, reach, one.design, allowance)
 

@@ -17,8 +17,9 @@ METHODS = ("wilson", "logit", "delong")
 # The prior of the "wilson" method: this much squared deviation that the sample has not shown.
 # One row whose placement is off by a half adds twice as much. See benchmarks/simulate_coverage.py.
 UNSEEN_SQUARES = 1 / 8
-# A weighted sample may also have missed its heaviest rows.
-UNSEEN_WEIGHTED_SQUARES = 2
+# A weighted sample may also have missed its heaviest rows. So its prior is larger, its variance
+# grows by WEIGHTED_DOUBT over its rows, and where it shows none, only a share of its rows count.
+UNSEEN_WEIGHTED_SQUARES, WEIGHTED_DOUBT, WEIGHTED_SHARE = 0.8, 12, 2 / 3
 
 Numbers = TypeVar("Numbers", float, Array)
 
@@ -28,9 +29,9 @@ def normal_quantile(level: float) -> float:
     return -NormalDist().inv_cdf((1 - level) / 2)
 
 
-def unseen_share(rows: Numbers, level: float) -> Numbers:
+def unseen_share(rows: Numbers, level: float, sampled: bool = False) -> Numbers:
     """The largest share of a class that a sample of this size may have missed altogether."""
-    share: Any = -np.expm1(math.log((1 - level) / 2) / rows)
+    share: Any = -np.expm1(math.log((1 - level) / 2) / (rows * WEIGHTED_SHARE if sampled else rows))
     return share if isinstance(rows, np.ndarray) else float(share)  # type: ignore[no-any-return]
 
 
@@ -43,7 +44,7 @@ def implied_error(value: float, low: float, high: float, level: float) -> float:
 def auc_estimate(auc: float, spread: Spread, level: float, method: str) -> Estimate:
     """Any method but "wilson" and "logit" is symmetric."""
     if spread.unknown or not 0 < auc < 1:
-        unseen = unseen_share(spread.rows, level)
+        unseen = unseen_share(spread.rows, level, spread.sampled)
         low, high = auc - unseen * auc, auc + unseen * (1 - auc)
         return Estimate(auc, low, high, implied_error(auc, low, high, level), level, "unseen rows")
     error, quantile = math.sqrt(spread.variance), normal_quantile(level)
@@ -66,7 +67,7 @@ def wilson_pull(share: Numbers, variance: Numbers, rows: Numbers, sampled: bool)
     """
     prior = (UNSEEN_WEIGHTED_SQUARES if sampled else UNSEEN_SQUARES) / rows
     pull: Numbers = (variance + prior / rows) / (share * (1 - share) + prior)
-    return pull
+    return pull * (1 + sampled * WEIGHTED_DOUBT / rows)
 
 
 def wilson(share: Numbers, pull: Numbers) -> tuple[Numbers, Numbers]:

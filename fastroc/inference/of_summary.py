@@ -8,7 +8,7 @@ import functools
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit, RowFigure, fit_on
+from fastroc.figures.figure import Figure, Fit, RowFigure, Sample, fit_on
 from fastroc.figures.partial_area import PartialAuc, partial_auc
 from fastroc.figures.precision import AveragePrecision, average_precision
 from fastroc.figures.thresholds.crossing import Height
@@ -19,6 +19,7 @@ from fastroc.inference.estimate import Estimate
 from fastroc.inference.influence import Single, estimate_of
 from fastroc.inference.intervals import unseen_share
 from fastroc.inference.variance import Design, Variance, variances
+from fastroc.kernels.stats.moments import SUMS
 from fastroc.summary.block import Span
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.summary import Summary
@@ -62,7 +63,7 @@ def _figure_and_value(summary: Summary, asked: walks.Figure) -> tuple[Figure, fl
 
 def _powers(figure: Figure, fit: Fit, weight_kind: str | None, span: Span) -> Array:
     """As `kernels.stats.moments`, from a summary's masses in place of rows."""
-    sums, block = np.zeros(5), span.segments
+    sums, block = np.zeros(SUMS), span.segments
     with np.errstate(all="ignore"):
         if isinstance(figure, RowFigure):  # a row of each class at each score
             spans = np.arange(3) * len(block.keys)
@@ -78,14 +79,14 @@ def _powers(figure: Figure, fit: Fit, weight_kind: str | None, span: Span) -> Ar
                 each = np.asarray(span.block[3 + side])[present] / mass
                 mass, influence = mass / each, influence * each
             squares = np.nan_to_num(mass * influence**2)
-            sums[[side, 3, 4]] += squares.sum(), squares @ influence, squares @ influence**2
+            sums[[side, 3]] += squares.sum(), squares @ influence**2
     return sums
 
 
 def _single(summary: Summary, figure: Figure, weight_kind: str | None) -> Single:
     effective = np.array(delong.class_rows(summary, weight_kind), np.float64)[:, None]
     fit, metadata = fit_on(summary, figure), summary.metadata
-    moments = sum(summary.map(functools.partial(_powers, figure, fit, weight_kind)), np.zeros(5))
+    moments = sum(summary.map(functools.partial(_powers, figure, fit, weight_kind)), np.zeros(SUMS))
     rows = (
         np.array([[metadata.positive_rows], [metadata.negative_rows]])
         if weight_kind == "sampling"
@@ -93,8 +94,9 @@ def _single(summary: Summary, figure: Figure, weight_kind: str | None) -> Single
     )
     sizes = np.vstack([rows, rows.sum(axis=0)])
     variance = Variance(*variances(moments[None, None], sizes, False, figure.by_class)[:, 0].T)
+    squares = moments[:2, None] if weight_kind == "sampling" else None
     basis = effective.min(axis=0) if fit.basis is None else (fit.basis * effective).sum(axis=0)
     with np.errstate(all="ignore"):
-        fit = figure.with_allowance(fit, effective)
+        fit = figure.with_allowance(fit, Sample(effective, squares, weight_kind == "sampling"))
     allowance = np.zeros((1, 2)) if fit.allowance is None else fit.allowance.T
     return Single(fit.value, variance, basis, allowance, figure.limits, Design(weight_kind))

@@ -23,9 +23,18 @@ class Design(NamedTuple):
     weight_kind: str | None = None  # None without weights
     clustered: bool = False
 
+    @property
+    def sampled(self) -> bool:
+        """Whether the rows have sampling weights."""
+        return self.weight_kind == "sampling"
+
+    @property
+    def has_equal_units(self) -> bool:
+        return not (self.clustered or self.sampled)
+
     def effective(self, sizes: Array) -> Array:
         """For each class, as many equal rows would give a mean of the same variance (Kish 1965)."""
-        if not (self.clustered or self.weight_kind == "sampling"):
+        if self.has_equal_units:
             return sizes[:2]
         return np.divide(1, sizes[3:], out=np.zeros(sizes[3:].shape), where=sizes[3:] > 0)
 
@@ -35,8 +44,7 @@ class Variance(NamedTuple):
 
     total: Array
     of_positives: Array
-    cubes: Array  # the sums of the influences' powers
-    fourths: Array
+    fourths: Array  # the sum of the influences' fourth powers
 
 
 def variances(
@@ -52,7 +60,7 @@ def variances(
     if clustered:
         total += both * (moments[..., 2] - moments[..., 0] - moments[..., 1])
     return np.stack(
-        [np.maximum(total + more, 0), pos * moments[..., 0], moments[..., 3], moments[..., 4]],
+        [np.maximum(total + more, 0), pos * moments[..., 0], moments[..., 3]],
         axis=-1,
     )
 
@@ -87,7 +95,7 @@ class RowUnits:
         kernels.sum_row_powers(own, other, self.weights if self.counted else None, self.spans, out)
 
     def _powers(self, sums: Sequence[Array], columns: Array) -> Array:
-        found = np.zeros((len(columns), len(self.starts) - 1, 5))
+        found = np.zeros((len(columns), len(self.starts) - 1, kernels.SUMS))
         for (own, other), out in zip(columns.tolist(), found, strict=True):
             self.store_powers(sums[own], None if other < 0 else sums[other], out)
         return found.swapaxes(0, 1)

@@ -173,7 +173,7 @@ class Comparison(Result):
         spread = Spread(
             found.variance.item(0, 0, place, 0),
             found.basis.item(0),
-            design.weight_kind == "sampling",
+            design.sampled,
         )
         return intervals.auc_estimate(found.values.item(0, 0, place), spread, level, method)
 
@@ -207,7 +207,7 @@ class Comparison(Result):
         (found,) = score(dealer_for(self._rows, job), job, ()).hold()
         require_classes(metadata, Mass(*found.masses[0].tolist()))
         assert found.sizes is not None
-        effective = "effective " * (self.clustered or design.weight_kind == "sampling")
+        effective = "effective " * (self.clustered or design.sampled)
         require_two(
             found.sizes[0].tolist(), f"{effective}{'clusters' if self.clustered else 'rows'}"
         )

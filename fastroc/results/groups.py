@@ -91,10 +91,10 @@ def _powers(
     """The sums of the groups' squared shares, and of the powers of their influences."""
     weights, aucs = _scored(found, place)
     if not weights:
-        return np.zeros(4)
+        return np.zeros(3)
     shares = weights[mean][0] * float(Fraction(2) ** weights[mean][1] / total)
     influences = shares * (factors @ aucs - centre)
-    return np.array([shares @ shares, *((influences**power).sum() for power in (2, 3, 4))])
+    return np.array([shares @ shares, *((influences**power).sum() for power in (2, 4))])
 
 
 def _table(
@@ -277,12 +277,12 @@ class GroupAucs(Result):
         if other is not None:
             factors, value = factors - np.eye(len(sums) - 1)[other._at[1]], value - other.mean(by)
         powers = functools.partial(_powers, self._at[0], MEANS.index(by), sums[0], factors, value)
-        shares, squares, cubes, fourths = np.sum(list(self._sliced.map(powers)), axis=0)[:, None]
+        shares, squares, fourths = np.sum(list(self._sliced.map(powers)), axis=0)[:, None]
         if 1 / shares < 2 - 1e-9:
             raise InputError("uncertainty needs at least 2 effective groups with both classes")
         return (
             np.array([value]),
-            Variance(squares * count / (count - 1), squares, cubes, fourths),
+            Variance(squares * count / (count - 1), squares, fourths),
             1 / shares,
         )
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.execution.executor import Piece
-from fastroc.figures.figure import Figure, Fit, RowFigure
+from fastroc.figures.figure import Figure, Fit, RowFigure, Sample
 from fastroc.inference.variance import Design, RowUnits, variances
 from fastroc.inputs.keys.values import Key, KeyType, taken
 from fastroc.inputs.rows import Rows
@@ -173,7 +173,9 @@ def with_variances(
     basis, allowance, spreads = np.empty(shape), np.zeros((*shape, 2)), []
     for figure, own in enumerate(fits):
         for model, plain in enumerate(own):
-            fit = job.figures[figure][model].with_allowance(plain, effective)
+            squares = None if job.design.has_equal_units else moments[figure][:, model, :2].T
+            sample = Sample(effective, squares, job.design.sampled)
+            fit = job.figures[figure][model].with_allowance(plain, sample)
             found.remarks[:, figure, model] = fit.remark
             basis[:, figure, model] = basis_of(fit, effective, sizes, job.clustered)
             if fit.allowance is not None:
@@ -184,7 +186,7 @@ def with_variances(
             outside = _through_all_rows(job, job.shared[figure].variance, dependence)
         spreads.append(variances(moments[figure], sizes, job.clustered, by_class, outside))
     variance = (
-        np.stack(spreads, axis=1) if spreads else np.zeros((shape[0], 0, len(job.columns), 4))
+        np.stack(spreads, axis=1) if spreads else np.zeros((shape[0], 0, len(job.columns), 3))
     )
     return found._replace(
         sizes=np.ascontiguousarray(effective.T), basis=basis, allowance=allowance, variance=variance

@@ -35,6 +35,7 @@ from fastroc.figures.figure import Fit, Partial, fit_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
 from fastroc.inputs.keys.values import taken
 from fastroc.kernels.sort.collapsing import take_streamed
+from fastroc.kernels.stats.moments import SUMS
 from fastroc.summary.block import running
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position
@@ -280,7 +281,7 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
         to_rows = functools.partial(routes.to_rows, positions, fits)
         parts = parts.shuffle(to_rows, placement.count, range_task)
     sums = [
-        [np.zeros((5, 1)), np.zeros((len(job.figures), 1, len(job.columns), 5)), np.zeros(())]
+        [np.zeros((5, 1)), np.zeros((len(job.figures), 1, len(job.columns), SUMS)), np.zeros(())]
         for _ in fits
     ]
     numbers = list(range(placement.whole_parts.stop, placement.count))

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.figures.figure import Better, Fit, Partial, RowFigure, added
+from fastroc.figures.figure import Better, Fit, Partial, RowFigure, Sample, added
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.kernels.stats.sums import add
@@ -146,6 +146,15 @@ class Ratio(RowFigure):
         return Fit(
             np.where(divisor > 0, upper.value / divisor, np.nan), (upper, lower), upper.remark
         )
+
+    @property
+    def allowance_is_bias(self) -> bool:
+        return self.figures[0].allowance_is_bias
+
+    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
+        upper = self.figures[0].with_allowance(fit.state[0], sample).allowance
+        divisor = self.divisor(fit.state[1].value)[0]
+        return fit if upper is None else fit._replace(allowance=upper / divisor)
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         divisor, slope = self.divisor(fit.state[1].value)

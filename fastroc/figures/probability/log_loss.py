@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Fit, Partial, register
+from fastroc.figures.figure import Fit, Partial, Sample, register
 from fastroc.figures.probability import OfProbabilities
 
 
@@ -23,6 +23,17 @@ class LogLoss(OfProbabilities):
     def finish(self, parts: Partial, total: Array) -> Fit:
         """One unseen row of a class that is absent could outweigh all the rest: no interval."""
         return super().finish(parts, total)._replace(basis=np.ones(total.shape) * total.all(axis=0))
+
+    @property
+    def allowance_is_bias(self) -> bool:
+        return True
+
+    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
+        """A heavy row that was missed may have been given a probability of one in all the rows."""
+        if not sample.weighted:
+            return fit
+        rows = np.maximum(sample.units.sum(axis=0), 1)
+        return fit._replace(allowance=np.stack([0 * rows, np.log(rows) / rows / 2]))
 
     def of_rows(self, scores: Array, positive: bool) -> Array:
         logs: Array = np.log(scores) if positive else np.log1p(negated := -scores, out=negated)

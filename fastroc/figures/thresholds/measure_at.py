@@ -14,7 +14,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.options import require_share
 from fastroc.core.types import Array
 from fastroc.figures import measures
-from fastroc.figures.figure import Better, Figure, Fit, Partial, RowFigure, added, register
+from fastroc.figures.figure import Better, Figure, Fit, Partial, RowFigure, Sample, added, register
 from fastroc.figures.thresholds.cuts import (
     Cut,
     best_cut,
@@ -27,7 +27,8 @@ from fastroc.inputs.scale import LEAST_KEY, Scale, plain_threshold
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
-ENOUGH_ROWS = 16  # past a threshold, chosen by simulation
+ENOUGH_ROWS = 14  # past a threshold, chosen by simulation
+WEIGHTED_DOUBT = 2  # over their number: sampling weights leave the slope noisy for longer
 TIE_ERRORS = 3.5  # standard errors of a rate, within which the threshold may jump a whole tie
 UNLIKELY = 0.025
 STEP = 1e-5  # relative, of the differences that give a measure's derivatives
@@ -203,14 +204,24 @@ class AtRate(_Measure):
         state = fit.state._replace(elsewhere=elsewhere)
         return Fit(value, state, coarse.astype(np.int8), fit.basis, allowance)
 
-    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
         """With few rows past the threshold, the slope is a poor guide to how far it may move.
 
         A threshold that may lie beyond the last row of its class leaves that side open.
         """
         assert fit.allowance is not None
-        rows, moves = sizes[self.side], fit.state.elsewhere - fit.value
-        doubt = (1 - min(self.at, 1 - self.at) * rows / ENOUGH_ROWS).clip(0)
+        cut, gradient, slope, elsewhere = fit.state
+        flagged, passed = cut.cells[:2], cut.cells[[3, 2]]
+        on_flagged, on_passed = gradient[:2], gradient[[3, 2]]
+        tosses = sample.tosses(
+            flagged / (flagged + passed),
+            (on_flagged - on_passed) * (flagged + passed) - slope,
+            on_flagged * flagged + on_passed * passed,
+        )
+        rows, moves = np.maximum(tosses, sample.units / 2)[self.side], elsewhere - fit.value
+        past = min(self.at, 1 - self.at) * rows
+        least = sample.weighted * WEIGHTED_DOUBT / np.maximum(past, ENOUGH_ROWS)
+        doubt = np.maximum(1 - past / ENOUGH_ROWS, least)
         allowance = fit.allowance + doubt * _reach(moves[:2])
         beyond = np.array([[1 - self.at], [self.at]]) ** rows > UNLIKELY
         for is_open, move in zip(beyond, moves[2:], strict=True):
@@ -243,7 +254,7 @@ class _DecidingRate(AtRate):
         state = [best, low, high], parts[12][0].sum(axis=0), total, self.threshold(parts, best)
         return Fit(best.cells[self.side] / total[self.side], state)
 
-    def with_allowance(self, fit: Fit, sizes: Array) -> Fit:
+    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
         return fit
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:

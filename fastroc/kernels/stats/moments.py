@@ -1,8 +1,8 @@
 """Sum the powers of influences, for each model and for the differences between models.
 
 Rows come in the order of their slices, the positives first: `spans` holds where each class of each
-slice starts. `other`, if given, is subtracted from `own`. The five sums are of the
-squares of the positives, of the negatives and of both together; then of cubes, and fourth powers.
+slice starts. `other`, if given, is subtracted from `own`. The four sums are of the
+squares of the positives, of the negatives and of both together; then of the fourth powers.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 
+SUMS = 4
 LANES = 64  # separate totals, which the processor adds to all at once
 
 U = np.uint64
@@ -23,9 +24,9 @@ def _value(own: Array, other: Array | None, i: int) -> float:
 
 
 @helper
-def _powers(x: float, counts: Array | None, i: int) -> tuple[float, float, float]:
+def _powers(x: float, counts: Array | None, i: int) -> tuple[float, float]:
     square = x * x if counts is None else counts[U(i)] * x * x
-    return square, square * x, square * x * x
+    return square, square * x * x
 
 
 @kernel
@@ -33,12 +34,12 @@ def sum_row_powers(
     own: Array, other: Array | None, counts: Array | None, spans: Array, out: Out
 ) -> None:
     """`out` has zeros for each slice and sum."""
-    squares, cubes, fourths = np.empty(LANES), np.empty(LANES), np.empty(LANES)
+    squares, fourths = np.empty(LANES), np.empty(LANES)
     for span in range(len(spans) - 1):
         start, stop = spans[span], spans[span + 1]
         width, rest = min(LANES, stop - start), stop - (stop - start) % (2 * LANES)
         for j in range(width):
-            squares[j] = cubes[j] = fourths[j] = 0.0
+            squares[j] = fourths[j] = 0.0
         for first in range(start, rest, 2 * LANES):  # two at a time, which halves the stores
             for j in range(LANES):
                 i, k = first + j, first + j + LANES
@@ -47,19 +48,16 @@ def sum_row_powers(
                     _powers(_value(own, other, k), counts, k),
                 )
                 squares[j] += a[0] + b[0]
-                cubes[j] += a[1] + b[1]
-                fourths[j] += a[2] + b[2]
+                fourths[j] += a[1] + b[1]
         for first in range(rest, stop, LANES):
             for j in range(min(LANES, stop - first)):
                 a = _powers(_value(own, other, first + j), counts, first + j)
                 squares[j] += a[0]
-                cubes[j] += a[1]
-                fourths[j] += a[2]
+                fourths[j] += a[1]
         sums = out[span >> 1]
         for j in range(width):
             sums[span & 1] += squares[j]
-            sums[3] += cubes[j]
-            sums[4] += fourths[j]
+            sums[3] += fourths[j]
         sums[2] = sums[0] + sums[1]
 
 
@@ -93,17 +91,16 @@ def sum_by_unit(values: Array, weights: Array | None, units: Array, out: Out) ->
 def sum_cluster_powers(own: Array, other: Array | None, starts: Array, out: Out) -> None:
     """The arrays have each cluster's positives' sum, then its negatives'."""
     for s in range(len(starts) - 1):
-        pos_squares = neg_squares = squares = cubes = fourths = 0.0
+        pos_squares = neg_squares = squares = fourths = 0.0
         for unit in range(starts[s], starts[s + 1]):
             pos, neg = _value(own, other, 2 * unit), _value(own, other, 2 * unit + 1)
             square = (pos + neg) * (pos + neg)
             pos_squares += pos * pos
             neg_squares += neg * neg
             squares += square
-            cubes += square * (pos + neg)
             fourths += square * square
         out[s, 0], out[s, 1], out[s, 2] = pos_squares, neg_squares, squares
-        out[s, 3], out[s, 4] = cubes, fourths
+        out[s, 3] = fourths
 
 
 @kernel

@@ -157,7 +157,8 @@ class Plan:
         if one is None or other is None or found.variance is None:
             return None
         variance = found.variance[:, place, len(self.models) :][:, pairs]
-        return Paired.of(one, other, Variance(*np.moveaxis(variance, -1, 0)))
+        common_bias = self.figures[place].allowance_is_bias
+        return Paired.of(one, other, Variance(*np.moveaxis(variance, -1, 0)), common_bias)
 
     def explain(
         self,
