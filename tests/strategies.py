@@ -13,7 +13,7 @@ from fastroc.curves import promising
 from fastroc.execution import budget, threads
 from fastroc.inputs import memory
 from fastroc.summary import runs, sketch, store
-from fastroc.summary.build import building, scattered, small, sorted_runs, tallied
+from fastroc.summary.build import building, rare_class, scattered, small, sorted_runs, tallied
 
 TYPES = ["float64", "float32", "float16", "int64", "uint64", "int32", "uint8", "bool"]
 EDGES = [0.0, -0.0, 1.0, 0.5, np.inf, -np.inf, 5e-324, 1 - 2**-53, 1e308, -1e308]
@@ -72,6 +72,10 @@ def _shrunk(share=None, few=0):
         (runs, "SAMPLED_FROM", 8),
         (runs, "SAMPLE_STEP", 3),
         (promising, "STRETCH", 1),
+        (rare_class, "MOST_SHARE", 0.3),
+        (rare_class, "MOST_TIED", 9),
+        (rare_class, "INDEX_SLOTS", 8),
+        (rare_class, "LEAST_SLOTS", 2),
         (tallied, "FEW", few),
         (tallied, "ROWS_PER_SCORE", 1),
     ]

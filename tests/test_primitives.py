@@ -48,6 +48,17 @@ def test_keys_sort_as_their_scores(dtype, data):
 
 
 @kernel
+def floats_again(scores: "Array", out: "Out"):
+    for i in range(len(scores)):
+        out[0, i] = primitives.float_of_key(primitives.sort_key(scores[i]))
+
+
+@given(columns("f8"))
+def test_a_key_gives_its_float_back(scores):
+    assert np.array_equal(both_ways(floats_again, scores, rows=1, dtype=np.float64)[0], scores)
+
+
+@kernel
 def windows_of(keys: "Array", key, out: "Out"):
     for start in range(len(keys) - 15):
         out[0, start] = primitives.count_below(keys, start, key, 8)
@@ -71,12 +82,14 @@ def bits_of(values: "Array", out: "Out"):
         primitives.prefetch(values, i + 10**12)
         out[0, i] = primitives.bit_length(values[i])
         out[1, i] = np.float64(primitives.float_of_bits(values[i])).view(np.int64)
+        out[2, i] = primitives.bit_count(np.uint64(values[i]))
 
 
 @pytest.mark.parametrize("dtype", ["i8", "u8"])
 @given(data=st.data())
 def test_bit_lengths_floats_of_bits_and_a_prefetch_far_past_the_end(dtype, data):
     values = data.draw(columns(dtype))
-    lengths, bits = both_ways(bits_of, values, rows=2)
+    lengths, bits, ones = both_ways(bits_of, values, rows=3)
+    assert ones.tolist() == [f"{value:b}".count("1") for value in values.view("u8").tolist()]
     assert lengths.tolist() == [value.bit_length() for value in values.view("u8").tolist()]
     assert np.array_equal(bits, values.view("i8"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,8 @@ from fastroc.core.types import Array
 from fastroc.kernels.runtime import cache, uncompiled
 
 FEW_ROWS, MANY_ROWS = 1000, 400_000  # enough to take the ways of large inputs, and to spill
-FIGURES = ["auc", "average_precision", "ks", "log_loss", "auc@fpr=0.1", "recall@fpr=0.1"]
+# A partial AUC changes how the rows are ranked.
+FIGURES = [["auc", "average_precision", "ks", "log_loss", "recall@fpr=0.1"], ["auc@fpr=0.1"]]
 
 
 def warm_up() -> Path:
@@ -49,6 +51,7 @@ def warm_up() -> Path:
                 labels = positive.astype(label_type)
                 roc_auc(labels, scores), roc(labels, scores)
                 _in_batches(labels, scores, None)
+            roc_auc(np.arange(rows) % 100 == 0, scores)  # a rare class
             for weights in (None, uniform):
                 _usual_calls(positive, scores, weights)
         for text in ("U", "O"):
@@ -73,11 +76,11 @@ def _usual_calls(labels: Array, scores: Array, weights: Array | None) -> None:
     auc_by_group(labels, scores, keys, sample_weight=weights)
     roc(labels, scores, sample_weight=weights, weight_kind=kind).average_precision_interval()
     models, names = {"a": scores, "b": 1 - scores}, np.array(["x", "y"])[keys % 2]
-    for cluster in (None, np.arange(len(labels)) // 4):
+    for cluster, figures in itertools.product((None, np.arange(len(labels)) // 4), FIGURES):
         evaluate(
             labels,
             models,
-            figures=FIGURES,
+            figures=figures,
             each={"number": keys, "name": names},
             cluster=cluster,
             sample_weight=weights,

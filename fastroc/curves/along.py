@@ -25,6 +25,7 @@ OBJECT_BYTES = 48  # of an integer threshold past 2**53
 COPYING_BYTES = 16 << 20  # for each thread that copies pieces into place
 LEAST_CHECKED = 1 << 15  # points: fewer fit in any memory limit
 THINNING_BYTES = 400  # a point
+_NOTHING = Mass(0, 0)
 
 
 class Question(NamedTuple):
@@ -89,7 +90,7 @@ def whole(summary: Summary, question: Question, max_points: int | None = None) -
         and most <= LEAST_CHECKED
         and _is_plain_roc(question, block, summary.scale, summary.total)
     ):
-        return _traced(block, summary.scale, Mass(0, 0), summary.total, origin=True)
+        return _traced(block, summary.scale, _NOTHING, summary.total, origin=True)
     size = 8 * len(question.names) + (OBJECT_BYTES if summary.scale.large else 8)
     columns: Columns = []
     filled = 0

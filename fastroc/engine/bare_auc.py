@@ -11,7 +11,7 @@ from fastroc.figures.partial_area import partial_auc
 from fastroc.inputs.source import Source
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import Mass, running
-from fastroc.summary.build import building, ranged
+from fastroc.summary.build import building, ranged, rare_class
 from fastroc.summary.build.tallied import has_few_scores
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary, require_classes, require_finite
@@ -26,7 +26,12 @@ def auc_of_source(source: Source, max_fpr: float | None = None) -> float:
         if not (weighted or has_few_scores(sample, source.rows or 0, source.threads)):
             if max_fpr is not None and not whole:
                 return auc_up_to(ranged.summary_up_to(source, sample, max_fpr), max_fpr)
-            pairs, total = ranged.ordered_pairs(source, sample)
+            if (rare := rare_class.rare_class(source, sample)) is None:
+                pairs, total = ranged.ordered_pairs(source, sample)
+            else:
+                pairs, total = rare_class.ordered_pairs(source, rare)
+            if source.options.direction == "lower":
+                pairs = 2 * total.pos * total.neg - pairs
             return auc_of_pairs(pairs, *total)
     return auc_up_to(building.summarise(source, sample=sample)[0], max_fpr)
 

@@ -13,7 +13,9 @@ from fastroc.core.options import checked_max_fpr, require_share
 from fastroc.core.types import Array
 from fastroc.figures.area import Auc, auc
 from fastroc.figures.figure import Figure, Fit, Partial, added, fit_of, register, units_of
-from fastroc.summary.segments import Segments, split_sums
+from fastroc.kernels.runtime.jit import Out, kernel
+from fastroc.kernels.stats.sums import add
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 ROUNDING = 1e-12  # moves an end of the range to the inner side of a vertical step
@@ -65,48 +67,37 @@ class PartialAuc(Figure):
     def _scaled(self, area: Any) -> Any:
         return standardized(area, self.rate, self.low, self.high) if self.standardize else area
 
-    def _steps(self, block: Segments) -> tuple[Array, Array, Array, Array, Array]:
-        """The entries that are steps along the range, and each one's segment, start, width within
-        the range, and mean height there: tp over fp (side 1) or tn over tp (side 0).
+    def _areas(self, block: Segments, heights: Array | None = None) -> Array:
+        """Each segment's area, in two parts and in the `units_of` both classes.
+
+        `heights` gets each step's mean height: tp over fp (side 1) or tn over tp (side 0).
         """
         along, across = (block.neg, block.pos) if self.side else (block.pos, block.neg)
-        ends, total = block.fp if self.side else block.tp, block.total[self.side]
-        first = block.search(ends, self.low * total)
-        lengths = (
-            np.minimum(block.search(ends, self.high * total, right=True) + 1, block.starts[1:])
-            - first
+        ends, levels = (block.fp, block.tp) if self.side else (block.tp, block.tn)
+        above, total = (
+            each[:: -1 if self.side else 1].copy() for each in (block.above, block.total)
         )
-        lengths = np.maximum(lengths, 0)
-        segment = np.arange(block.count).repeat(lengths)
-        at = np.arange(len(segment)) + (first - lengths.cumsum() + lengths).take(segment)
-        steps = np.flatnonzero(along.take(at) > 0)
-        segment, at = segment.take(steps), at.take(steps)
-        leading = at == block.starts.take(segment)
-        starts = np.where(leading, block.above[self.side].take(segment), ends.take(at - 1))
-        low, high = (end * total.take(segment) for end in (self.low, self.high))
-        along, across, ends = along.take(at), across.take(at), ends.take(at)
-        # A whole step keeps its own width: a difference of running totals would lose digits.
-        whole = (starts >= low) & (ends <= high)
-        width = np.where(
-            whole, along, np.maximum(np.minimum(ends, high) - np.maximum(starts, low), 0)
+        limits = np.outer((self.low, self.high), total[0])
+        last = np.minimum(block.search(ends, limits[1], right=True) + 1, block.starts[1:])
+        entries = np.stack([block.starts[:-1], block.search(ends, limits[0]), last])
+        out = np.empty((2, block.count))
+        _sum_steps(
+            along,
+            across,
+            ends,
+            levels,
+            bool(self.side),
+            above,
+            units_of(total),
+            limits,
+            entries,
+            heights,
+            out,
         )
-        middle = np.minimum((np.maximum(low - starts, 0) + width / 2) / along, 1)
-        if self.side:
-            height = (
-                np.where(leading, block.above[0].take(segment), block.tp.take(at - 1))
-                + across * middle
-            )
-        else:
-            height = block.tn.take(at) + across * (1 - middle)
-        return at, segment, starts, width, height
+        return out
 
     def partial(self, block: Segments) -> Partial:
-        _, segment, _, width, height = self._steps(block)
-        along, across = units_of(block.total[:: -1 if self.side else 1]).take(segment, axis=1)
-        areas = split_sums(
-            width * along * (height * across), segment.searchsorted(np.arange(block.count + 1))
-        )
-        return *areas, *(
+        return *self._areas(block), *(
             self._height(block, end, inner) for end, inner in ((self.low, True), (self.high, False))
         )
 
@@ -145,9 +136,10 @@ class PartialAuc(Figure):
         place = np.where(
             step > 0, (before * low + (right**2 - left**2) / 2 + after * high) / step, left
         )
-        at, segment, _, _, height = self._steps(block)
-        heights = np.where(end <= low, first, last)
-        heights[at] = height / block.total[1 - side].take(segment)
+        own_heights = np.full(len(end), np.nan)
+        self._areas(block, own_heights)
+        outside = np.where(end <= low, first, last)
+        heights = np.where(np.isnan(own_heights), outside, own_heights / across)
         heights = np.where(
             step > 0, (before * first + (right - left) * heights + after * last) / step, heights
         )
@@ -155,6 +147,42 @@ class PartialAuc(Figure):
         own = (heights - (low * first + area + (1 - high) * last)) * (scale / along)
         other = ((high - place if side else place - low) - area) * (scale / across)
         return (other, own) if side else (own, other)
+
+
+@kernel
+def _sum_steps(
+    along: Array,
+    across: Array,
+    ends: Array,
+    levels: Array,
+    rising: bool,
+    above: Array,
+    units: Array,
+    limits: Array,
+    entries: Array,
+    heights: Out | None,
+    out: Out,
+) -> None:
+    """`entries` has each segment's start, and the first entry and the end of its range."""
+    for s in range(out.shape[1]):
+        low, high, total, lost = limits[0, s], limits[1, s], 0.0, 0.0
+        for i in range(entries[1, s], entries[2, s]):
+            leading, mass = i == entries[0, s], along[i]
+            if mass > 0:
+                start, end = above[0, s] if leading else ends[i - 1], ends[i]
+                # A whole step keeps its own width: a difference of totals would lose digits.
+                width, middle = np.float64(mass), 0.5
+                if start < low or end > high:
+                    width = max(min(np.float64(end), high) - max(np.float64(start), low), 0.0)
+                    middle = min((max(low - start, 0.0) + width / 2) / mass, 1.0)
+                if rising:
+                    height = (above[1, s] if leading else levels[i - 1]) + across[i] * middle
+                else:
+                    height = levels[i] + across[i] * (1 - middle)
+                total, lost = add(total, lost, width * units[0, s] * (height * units[1, s]))
+                if heights is not None:
+                    heights[i] = height
+        out[0, s], out[1, s] = total, lost
 
 
 def _up_to(max_fpr: float) -> Figure:

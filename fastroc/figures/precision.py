@@ -18,9 +18,9 @@ from fastroc.figures.figure import (
     units_of,
     value_on,
 )
-from fastroc.kernels.runtime.jit import Array, Out, kernel
+from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.stats.sums import add, unit_of
-from fastroc.summary.block import Span
+from fastroc.summary.block import Block, Mass, Span
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 from fastroc.summary.sums import Part, part_sum, whole_sum
@@ -72,6 +72,21 @@ register("average_precision", AveragePrecision)
 
 @kernel
 def _sum_precisions(
+    pos: Array, neg: Array, starts: Array, above: Array, units: Array, out: Out
+) -> None:
+    _add_precisions(pos, neg, starts, above, units, out)
+
+
+@kernel
+def _of_whole(pos: Array, neg: Array, positives: float) -> float:
+    sums, unit = np.empty((4, 1)), unit_of(positives)
+    above = np.zeros((2, 1), pos.dtype)
+    _add_precisions(pos, neg, np.arange(2) * len(pos), above, np.full(1, unit), sums)
+    return float(min(1.0, (sums[0, 0] + sums[1, 0]) / (positives * unit)))
+
+
+@helper
+def _add_precisions(
     pos: Array, neg: Array, starts: Array, above: Array, units: Array, out: Out
 ) -> None:
     """Store the sum in two parts; then how much one more positive above all these entries would
@@ -130,15 +145,17 @@ def _pull(
             fp -= neg[U(i)]
 
 
+def average_precision_of(block: Block, total: Mass) -> float:
+    """What `AveragePrecision` gives when all rows are one block, in one call."""
+    return _of_whole(block.pos, block.neg, float(total.pos))
+
+
 def average_precision(summary: Summary) -> float:
     summary.require_exact("the average precision")
     summary.require_classes()
     if (block := summary.only_block) is None:
         return value_on(summary, AveragePrecision())
-    sums, above = np.empty((4, 1)), np.zeros((2, 1), block.pos.dtype)
-    unit, starts = unit_of(summary.total.pos), np.array((0, len(block.pos)))
-    _sum_precisions(block.pos, block.neg, starts, above, np.array((unit,)), sums)
-    return float(min(1.0, (sums.item(0) + sums.item(1)) / (summary.total.pos * unit)))
+    return average_precision_of(block, summary.total)
 
 
 def interpolated_area(summary: Summary) -> float:

@@ -96,7 +96,7 @@ def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
     """Apply the rules for missing values, labels and weights to a part."""
     count = len(titles.scores)
     absent: list[tuple[Array, str, str]] = []
-    scores, types, weights = [], [], None
+    scores, types, weights, usable = [], [], None, True
     for column, title in zip(part.numbers, titles.scores, strict=False):
         values, categories = ranks_of(column, title) or (numbers_of(column, title), None)
         data, name = widened(values.data, title)
@@ -106,7 +106,9 @@ def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
     if titles.weights:
         values = numbers_of(part.numbers[count], titles.weights)
         weights = np.require(values.data, np.float64, ("C", "A"))
-        _note_absent(values, weights, titles.weights, absent)
+        usable = are_weights(weights)
+        if not usable or values.absent is not None:
+            _note_absent(values, weights, titles.weights, absent)
     many_classes = bool(titles.keys) and isinstance(titles.keys[0], ClassKey)
     label_title = titles.keys[0] if many_classes else titles.label
     key_titles, key_columns = titles.keys[many_classes:], part.categories[bool(label_title) :]
@@ -134,7 +136,7 @@ def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
         gaps = taken(gaps, places)
         weights = None if weights is None else weights[kept]
         labels = labels._replace(data=labels.data[kept]) if label_title else labels
-    if weights is not None and not are_weights(weights):
+    if weights is not None and not (usable or are_weights(weights)):
         bad = int(((weights < 0) | np.isinf(weights)).argmax())
         where = _place(part, kept, bad)
         fault = "negative" if weights[bad] < 0 else "not finite"

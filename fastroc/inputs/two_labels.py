@@ -19,7 +19,8 @@ def two_texts(labels: Array) -> tuple[Array, list[object]] | None:
     if labels.dtype.kind in "SU" and labels.itemsize:
         letters = np.ascontiguousarray(labels).view("u1" if labels.dtype.kind == "S" else "u4")
         other = mark_first_text(letters.reshape(len(labels), -1), marks)
-    elif labels.dtype.kind == "O":  # often two objects, many times over: compare their addresses
+    elif labels.dtype.kind == "O" and len(set(map(id, labels[:16]))) <= 2:
+        # It may be two objects, many times over: compare their addresses.
         other = mark_first_label(np.frombuffer(labels.tobytes(), np.intp), marks)
     if other < 0 and labels.dtype.kind in "OT" and len(labels) >= JOINED_FROM:
         other = _mark_joined(labels, marks)

@@ -21,6 +21,7 @@ from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, r
 from fastroc.metrics.curves import warn_of_no_recall
 from fastroc.metrics.parameters import documented
 from fastroc.metrics.targets import Target, require_label, target_of
+from fastroc.summary.build.small import small_block
 from fastroc.summary.sums import part_sum, whole_sum
 
 _DEFAULTS = Options()
@@ -179,6 +180,9 @@ def average_precision_score(
     0.8333
     """
     arguments.choice("average", average, *AVERAGES)
+    is_plain = sample_weight is None and type(pos_label) is int and pos_label == 1
+    if is_plain and (few := small_block([y_true, y_score], None, _DEFAULTS)) and few.is_finite:
+        return precision.average_precision_of(few.block, few.total)
     require_label(pos_label)
     target = target_of(y_true)
     scores = arguments.scores_of(y_score, len(target.codes))

@@ -13,8 +13,10 @@ from fastroc.summary.origins import Origins
 MOST_ROWS = 2**62
 
 
-@dataclass(frozen=True)
+@dataclass
 class Metadata:
+    """Replace it, and never change it. Freezing it would add a tenth to a small call's time."""
+
     scale: Scale
     labels: Labels
     approximate: bool = False  # built as a sketch, though it may still be exact

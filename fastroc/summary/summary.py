@@ -39,10 +39,16 @@ class OneBlock:
 
     def __init__(self, block: Block, total: Mass | None = None) -> None:
         self.block, self.entries = block, len(block.keys)
-        self.firsts = (block.keys if block.firsts is None else block.firsts)[:1]
-        self.masses = np.array([tuple(total or (block.pos.sum(), block.neg.sum()))])[
-            : len(self.firsts)
-        ]
+        self.total = total or Mass(block.pos.sum().item(), block.neg.sum().item())
+
+    # These are made when asked for, since a small call is over before it needs them.
+    @functools.cached_property
+    def firsts(self) -> Array:
+        return (self.block.keys if self.block.firsts is None else self.block.firsts)[:1]
+
+    @functools.cached_property
+    def masses(self) -> Array:
+        return np.array([self.total])[: len(self.firsts)]
 
     def map(
         self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, BlockPosition]]
@@ -57,7 +63,7 @@ class Summary:
         self.metadata, self.scale, self.store, self.budget = metadata, metadata.scale, store, budget
         self.options = options
         self.level = level  # of a sketch's buckets; 0 is exact
-        self.total = Mass(*(store.masses if len(store.masses) == 1 else self.above)[-1].tolist())
+        self.total = store.total if isinstance(store, OneBlock) else Mass(*self.above[-1].tolist())
         require_finite(self.total)
         self._parts: dict[Any, list[Any]] = {}
 

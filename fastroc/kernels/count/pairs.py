@@ -146,16 +146,30 @@ def _rank_in_cells(probes: Out, grid: Any, starts: Array, dealt: Out, size: int,
                     aside += 1
                     continue
                 while end > at + WINDOW:
-                    total += _rank_in_window(dealt, at, key)
+                    total += rank_in_window(dealt, at, key)
                     at += WINDOW
-            total += _rank_in_window(dealt, at, key)
+            total += rank_in_window(dealt, at, key)
     return total, aside
 
 
 @helper
-def _rank_in_window(dealt: Array, at: Any, key: Any) -> Any:
+def rank_in_window(dealt: Array, at: Any, key: Any) -> Any:
     """Whatever follows the cell in the window is larger, and adds nothing."""
     return WINDOW - count_above(dealt, at, key, WINDOW) + count_below(dealt, at, key, WINDOW)
+
+
+@helper
+def bisect(table: Array, low: Any, high: Any, key: Any, past_ties: bool) -> Any:
+    """As `searchsorted`, between `low` and `high`."""
+    if low == high or table[U(high - 1)] < key or (past_ties and table[U(high - 1)] == key):
+        return high
+    while low < high and (table[U(low)] < key or (past_ties and table[U(low)] == key)):
+        middle = (low + high) >> 1
+        if table[U(middle)] < key or (past_ties and table[U(middle)] == key):
+            low = middle + 1
+        else:
+            low, high = low + 1, middle
+    return low
 
 
 @helper

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.kernels.count.pairs import STRIP, WINDOW, cell_of, grid_of
-from fastroc.kernels.runtime.jit import Array, helper, kernel
+from fastroc.kernels.count.pairs import STRIP, WINDOW, bisect, cell_of, grid_of
+from fastroc.kernels.runtime.jit import Array, kernel
 from fastroc.kernels.runtime.primitives import count_above, count_below
 from fastroc.kernels.stats.sums import add
 
@@ -55,23 +55,10 @@ def weigh_pairs(
                 low = at + count_below(table, at, key, WINDOW)
                 high = at + WINDOW - count_above(table, at, key, WINDOW)
             else:
-                low, high = _bisect(table, at, end, key, False), _bisect(table, at, end, key, True)
+                low, high = bisect(table, at, end, key, False), bisect(table, at, end, key, True)
             twice, weight = before[U(low)] + before[U(high)], masses[i] * unit
             strip_below += weight * twice
             strip_above += weight * (twice_all - twice)
         below, below_lost = add(below, below_lost, strip_below)
         above, above_lost = add(above, above_lost, strip_above)
     return below + below_lost, above + above_lost
-
-
-@helper
-def _bisect(table: Array, low: Any, high: Any, key: Any, past_ties: bool) -> Any:
-    if low == high or table[U(high - 1)] < key or (past_ties and table[U(high - 1)] == key):
-        return high
-    while low < high and (table[U(low)] < key or (past_ties and table[U(low)] == key)):
-        middle = (low + high) >> 1
-        if table[U(middle)] < key or (past_ties and table[U(middle)] == key):
-            low = middle + 1
-        else:
-            low, high = low + 1, middle
-    return low

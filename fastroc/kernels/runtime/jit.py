@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Generic, ParamSpec, TypeAlias, TypeVar
 
-import numpy as np
+from numpy import ndarray
 
 from fastroc.core.types import Array
 from fastroc.kernels.runtime import compiling, uncompiled
@@ -52,7 +52,7 @@ class kernel(Generic[P, R]):
         return function
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        kinds = tuple([a.dtype if type(a) is np.ndarray else type(a) for a in args])
+        kinds = tuple([a.dtype if type(a) is ndarray else type(a) for a in args])
         compiled = self._compiled.get(kinds)
         if compiled is None:
             try:

@@ -89,6 +89,16 @@ def _(value: Any) -> Any:
     return lambda value: 64 - _leading_zeros(np.uint64(value))
 
 
+@intrinsic
+def _ones(typing: Any, value: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+@overload(primitives.bit_count, strict=False)
+def _(value: Any) -> Any:
+    return lambda value: _ones(value)
+
+
 @type_callable(primitives.prefetch)
 def _(context: Any) -> Any:
     return lambda array, index: types.none

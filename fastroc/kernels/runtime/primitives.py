@@ -45,6 +45,11 @@ def bit_length(value: Any) -> int:
     return (int(value) % 2**64).bit_length()
 
 
+def bit_count(value: Any) -> int:
+    """The number of bits that are set in an unsigned 64-bit value."""
+    return int(value).bit_count()
+
+
 def prefetch(array: Array, index: Any) -> None:
     """Hint that `array[index]` is wanted soon. The index may lie past the end."""
 

@@ -42,7 +42,7 @@ def fits(source: Source, sample: Array, sorting: bool) -> bool:
 
 
 def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass]:
-    """Twice the correctly ordered pairs of unweighted rows, and the sizes of the classes."""
+    """Twice the pairs in which the positive has the higher score, and the sizes of the classes."""
     rows = Scattered(source, sample)
     neg, pos, single = rows.sizes[0::2], rows.sizes[1::2], rows.plan.single
     total = Mass(int(pos.sum()), int(neg.sum()))
@@ -54,8 +54,7 @@ def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass]:
     mixed: Any = np.flatnonzero((pos > 0) & (neg > 0) & ~single)
     pairs = 2 * int(pos @ (neg.cumsum() - neg)) + int(pos[single] @ neg[single])
     pairs += sum(in_shares(within, mixed, min(rows.threads, max(2, len(single) // 32))))
-    higher = source.options.direction == "higher"
-    return pairs if higher else 2 * total.pos * total.neg - pairs, total
+    return pairs, total
 
 
 class RangePairs(NamedTuple):
@@ -71,7 +70,9 @@ def weighted_ranges(source: Source, sample: Array) -> tuple[list[RangePairs], Me
     """The ranges of weighted rows, the most positive first."""
     rows = Scattered(source, sample)
     numbers = range(len(rows.plan.single))[:: rows.metadata.scale.flip or 1]
-    return list(in_order(functools.partial(_weigh, rows), numbers, rows.threads)), rows.metadata
+    return list(
+        in_order(functools.partial(_weigh, rows), numbers, rows.threads, len(numbers))
+    ), rows.metadata
 
 
 def _weigh(rows: Scattered, number: int) -> RangePairs:
@@ -116,7 +117,7 @@ def summary_up_to(source: Source, sample: Array, max_fpr: float) -> Summary:
         ends = rows.sizes[buckets].cumsum()
         keys = np.empty(ends[-1], np.int64)
         jobs = zip(buckets.tolist(), np.split(keys, ends[:-1]), strict=True)
-        list(in_order(fill, jobs, rows.threads))
+        list(in_order(fill, jobs, rows.threads, len(buckets)))
         layer += [Run.of(positive, columns) for columns in compressed((keys,))]
         totals.append(int(rows.sizes[int(positive) :: 2].sum()))
         if rest := totals[-1] - len(keys):

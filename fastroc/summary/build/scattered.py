@@ -16,7 +16,7 @@ from fastroc.kernels.sort import ranges as kernels
 from fastroc.summary.build.range_plan import plan_of
 from fastroc.summary.metadata import Metadata
 
-RANGE_ROWS = 40_000
+RANGE_ROWS = 80_000
 MOST_RANGES = 1024  # more would scatter to more places than the cache holds
 LEAST_RANGES = 32
 LEAST_PAGE = 64

@@ -13,6 +13,7 @@ from fastroc.execution.budget import Budget
 from fastroc.inputs.labels import Labels
 from fastroc.inputs.plain import NUMBERS, SCORES, plain_classes, plain_columns
 from fastroc.inputs.scale import Scale
+from fastroc.kernels.runtime.primitives import sort_key
 from fastroc.kernels.sort.small import count_entries, pack_rows, weigh_entries
 from fastroc.summary.block import Block, Mass
 from fastroc.summary.metadata import Metadata
@@ -23,6 +24,7 @@ MOST_ROWS = 1 << 14  # past it, the usual steps are a small part of the time, an
 _TYPE_NAMES = {"d": "float64", "f": "float32"}  # `dtype.name` takes microseconds
 _NO_LIMIT = Budget.of(None)
 _BOOLS = Labels(frozenset([False, True]))
+_NEAR_INFINITY = int(sort_key(np.float64(np.inf))) - 1
 _I8 = np.dtype(np.int64)
 
 
@@ -34,6 +36,12 @@ class SmallBlock(NamedTuple):
     rows: Mass  # that weigh something
     scores: Array
     labels: Labels
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether the scores surely are. The very largest may give False too."""
+        keys = self.block.keys
+        return bool(max(abs(keys.item(0)), abs(keys.item(-1))) < _NEAR_INFINITY)
 
 
 def small_block(columns: list[Any], data: Any, options: Options) -> SmallBlock | None:
