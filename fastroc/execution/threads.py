@@ -98,3 +98,13 @@ def in_shares(work: Callable[[Sequence[T]], R], items: Sequence[T], threads: int
     with ThreadPoolExecutor(threads - 1, thread_name_prefix="fastroc") as pool:
         pending = [pool.submit(work, share) for share in others]
         return [work(first), *(future.result() for future in pending)]
+
+
+def in_background(work: Callable[[], R]) -> Callable[[], R]:
+    """Start the work on a thread. What is returned waits for its result."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1, thread_name_prefix="fastroc")
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future.result

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,16 +14,21 @@ from fastroc.execution.budget import Budget
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.kernels.count.pairs import pairs_among
 from fastroc.summary import runs
-from fastroc.summary.block import Block, BlockPosition
+from fastroc.summary.block import Block
 from fastroc.summary.runs import Columns, Run
 
 T = TypeVar("T")
+A = TypeVar("A")
 
 # Runs that together hold each class's part of a score range about once.
 Layer = tuple[Run, ...]
+Pieces = tuple[list[Columns], list[Columns]]  # of one block: the positives', and the negatives'
 
 BLOCK_ROWS = 1 << 16  # stays in the cache
 READ_ROWS = 4096  # from each layer, where memory allows: smaller reads cost more than the merge
+READ_TOGETHER = (
+    8  # columns of blocks: threads that make many small reads mostly wait for each other
+)
 BLOCK_BYTES = 160  # a row, while its block is merged and analysed
 
 
@@ -45,6 +51,7 @@ class RunStore:
         self.masses = np.zeros((len(self.firsts), 2), np.float64 if weighted else np.int64)
         self._starts: list[Array] = []  # for each run, where its blocks start
         self._reach = np.zeros((len(self.runs), 2), np.int64)  # its first block, and its last
+        self._together = READ_TOGETHER // max([len(run.columns) for run in self.runs], default=1)
         spilled = sum(run.length for run in self.runs if not run.held)
         indexes = in_order(self._index, self.runs, self._threads(spilled))
         for r, (first, starts, masses) in enumerate(indexes):
@@ -76,19 +83,39 @@ class RunStore:
                     masses += runs.summed(run.columns[1][start : start + step], within)
         return int(first), starts, masses
 
-    def block(self, number: int) -> Block:
-        return runs.block_of(*self._pieces(number))
-
-    def _pieces(self, number: int) -> tuple[list[Columns], list[Columns]]:
-        """What the positive runs and the negative runs hold of one block."""
-        pieces: tuple[list[Columns], list[Columns]] = [], []
+    def _pieces(self, numbers: Sequence[int]) -> list[Pieces]:
+        """What the runs hold of each of some consecutive blocks, from one read of each run."""
+        found: list[Pieces] = [([], []) for _ in numbers]
         first, last = self._reach.T
-        reaching = np.flatnonzero((first <= number) & (number <= last))
-        for r, at in zip(reaching.tolist(), (number - first[reaching]).tolist(), strict=True):
-            run, (start, stop) = self.runs[r], self._starts[r][at : at + 2].tolist()
-            if start < stop:
-                pieces[not run.positive].append(tuple([c[start:stop] for c in run.columns]))
-        return pieces
+        reaching = np.flatnonzero((first <= numbers[-1]) & (numbers[0] <= last))
+        for r, own_first in zip(reaching.tolist(), first[reaching].tolist(), strict=True):
+            run, at = self.runs[r], numbers[0] - own_first
+            bounds = self._starts[r][max(at, 0) : at + len(numbers) + 1].tolist()
+            columns = [column[bounds[0] : bounds[-1]] for column in run.columns]
+            spans = itertools.pairwise([bound - bounds[0] for bound in bounds])
+            for pieces, (start, stop) in zip(found[max(-at, 0) :], spans, strict=False):
+                if start < stop:
+                    pieces[not run.positive].append(tuple([c[start:stop] for c in columns]))
+        return found
+
+    def _map_pieces(
+        self, work: Callable[[Pieces, A], T], jobs: Sequence[tuple[int, A]], together: int
+    ) -> Iterator[T]:
+        """Each task takes up to `together` consecutive blocks."""
+        rows = self.entries * len(jobs) // max(1, len(self.firsts))
+        threads = self._threads(rows) if len(jobs) > 1 else 1
+        together = max(1, min(together, len(jobs) // (4 * threads)))
+        tasks: list[list[tuple[int, A]]] = []
+        for job in jobs:
+            if not tasks or len(tasks[-1]) == together or tasks[-1][-1][0] + 1 != job[0]:
+                tasks.append([])
+            tasks[-1].append(job)
+
+        def run(task: list[tuple[int, A]]) -> list[T]:
+            numbers, given = zip(*task, strict=True)
+            return list(map(work, self._pieces(numbers), given))
+
+        return itertools.chain.from_iterable(in_order(run, tasks, threads))
 
     @property
     def is_many_plain_runs(self) -> bool:
@@ -99,22 +126,22 @@ class RunStore:
     def twice_ordered_pairs(self) -> int:
         """For plain runs. Counting a block's pairs takes a quarter of the time of merging it."""
 
-        def within(number: int) -> int:
-            pos, neg = self._pieces(number)
-            keys = np.concatenate([piece[0] for piece in pos + neg])
-            return pairs_among(keys, int(self.masses[number, 0]))
+        def within(pieces: Pieces, positives: int) -> int:
+            keys = np.concatenate([piece[0] for piece in pieces[0] + pieces[1]])
+            return pairs_among(keys, positives)
 
         pos, neg = self.masses.astype(object).T
-        mixed = np.flatnonzero(self.masses.all(axis=1)).tolist()
+        mixed = [(n, pos[n]) for n in np.flatnonzero(self.masses.all(axis=1)).tolist()]
         across = 2 * int(neg @ (pos.cumsum() - pos))
-        return across + sum(in_order(within, mixed, self._threads(self.entries)))
+        return across + sum(self._map_pieces(within, mixed, self._together))
 
     def map(
-        self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, Any]]
+        self, work: Callable[[Block, A], T], jobs: Sequence[tuple[int, A]], small: bool = False
     ) -> Iterator[T]:
-        rows = self.entries * len(jobs) // max(1, len(self.firsts))
-        threads = self._threads(rows) if len(jobs) > 1 else 1
-        return in_order(lambda job: work(self.block(job[0]), job[1]), jobs, threads)
+        def on_block(pieces: Pieces, given: A) -> T:
+            return work(runs.block_of(*pieces), given)
+
+        return self._map_pieces(on_block, jobs, self._together if small else 1)
 
     def blocks(self) -> Iterator[Block]:
         return self.map(lambda block, _: block, [(i, None) for i in range(len(self.firsts))])

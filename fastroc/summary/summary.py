@@ -29,9 +29,15 @@ class Store(Protocol):
     entries: int  # the blocks hold at most this many
 
     def map(
-        self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, BlockPosition]]
+        self,
+        work: Callable[[Block, BlockPosition], T],
+        jobs: Sequence[tuple[int, BlockPosition]],
+        small: bool = False,
     ) -> Iterator[T]:
-        """Call `work`, which can be pickled, on each numbered block, and yield in order."""
+        """Call `work`, which can be pickled, on each numbered block, and yield in order.
+
+        `small` says that many answers may wait in memory.
+        """
 
 
 class OneBlock:
@@ -51,7 +57,10 @@ class OneBlock:
         return np.array([self.total])[: len(self.firsts)]
 
     def map(
-        self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, BlockPosition]]
+        self,
+        work: Callable[[Block, BlockPosition], T],
+        jobs: Sequence[tuple[int, BlockPosition]],
+        small: bool = False,
     ) -> Iterator[T]:
         return (work(self.block, place) for _, place in jobs)
 
@@ -102,12 +111,17 @@ class Summary:
         return {**vars(self), "options": Options(), "_parts": {}}
 
     def map(
-        self, question: Callable[[Span], T], blocks: Iterable[int] | None = None
+        self,
+        question: Callable[[Span], T],
+        blocks: Iterable[int] | None = None,
+        small: bool = False,
     ) -> Iterator[T]:
         """The answers of a picklable function for all blocks, or for those numbered."""
         jobs = [(i, self._place(i)) for i in (range(len(self)) if blocks is None else blocks)]
         with progress_bar(self.options.progress is True, "Scoring") as show:
-            for done, answer in enumerate(self.store.map(functools.partial(_ask, question), jobs)):
+            for done, answer in enumerate(
+                self.store.map(functools.partial(_ask, question), jobs, small)
+            ):
                 show(done + 1, len(jobs))
                 yield answer
 
@@ -122,7 +136,7 @@ class Summary:
     def prepare(self, *questions: Callable[[Span], Any]) -> None:
         """Answer several questions in one pass over the blocks, ready for `parts`."""
         if new := [question for question in questions if question not in self._parts]:
-            answers = list(self.map(functools.partial(_ask_all, new)))
+            answers = list(self.map(functools.partial(_ask_all, new), small=True))
             self._parts.update({q: [each[i] for each in answers] for i, q in enumerate(new)})
 
     def blocks(self) -> Iterator[Block]:

@@ -124,7 +124,9 @@ class Text:
         line, rest = 1, b""
         # The added newline ends a last line that has none.
         for block in itertools.chain(first, self._blocks, [b"\n"]):
-            data, begin = rest + block, 0
+            # Most chunks end at the last newline, and are then copied only once.
+            cut = block.rfind(b"\n") + 1 or len(block)
+            data, begin = b"".join((rest, memoryview(block)[:cut])), 0
             while line <= skip_lines and (after := data.find(b"\n", begin) + 1):
                 line, begin = line + 1, after
             data = data[begin:]
@@ -132,7 +134,7 @@ class Text:
                 line += data.count(b"\n", 0, hole)
                 raise self.file.damaged(f"line {line} holds a run of zero bytes")
             end = rows_end(data)
-            data, rest = data[:end], data[end:]
+            data, rest = data[:end], data[end:] + block[cut:]
             if len(data) > self._longest:
                 self._check_length(data.find(b"\n"), line)
             if len(data) > 1:

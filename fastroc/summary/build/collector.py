@@ -11,6 +11,7 @@ import numpy as np
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
+from fastroc.execution.threads import in_background, thread_count
 from fastroc.inputs.labels import Labels
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
@@ -21,7 +22,7 @@ from fastroc.summary.build.buffer import Buffer
 from fastroc.summary.build.sorted_runs import SortedRuns, rekeyed
 from fastroc.summary.metadata import Metadata, mixed_weights
 from fastroc.summary.sketch import Sketch
-from fastroc.summary.store import RunStore
+from fastroc.summary.store import Layer, RunStore
 from fastroc.summary.summary import OneBlock, Store, Summary
 
 MOST_BUFFERED = 1 << 33
@@ -49,6 +50,7 @@ class Collector:
         self.rows = self.dropped = self.filtered = 0
         self.buffer, self.sorted_runs = Buffer(), SortedRuns(options, budget)
         self.sketch: Sketch | None = None
+        self._sorting: Callable[[], tuple[Layer, ...]] | None = None  # waits for the new layers
 
     def add(self, batch: Rows, column: int = 0) -> None:
         scores, positive, weights = batch.scores[column], batch.positive, batch.weights
@@ -94,7 +96,7 @@ class Collector:
             )
             scores, positive = scores[free:], positive[free:]
             weights = None if weights is None else weights[free:]
-            self.flush()
+            self.flush(wait=not self.most_promised)
             self.expected_rows = capacity
         if weights is not None or not self.most_promised:
             self.buffer.append(scores, positive, weights, self.scale.flip)
@@ -111,16 +113,31 @@ class Collector:
         rows = self.budget.share // (WEIGHTED_ROW_BYTES if weighted else ROW_BYTES)
         return max(1, min(rows, SKETCH_BUFFERED if self.metadata.approximate else MOST_BUFFERED))
 
-    def flush(self) -> None:
-        """Sort the buffered rows. If that fails, they stay buffered."""
-        buffer, layers, sketched = self._filled(), self.sorted_runs.layers, self.sketch
-        if buffer.filled:
-            layer = buffer.sorted(self.options.threads)
-            if self.metadata.approximate:
-                store = RunStore([layer], self.weighted, self.budget, self.options.threads)
-                sketched = sketch.including(sketched, store.blocks(), self.scale)
-            else:
-                layers = self.sorted_runs.with_layer(layer, self.weighted)
+    def flush(self, wait: bool = True) -> None:
+        """Sort the buffered rows. If that fails, they stay buffered.
+
+        Without `wait`, they are sorted and spilled while more rows are read, and a failure ends
+        the collector. The buffer then takes the place of the runs in memory.
+        """
+        buffer, threads = self._filled(), self.options.threads
+        usable, runs, weighted = (
+            thread_count(threads, buffer.filled),
+            self.sorted_runs,
+            self.weighted,
+        )
+        later = not (wait or usable == 1 or self.metadata.approximate)
+        layer = buffer.sorted(threads) if buffer.filled and not later else ()
+        self._finish_sorting()
+        layers, sketched, room = runs.layers, self.sketch, self.budget.share // 8
+        if later:  # on half the threads, since the others go on reading
+            self._sorting = in_background(
+                lambda: runs.with_layer(buffer.sorted(usable // 2), weighted, room)
+            )
+        elif layer and self.metadata.approximate:
+            store = RunStore([layer], weighted, self.budget, threads)
+            sketched = sketch.including(sketched, store.blocks(), self.scale)
+        elif layer:
+            layers = runs.with_layer(layer, weighted)
         metadata = dataclasses.replace(
             self.metadata,
             scale=self.scale,
@@ -138,8 +155,13 @@ class Collector:
             metadata,
         )
 
+    def _finish_sorting(self) -> None:
+        if self._sorting:
+            self.sorted_runs.layers, self._sorting = self._sorting(), None
+
     def _widen(self, scale: Scale) -> None:
         if convert := _conversion(self.scale, scale):
+            self._finish_sorting()
             self.sketch = self.sketch and self.sketch.rekeyed(convert)
             self.sorted_runs.layers = tuple(
                 rekeyed(layer, convert) for layer in self.sorted_runs.layers

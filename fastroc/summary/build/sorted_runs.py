@@ -38,19 +38,23 @@ class SortedRuns:
     def store(self, weighted: bool) -> RunStore:
         return RunStore(self.layers, weighted, self.budget, self.threads)
 
-    def with_layer(self, layer: Layer, weighted: bool) -> tuple[Layer, ...]:
+    def with_layer(
+        self, layer: Layer, weighted: bool, room: int | None = None
+    ) -> tuple[Layer, ...]:
+        """At most `room` bytes stay in memory; by default, a share."""
+        room = self.budget.share if room is None else room
         layers = [*self.layers, layer] if layer else list(self.layers)
         if len(layers) > self.most_layers:
             layers.sort(key=lambda each: sum(run.length for run in each))
             half = len(layers) // 2 + 1
             layers[:half] = [self._merged(layers[:half], weighted)]
-        if sum(map(_held, layers)) <= self.budget.share:
+        if sum(map(_held, layers)) <= room:
             return tuple(layers)
         tied = [each for each in layers if _is_tied(each, weighted)]
         if len(tied) > 1:  # they probably hold the same scores
             layers = [each for each in layers if not _is_tied(each, weighted)]
             layers.append(self._merged(tied, weighted))
-        while sum(map(_held, layers)) > self.budget.share:
+        while sum(map(_held, layers)) > room:
             largest = max(range(len(layers)), key=lambda i: _held(layers[i]))
             layers[largest] = self._spilled_layer(layers[largest])
         return tuple(layers)

@@ -116,7 +116,10 @@ class DistributedStore:
             raise changed_rows()
 
     def map(
-        self, work: Callable[[Block, BlockPosition], T], jobs: Sequence[tuple[int, BlockPosition]]
+        self,
+        work: Callable[[Block, BlockPosition], T],
+        jobs: Sequence[tuple[int, BlockPosition]],
+        small: bool = False,
     ) -> Iterator[T]:
         answer = functools.partial(self._merging.answers, work)
         asked: dict[int, list[tuple[int, Entry, BlockPosition]]] = {}
