@@ -171,9 +171,9 @@ def _sum_steps(
             if mass > 0:
                 start, end = above[0, s] if leading else ends[i - 1], ends[i]
                 # A whole step keeps its own width: a difference of totals would lose digits.
-                width, middle = np.float64(mass), 0.5
+                width, middle = float(mass), 0.5
                 if start < low or end > high:
-                    width = max(min(np.float64(end), high) - max(np.float64(start), low), 0.0)
+                    width = max(min(float(end), high) - max(float(start), low), 0.0)
                     middle = min((max(low - start, 0.0) + width / 2) / mass, 1.0)
                 if rising:
                     height = (above[1, s] if leading else levels[i - 1]) + across[i] * middle

@@ -28,9 +28,8 @@ class ScoredRows:
     def from_mean(self, of_rows: Callable[[Array, bool], Array | float], means: Array) -> Array:
         """Each row's influence on its slice's mean of a function of its score and class."""
         out = self.scale.scores(self.keys).astype(np.float64, copy=False)
-        if len(self.spans) == 3:
-            classes: list[slice] | list[Array] = [slice(self.spans[1]), slice(self.spans[1], None)]
-        else:
+        classes: list[slice | Array] = [slice(self.spans[1]), slice(self.spans[1], None)]
+        if len(self.spans) > 3:
             positive = np.tile([True, False], len(self.spans) // 2).repeat(np.diff(self.spans))
             classes = [positive, ~positive]
         for own, is_positive in zip(classes, (True, False), strict=True):

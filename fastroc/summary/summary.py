@@ -24,9 +24,15 @@ T = TypeVar("T")
 class Store(Protocol):
     """Where the blocks are: in memory, on disk or on a cluster. No block is empty."""
 
-    firsts: Array  # each block's first key
-    masses: Array  # a row per block: its positive and its negative mass
     entries: int  # the blocks hold at most this many
+
+    @property
+    def firsts(self) -> Array:
+        """Each block's first key."""
+
+    @property
+    def masses(self) -> Array:
+        """A row per block: its positive and its negative mass."""
 
     def map(
         self,

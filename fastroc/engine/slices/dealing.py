@@ -161,9 +161,10 @@ class Dealer:
         data = self.data
         rate = min(1.0, SAMPLED / self.sizes.bucket, MOST_SAMPLED / data.length)
         task = functools.partial(_sampled, data.shape, rate)
-        return data.shape.layout.joined(
-            list(data.parts.map(task, None, data.shape.budget.share // 2))
-        )
+        # Rows in memory take a moment, which threads would spend waiting for each other.
+        held = data.length * data.row_bytes <= data.shape.budget.share
+        task_bytes = data.shape.budget.for_tasks if held else data.shape.budget.share // 2
+        return data.shape.layout.joined(list(data.parts.map(task, None, task_bytes)))
 
     def placement(self, slicing: tuple[int, ...]) -> Placement:
         data, sizes = self.data, self.sizes
@@ -248,8 +249,7 @@ def _sampled(shape: Shape, rate: float, number: int, pieces: Iterator[Piece]) ->
         )
         for rows in shape.rows_in(pieces)
     ]
-    if each:
-        yield shape.layout.joined(each)
+    yield from [shape.layout.joined(each)] if len(each) > 1 else each
 
 
 def _cuts(sample: Array, shares: Array) -> Cuts:

@@ -28,9 +28,9 @@ def by_slice_and_class(
     """
     idle = rows.idle()
     if count == 1 and idle is None:
-        order, positives = np.empty(rows.length, np.int64), int(np.count_nonzero(rows.positive))
+        order, positives = np.empty(rows.length + 1, np.int32), int(np.count_nonzero(rows.positive))
         collapsing.order_by_class(rows.positive, positives, order)
-        return order, np.array([0, positives, rows.length])
+        return order[:-1], np.array([0, positives, rows.length])
     spans = (~rows.positive).astype(np.int32) if slices is None else 2 * slices + ~rows.positive
     if idle is not None:
         spans[idle] = 2 * count

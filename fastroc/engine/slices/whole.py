@@ -9,6 +9,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
+from fastroc.engine.slices import only_auc
 from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
 from fastroc.engine.slices.ranking import (
@@ -20,13 +21,11 @@ from fastroc.engine.slices.ranking import (
 )
 from fastroc.execution.executor import Piece
 from fastroc.execution.threads import in_order
-from fastroc.figures.area import Auc
 from fastroc.figures.figure import Fit, fit_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
 from fastroc.inputs.keys.numbering import numbered, ordered
 from fastroc.inputs.keys.values import taken
 from fastroc.inputs.rows import Rows
-from fastroc.kernels.count.groups import count_groups, deal_by_group
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position, split_sums
 from fastroc.summary.summary import Summary, require_finite
@@ -39,8 +38,8 @@ def score_part(
         return
     slices, count = placement.slices_of(rows)
     examples = placement.examples(rows, slices, count)
-    if _is_bare_auc(job) and rows.weights is None and rows.gaps is None:
-        yield _bare_aucs(job, placement, rows, slices, examples).as_piece()
+    if only_auc.applies(job, rows) and not (job.design or job.functions) and rows.gaps is None:
+        yield only_auc.values(job, placement.shape.layout, rows, slices, examples).as_piece()
         return
     order, spans = by_slice_and_class(rows, slices, count)
     used = np.diff(spans[::2])
@@ -87,18 +86,23 @@ def _scored(
     nothing = np.zeros_like(total)
     position = Position(nothing, nothing, total, (total if counted else counts).astype(np.float64))
     scales, returned = placement.shape.layout.scales, job.by_rank
+    is_large_auc = only_auc.applies(job, rows) and returned and len(used) == 1
+    is_large_auc = is_large_auc and total[0, 0] >= only_auc.MANY_POSITIVES and total[1, 0] > 0
 
     def score(model: int) -> tuple[list[Fit], list[Array], ScoredRows | None]:
         scale, figures = scales[model], job.figures_of(model)
         own = Unranked(keys_of(scale, rows.scores[model], order), positive, weights, starts)
+        if is_large_auc:
+            fit, influences = only_auc.with_influences(own.keys, total.item(0))
+            return [fit], [influences], None
         partials, entries, cells = ranked(own, figures, bool(returned), position, scale)
         fits = [fit_of(f, [each], total) for f, each in zip(figures, partials, strict=True)]
-        block, influences = entries.block(position, scale), [np.empty(len(order)) for _ in returned]
-        for f, out in zip(returned, influences, strict=True):
+        block, outs = entries.block(position, scale), [np.empty(len(order)) for _ in returned]
+        for f, out in zip(returned, outs, strict=True):
             store_influences(block, cells, figures[f], fits[f], out)
         return (
             fits,
-            influences,
+            outs,
             ScoredRows(own.keys, spans, total, scale) if job.keeps_scores else None,
         )
 
@@ -117,23 +121,6 @@ def _scored(
     moments = job.moments(units, fits, influences, carried)
     with np.errstate(all="ignore"):
         return with_variances(job, found, fits, units.sizes(total), moments)
-
-
-def _is_bare_auc(job: Job) -> bool:
-    return job.design is None and not job.functions and [each[0] for each in job.figures] == [Auc()]
-
-
-def _bare_aucs(
-    job: Job, placement: Placement, rows: Rows, slices: Array, examples: Rows
-) -> Findings:
-    """Counting the pairs takes no sort, and less than half the time."""
-    fits, dealt = [], np.empty(rows.length, np.int64)
-    for scale, scores in zip(placement.shape.layout.scales, rows.scores, strict=True):
-        aucs, masses = np.empty(examples.length), np.zeros(2 * examples.length, np.int64)
-        deal_by_group(slices, rows.positive, scores, scale.flip, masses, dealt)
-        count_groups(masses, dealt, aucs)
-        fits.append(Fit(aucs))
-    return findings_of(job, examples, masses[::2] + masses[1::2], masses.reshape(-1, 2).T, [fits])
 
 
 def _summaries(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -61,9 +62,11 @@ def parted(
     places, starts = np.empty(len(buckets), np.int32), np.zeros(count + 1, np.int64)
     hashing.place_by_bucket(buckets, starts, places)
 
+    order = functools.cache(lambda: ordered(buckets, count)[0])
+
     def moved(column: Key) -> Key:
         if not isinstance(column, np.ndarray):
-            return taken(column, ordered(buckets, count)[0])
+            return taken(column, order())
         out, bits = np.empty(len(column), column.dtype), f"u{column.itemsize}"
         hashing.put(np.ascontiguousarray(column).view(bits), places, out.view(bits))
         return out

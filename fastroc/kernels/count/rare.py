@@ -76,7 +76,7 @@ def sum_doubled_ranks(scores: Array, ascending: Array, firsts: Array, words: Arr
             word = words[found[i] >> U(5)]
             found[i] = word << (U(63) - (found[i] & U(31))) | word >> U(32)
         for i in range(len(strip)):
-            rank = np.int64(found[i] & ALL_SLOTS) + bit_count(found[i] >> U(32))
+            rank = int(np.int64(found[i] & ALL_SLOTS)) + bit_count(found[i] >> U(32))
             total += 0 if found[i] >> U(63) else 2 * rank
         for i in range(len(strip)):
             waiting[count] = i

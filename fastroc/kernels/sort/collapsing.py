@@ -21,13 +21,16 @@ U = np.uint64
 
 @kernel
 def order_by_class(positive: Array, positives: int, order: Out) -> None:
-    """The rows of the positives, then those of the negatives."""
-    before = 0
+    """The rows of the positives, then those of the negatives. `order` has a spare place.
+
+    Each row is stored in both classes' next places, which spares a branch.
+    """
+    front, back = U(0), U(positives)
     for row in range(len(positive)):
-        is_positive = np.int64(positive[row])
-        among_negatives = positives + row - before
-        order[U(among_negatives + ((before - among_negatives) & -is_positive))] = row
-        before += is_positive
+        if front < U(positives):
+            order[front] = row
+        order[back] = row
+        front, back = front + U(positive[row]), back + U(not positive[row])
 
 
 @kernel
@@ -59,7 +62,7 @@ def collapse_around_positives(
         own, distinct, tied = ascending[ascending_starts[s] : ascending_starts[s + 1]], 0, 0
         for i in range(len(own)):
             key = own[i]
-            same = np.int64((key == own[max(i - 1, 0)]) & (i > 0))
+            same = int((key == own[max(i - 1, 0)]) & (i > 0))
             distinct, tied = distinct + 1 - same, (tied & -same) + 1
             at = U(entry + 2 * distinct - 1)
             tree[U(distinct - 1)], keys[at], pos[at], neg[at] = key, key, tied, 0
