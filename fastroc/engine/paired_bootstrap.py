@@ -8,8 +8,8 @@ import numpy as np
 
 from fastroc.core.errors import Option
 from fastroc.core.types import Array
+from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dataset import Dataset
-from fastroc.engine.slices.ranking import by_slice_and_class, keys_of
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.inference.bootstrap.draws import Multipliers, Urn, rows_to_draw
@@ -81,15 +81,17 @@ def resampled(data: Dataset, design: Design, figure: Figure, plan: Plan) -> Arra
     )
     threads = thread_count(shape.options.threads, data.length * plan.resamples // 8)
     rows = shape.layout.joined(list(data.batches()))
-    order, (_, positives, _) = by_slice_and_class(rows)
+    arranged = Arrangement.of(rows)
 
     def by_class(column: Array) -> list[Array]:
-        return np.split(column, [positives])
+        return np.split(column, [arranged.spans[1]])
 
     columns = zip(shape.layout.scales, rows.scores, strict=True)
-    models = [_cells(by_class(keys_of(scale, scores, order)), figure) for scale, scores in columns]
-    masses = by_class(np.ones(len(order)) if rows.weights is None else rows.weights[order])
-    clusters = by_class(numbered(rows.keys)[0][order]) if design.clustered else None
+    models = [_cells(by_class(arranged.keys(scale, scores)), figure) for scale, scores in columns]
+    masses = by_class(
+        np.ones(arranged.length) if rows.weights is None else arranged.take(rows.weights)
+    )
+    clusters = by_class(arranged.take(numbered(rows.keys)[0])) if design.clustered else None
     draw = _way_to_draw(masses, clusters, design.weight_kind)
 
     def score(group: slice) -> Array:

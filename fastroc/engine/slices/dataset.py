@@ -77,7 +77,7 @@ class Shape:
     def joined(self, pieces: Iterable[Piece]) -> Rows | None:
         """A part's rows, in the order in which they were read."""
         each = list(self.rows_in(sorted(pieces, key=lambda piece: piece.tag or ())))
-        return self.layout.joined(each) if each else None
+        return self.layout.joined(each, copy=False) if each else None
 
     def summaries(self, batches: Iterable[Rows], ways: int = 1) -> list[Summary]:
         """One for each model. They share one of `ways` equal parts of the memory."""

@@ -273,7 +273,7 @@ def _pages(
     """A page's tag is its first row, by which a part's pieces are put in order again."""
     first_row, total = first_rows[number], first_rows[-1]
     for some in gathered(shape.rows_in(pieces), min(shape.budget.share // 8, 32 * PART_ROWS)):
-        whole = some[0] if len(some) == 1 else shape.layout.joined(some)
+        whole = some[0] if len(some) == 1 else shape.layout.joined(some, copy=False)
         rows = placement.reduced(whole)
         columns = (whole if all_keys else rows).columns
         if placement.count == 1 or not (placement.slicing or placement.cluster is not None):

@@ -9,8 +9,6 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.figures.figure import Figure, Fit, Partial, RowFigure, partial_of
-from fastroc.inputs.keys.numbering import ordered
-from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort import collapsing
 from fastroc.kernels.sort.merging import interleave_segments
@@ -18,30 +16,6 @@ from fastroc.kernels.sort.sorting import sorted_with_order, sorted_within
 from fastroc.summary.segments import Position, Segments
 
 MOST_POSITIVES = 0.6  # of the rows, past which sorting them all is quicker
-
-
-def by_slice_and_class(
-    rows: Rows, slices: Array | None = None, count: int = 1
-) -> tuple[Array, Array]:
-    """The order that brings each slice's positives together, then its negatives; and where each of
-    those spans starts. Rows that were dropped or weigh nothing are left out.
-    """
-    idle = rows.idle()
-    if count == 1 and idle is None:
-        order, positives = np.empty(rows.length + 1, np.int32), int(np.count_nonzero(rows.positive))
-        collapsing.order_by_class(rows.positive, positives, order)
-        return order[:-1], np.array([0, positives, rows.length])
-    spans = (~rows.positive).astype(np.int32) if slices is None else 2 * slices + ~rows.positive
-    if idle is not None:
-        spans[idle] = 2 * count
-    order, starts = ordered(spans, 2 * count + 1)
-    return order[: starts[-2]], starts[:-1]
-
-
-def keys_of(scale: Scale, scores: Array, rows: Array) -> Array:
-    keys = np.empty(len(rows), np.int64)
-    collapsing.take_keys(scores, rows, scale.flip, keys)
-    return keys
 
 
 class Unranked(NamedTuple):

@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dealing import RANGE_BYTES, Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
 from fastroc.engine.slices.ranges import Run, joined_runs
@@ -25,8 +26,6 @@ from fastroc.engine.slices.ranking import (
     Entries,
     Ranked,
     Unranked,
-    by_slice_and_class,
-    keys_of,
     ranked,
     store_influences,
 )
@@ -80,21 +79,20 @@ class _Routes:
         job, shape = self.job, self.placement.shape
         if number not in self.owners or (rows := shape.joined(pieces)) is None:
             return
-        owner, (order, spans) = self.owners[number][0], by_slice_and_class(rows)
-        weights, classes = (
-            taken(rows.weights, order),
-            np.array([1, 0], np.uint8).repeat(np.diff(spans)),
-        )
+        owner, arranged = self.owners[number][0], Arrangement.of(rows)
+        weights, classes = arranged.take(rows.weights), arranged.positive.view(np.uint8)
         masses, kept = [], []
         for model, scale in enumerate(shape.layout.scales):
-            keys = keys_of(scale, rows.scores[model], order)
+            keys = arranged.keys(scale, rows.scores[model])
             run = Run.of(keys, classes, 2, weights, self.placement.large[owner].cuts[model])
             yield Page(Piece(number, run[:3]), self.ranges[owner][model].start, run.starts)
             masses.append(run.masses())
             kept += [run.places if job.by_rank else None, keys if job.keeps_scores else None]
-        stay = _Stay(spans, rows.length - int(np.count_nonzero(rows.were_dropped())), masses)
-        clusters = taken(rows.keys[-1], order) if job.clustered else None
-        carried = (column.take(order) for column in rows.scores[job.models :])
+        stay = _Stay(
+            arranged.spans, rows.length - int(np.count_nonzero(rows.were_dropped())), masses
+        )
+        clusters = arranged.take(rows.keys[-1]) if job.clustered else None
+        carried = map(arranged.take, rows.scores[job.models :])
         yield Page(Piece(stay, [weights, clusters, *kept, *carried] if job.design else ()), number)
 
     def to_block(

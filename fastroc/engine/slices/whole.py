@@ -10,12 +10,11 @@ import numpy as np
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.engine.slices import only_auc
+from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
 from fastroc.engine.slices.ranking import (
     Unranked,
-    by_slice_and_class,
-    keys_of,
     ranked,
     store_influences,
 )
@@ -24,7 +23,6 @@ from fastroc.execution.threads import in_order
 from fastroc.figures.figure import Fit, fit_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
 from fastroc.inputs.keys.numbering import numbered, ordered
-from fastroc.inputs.keys.values import taken
 from fastroc.inputs.rows import Rows
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position, split_sums
@@ -41,25 +39,16 @@ def score_part(
     if only_auc.applies(job, rows) and not (job.design or job.functions) and rows.gaps is None:
         yield only_auc.values(job, placement.shape.layout, rows, slices, examples).as_piece()
         return
-    order, spans = by_slice_and_class(rows, slices, count)
-    used = np.diff(spans[::2])
-    if len(order) < rows.length:
+    arranged = Arrangement.of(rows, slices, count)
+    used = np.diff(arranged.spans[::2])
+    if arranged.length < rows.length:
         used = np.bincount(slices[~rows.were_dropped()], minlength=count)
     summaries = _summaries(placement, rows, slices, count) if job.functions else iter(())
     step = max(1, placement.shape.budget.share // (8 * job.slice_bytes))
     for first in range(0, count, step):
         some = np.arange(first, min(first + step, count))
-        own = spans[2 * first : 2 * (first + step) + 1]
-        found = _scored(
-            job,
-            placement,
-            rows,
-            order[own[0] : own[-1]],
-            own - own[0],
-            examples.take(some),
-            used[some],
-            threads,
-        )
+        own = arranged.of_slices(first, first + step)
+        found = _scored(job, placement, rows, own, examples.take(some), used[some], threads)
         for values, each in zip(found.values if job.functions else (), summaries, strict=False):
             values[len(job.figures) :] = values_of_functions(job, each)
         yield found.as_piece()
@@ -69,14 +58,13 @@ def _scored(
     job: Job,
     placement: Placement,
     rows: Rows,
-    order: Array,
-    spans: Array,
+    arranged: Arrangement,
     examples: Rows,
     used: Array,
     threads: int,
 ) -> Findings:
-    weights, starts, lengths = taken(rows.weights, order), spans[::2].copy(), np.diff(spans)
-    positive = np.tile([True, False], len(used)).repeat(lengths)
+    spans, weights = arranged.spans, arranged.take(rows.weights)
+    starts, lengths, positive = spans[::2].copy(), np.diff(spans), arranged.positive
     total = counts = np.ascontiguousarray(lengths.reshape(-1, 2).T)
     if weights is not None:
         total = np.ascontiguousarray(np.add(*split_sums(weights, spans)).reshape(-1, 2).T)
@@ -91,13 +79,13 @@ def _scored(
 
     def score(model: int) -> tuple[list[Fit], list[Array], ScoredRows | None]:
         scale, figures = scales[model], job.figures_of(model)
-        own = Unranked(keys_of(scale, rows.scores[model], order), positive, weights, starts)
+        own = Unranked(arranged.keys(scale, rows.scores[model]), positive, weights, starts)
         if is_large_auc:
             fit, influences = only_auc.with_influences(own.keys, total.item(0))
             return [fit], [influences], None
         partials, entries, cells = ranked(own, figures, bool(returned), position, scale)
         fits = [fit_of(f, [each], total) for f, each in zip(figures, partials, strict=True)]
-        block, outs = entries.block(position, scale), [np.empty(len(order)) for _ in returned]
+        block, outs = entries.block(position, scale), [np.empty(arranged.length) for _ in returned]
         for f, out in zip(returned, outs, strict=True):
             store_influences(block, cells, figures[f], fits[f], out)
         return (
@@ -115,9 +103,9 @@ def _scored(
         return found
     units = RowUnits(spans, weights, job.design.weight_kind)
     if job.clustered:
-        units = ClusterUnits(spans, weights, *numbered([taken(rows.keys[-1], order)]))
+        units = ClusterUnits(spans, weights, *numbered([arranged.take(rows.keys[-1])]))
     influences = job.influences(fits, zip(*by_rank, strict=True), scored)
-    carried = [column.take(order) for column in rows.scores[job.models :]]
+    carried = list(map(arranged.take, rows.scores[job.models :]))
     moments = job.moments(units, fits, influences, carried)
     with np.errstate(all="ignore"):
         return with_variances(job, found, fits, units.sizes(total), moments)

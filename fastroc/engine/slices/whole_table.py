@@ -10,10 +10,10 @@ import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
+from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.dealing import Dealer, Placement
 from fastroc.engine.slices.job import Job, Shared
-from fastroc.engine.slices.ranking import by_slice_and_class, keys_of
 from fastroc.engine.slices.scoring import Sliced, dealer_for, score
 from fastroc.execution.executor import Piece
 from fastroc.figures.area import Auc
@@ -89,12 +89,12 @@ def _carrying(dealer: Dealer, columns: SharedFits) -> Dataset:
 
 
 def _influences(shape: Shape, columns: SharedFits, rows: Rows) -> list[Array]:
-    (order, spans), found = by_slice_and_class(rows), np.zeros((len(columns), rows.length))
+    arranged, found = Arrangement.of(rows), np.zeros((len(columns), rows.length))
     for out, (figure, fit, model, total) in zip(found, columns, strict=True):
         scale = shape.layout.scales[model]
-        scored = ScoredRows(keys_of(scale, rows.scores[model], order), spans, total, scale)
+        scored = ScoredRows(arranged.keys(scale, rows.scores[model]), arranged.spans, total, scale)
         with np.errstate(all="ignore"):
-            out[order] = figure.row_influence(scored, fit)
+            out[arranged.order] = figure.row_influence(scored, fit)
     return list(found)
 
 

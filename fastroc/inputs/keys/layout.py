@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from fastroc.core.types import Array
 from fastroc.inputs.keys.values import KeyType
@@ -30,8 +31,11 @@ class Layout(NamedTuple):
         scales = tuple(map(Scale.widened, other.scales, self.scales)) or self.scales or other.scales
         return Layout(tuple(map(KeyType.merged, other.key_types, self.key_types, titles)), scales)
 
-    def joined(self, pieces: Sequence[Rows]) -> Rows:
-        """A copy of the pieces as one. Score columns past those with a scale stay as they are."""
+    def joined(self, pieces: Sequence[Rows], copy: bool = True) -> Rows:
+        """The pieces as one. Score columns past those with a scale stay as they are.
+
+        Without `copy`, scores that lie side by side in one array are left there.
+        """
         weights = [piece.weights for piece in pieces if piece.weights is not None]
         scores = zip(*(piece.scores for piece in pieces), strict=True)
         keys = zip(*(piece.keys for piece in pieces), strict=True)
@@ -42,7 +46,7 @@ class Layout(NamedTuple):
             )
         return Rows(
             np.concatenate([piece.positive for piece in pieces]),
-            [self.joined_scores(number, columns) for number, columns in enumerate(scores)],
+            [self.joined_scores(number, columns, copy) for number, columns in enumerate(scores)],
             [scale.categories or scale.type for scale in self.scales],
             np.concatenate(weights) if weights else None,
             list(map(KeyType.joined, self.key_types, keys)),
@@ -50,12 +54,27 @@ class Layout(NamedTuple):
             gaps=gaps,
         )
 
-    def joined_scores(self, number: int, columns: Sequence[Array]) -> Array:
+    def joined_scores(self, number: int, columns: Sequence[Array], copy: bool = True) -> Array:
         if number >= len(self.scales):
             return np.concatenate(columns)
         scale = self.scales[number]
         dtype = "float32" if scale.floats and scale.dtype.itemsize < 8 else scale.family
+        if not copy and _are_side_by_side(columns, np.dtype(dtype)):
+            return as_strided(columns[0], (sum(map(len, columns)),), writeable=False)
         return np.concatenate(columns, dtype=dtype, casting="unsafe")
+
+
+def _are_side_by_side(columns: Sequence[Array], dtype: np.dtype[np.generic]) -> bool:
+    first = columns[0]
+    if first.base is None or first.strides != (dtype.itemsize,):
+        return False
+    end = first.ctypes.data
+    for each in columns:
+        is_alike = each.base is first.base and (each.dtype, each.strides) == (dtype, first.strides)
+        if not (is_alike and each.ctypes.data == end):
+            return False
+        end += each.nbytes
+    return True
 
 
 def gathered(pieces: Iterable[Rows], size: int) -> Iterator[list[Rows]]:

@@ -20,20 +20,6 @@ U = np.uint64
 
 
 @kernel
-def order_by_class(positive: Array, positives: int, order: Out) -> None:
-    """The rows of the positives, then those of the negatives. `order` has a spare place.
-
-    Each row is stored in both classes' next places, which spares a branch.
-    """
-    front, back = U(0), U(positives)
-    for row in range(len(positive)):
-        if front < U(positives):
-            order[front] = row
-        order[back] = row
-        front, back = front + U(positive[row]), back + U(not positive[row])
-
-
-@kernel
 def take_keys(scores: Array, rows: Array, flip: int, keys: Out) -> None:
     for i in range(len(rows)):
         keys[i] = sort_key(scores[U(rows[i])]) ^ flip

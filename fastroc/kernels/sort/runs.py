@@ -50,7 +50,16 @@ def append_by_class(
     Rows that weigh nothing are left out. Returns the new `front` and `back`. Nothing between
     those is written, so other threads may fill it.
     """
-    for i in range(len(scores)):
+    mixed = 0
+    if weights is None:
+        # While both classes have rows to come, a key may go to both ends, which is quicker.
+        mixed = len(scores) - 1
+        while mixed > 0 and positive[mixed - 1] == positive[len(scores) - 1]:
+            mixed -= 1
+        for i in range(mixed):
+            keys[U(front)] = keys[U(back - 1)] = sort_key(scores[i]) ^ flip
+            front, back = front + int(positive[i]), back - 1 + int(positive[i])
+    for i in range(max(mixed, 0), len(scores)):
         if weights is not None:  # noqa: SIM102 (alone, numba decides it while compiling)
             if not weights[i] > 0:
                 continue
