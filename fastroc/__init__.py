@@ -20,7 +20,6 @@ from fastroc.api.power import power, sample_size
 from fastroc.api.screening import roc_aucs
 from fastroc.api.summaries import Accumulator, load, load_each, merge
 from fastroc.api.warming import warm_up
-from fastroc.api.writing import write_tables
 from fastroc.core.errors import InputError
 from fastroc.core.records import (
     Band,
@@ -42,6 +41,7 @@ from fastroc.results.evaluation.gate import Verdict
 from fastroc.results.overview import Overview
 from fastroc.results.roc import Roc
 from fastroc.views.plots.pictures import plot, plot_folds, report, save_plot
+from fastroc.views.writing import write_tables
 
 if _typing.TYPE_CHECKING:
     from fastroc import boosting, metrics, scoring

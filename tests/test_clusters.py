@@ -21,7 +21,7 @@ from pyarrow import feather
 import fastroc
 from fastroc import InputError, metrics
 from fastroc.engine.slices import dealing
-from fastroc.execution import partitions
+from fastroc.execution import costs
 from fastroc.inputs.source import list_items
 from fastroc.summary.distributed import sample, store, summaries
 
@@ -153,7 +153,7 @@ def test_a_shuffled_summary_gives_the_figures_of_one_machine(engine, tmp_path):
     assert ours.confusion(0.25, strict=True) == local.confusion(0.25, strict=True)
     assert ours.best_threshold() == local.best_threshold()
     assert_same_curve(ours.curve(200), local.curve(200))
-    with mock.patch.object(partitions, "WAVE_BYTES", 1 << 20):
+    with mock.patch.object(costs, "DRIVER_WAVE", 1 << 20):
         ours.save(tmp_path / "all.roc")
     assert_same_curve(fastroc.load(tmp_path / "all.roc").curve(), local.curve())
     with pytest.raises(TypeError, match="lives on its cluster"):

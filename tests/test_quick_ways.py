@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from strategies import datasets, on_path
 
 import fastroc
-from fastroc.api import small
 from fastroc.core.options import Options
 from fastroc.curves import bins, thresholds
 from fastroc.curves.points import Points
-from fastroc.inputs import two_labels
+from fastroc.engine import small_calls
+from fastroc.inputs.labelling import two_labels
 from fastroc.kernels.sort.merging import interleave_rows
 
 pytestmark = pytest.mark.kernels
@@ -88,12 +88,14 @@ def test_a_small_call_gives_what_the_usual_way_does(case):
         lambda: fastroc.roc_auc(labels, scores, **keywords),
         lambda: described(fastroc.roc(labels, scores, **keywords)),
     ]
-    with mock.patch.object(small, "_is_usual", return_value=False):
+    with mock.patch.object(small_calls, "_is_usual", return_value=False):
         expected = list(map(outcome, calls))
     assert list(map(outcome, calls)) == expected
     shared = dict(keywords)
     weights, data = shared.pop("sample_weight", None), shared.pop("data", None)
-    assert (small.summary(labels, scores, weights, data, Options.of(shared)) is not None) == short
+    assert (
+        small_calls.summary(labels, scores, weights, data, Options.of(shared)) is not None
+    ) == short
 
 
 def test_a_small_call_reports_its_progress():

@@ -9,11 +9,12 @@ import dataclasses
 import functools
 from typing import Any, Unpack
 
-from fastroc.api import small, tasks
+from fastroc.api import tasks
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, checked_max_fpr, require_choice, require_flag
 from fastroc.curves import counting
 from fastroc.curves.confusion import Confusion
+from fastroc.engine import small_calls
 from fastroc.engine.bare_auc import auc_of_source
 from fastroc.engine.choice import distributed_job
 from fastroc.inputs.scale import plain_threshold
@@ -71,7 +72,10 @@ def roc_auc(
     """
     options = Options.of(keywords)
     whole_area = max_fpr is None and average is None
-    if whole_area and (auc := small.auc(y_true, y_score, sample_weight, data, options)) is not None:
+    if (
+        whole_area
+        and (auc := small_calls.auc(y_true, y_score, sample_weight, data, options)) is not None
+    ):
         return auc
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
     if max_fpr is not None:
@@ -91,7 +95,7 @@ def roc_auc(
     if (
         average is None
         and max_fpr
-        and (few := small.summary(y_true, y_score, sample_weight, data, options))
+        and (few := small_calls.summary(y_true, y_score, sample_weight, data, options))
     ):
         return Roc(few).auc(max_fpr)
     return auc_of_source(Source(request, options), max_fpr)
@@ -173,7 +177,7 @@ def roc(
     """
     options = Options.of(keywords)
     if approximate is False and (
-        few := small.summary(y_true, y_score, sample_weight, data, options)
+        few := small_calls.summary(y_true, y_score, sample_weight, data, options)
     ):
         return Roc(few)
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)

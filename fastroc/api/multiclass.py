@@ -13,20 +13,19 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_choice
 from fastroc.core.types import Array
 from fastroc.engine import multiclass, multiclass_ranges
-from fastroc.engine.columnwise import WORK_BYTES, Columns
+from fastroc.engine.columnwise import Columns
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import Dataset, KeyedRequest
+from fastroc.execution import costs
 from fastroc.figures.figure import units_of
 from fastroc.inputs.columns import as_numpy
 from fastroc.inputs.keys.values import KeyType
-from fastroc.inputs.labels import plain_label, spelled_label
+from fastroc.inputs.labelling.labels import plain_label, spelled_label
 from fastroc.inputs.rows import ClassKey, Rows
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.selecting.names import list_items
 from fastroc.inputs.source import Request, named_scores
 from fastroc.summary.summary import require_finite
-
-PAIR_BYTES = 48  # for each ordered pair of classes
 
 
 @documented
@@ -87,9 +86,9 @@ def multiclass_auc(
         request, options, tidy=functools.partial(_coded, positions, request.titles.keys[0])
     )
     budget, count = rows.shape.budget, len(listed)
-    pair_bytes = PAIR_BYTES * count**2
+    pair_bytes = costs.CLASS_PAIR * count**2
     in_memory = (
-        rows.summarise is None and rows.length * (rows.row_bytes + WORK_BYTES) <= budget.share
+        rows.summarise is None and rows.length * (rows.row_bytes + costs.COLUMN_ROW) <= budget.share
     )
     if method == "ovo" or not in_memory:
         budget.require(pair_bytes, f"a table of the pairs of {count:,} classes")

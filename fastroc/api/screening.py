@@ -13,7 +13,8 @@ from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, checked_max_fpr
 from fastroc.core.types import Array
 from fastroc.engine.choice import distributed_job
-from fastroc.engine.columnwise import WORK_BYTES, Columns, auc_of, classes_present
+from fastroc.engine.columnwise import Columns, auc_of, classes_present
+from fastroc.execution import costs
 from fastroc.inputs.rows import check
 from fastroc.inputs.source import Request, Source, named_scores
 from fastroc.inputs.values import numbers_of
@@ -76,7 +77,7 @@ def roc_aucs(
 
 
 def _one_by_one(source: Source, scores: Any, max_fpr: float | None) -> Array:
-    if not source.parts or (source.rows or 0) * WORK_BYTES > source.budget.room:
+    if not source.parts or (source.rows or 0) * costs.COLUMN_ROW > source.budget.room:
         raise _NeedsSummaries
     positive, weights = _labels_and_weights(source)
 

@@ -14,7 +14,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import STREAM_MEMORY, Options, SummaryKeywords, require_flag
 from fastroc.execution.budget import Budget
 from fastroc.inputs.files import File, list_files
-from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.labelling.labels import Labels, plain_label
 from fastroc.inputs.memory import are_plain, cut_columns
 from fastroc.inputs.rows import ColumnTitles, check
 from fastroc.results.roc import Roc, summaries_of

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import fastroc
 from fastroc.api.lookups import File
-from fastroc.api.writing import table_format
 from fastroc.cli.flags import OUTPUT, Json, flag
 from fastroc.cli.printing.page import MarkdownPage, Page
 from fastroc.cli.printing.terminal import flush, writing_result
 from fastroc.core.errors import InputError
+from fastroc.views.writing import table_format
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -13,6 +13,7 @@ from fastroc.core.options import require_count
 from fastroc.core.types import Array
 from fastroc.curves.points import Points, points_at
 from fastroc.curves.thinning import thinned_points
+from fastroc.execution import costs
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.figures.measures import Cells, Parameters, measure
 from fastroc.inputs.scale import Scale, plain_threshold
@@ -21,10 +22,7 @@ from fastroc.summary.block import Block, Mass, Span
 from fastroc.summary.summary import Summary
 
 Columns = list[Array]
-OBJECT_BYTES = 48  # of an integer threshold past 2**53
-COPYING_BYTES = 16 << 20  # for each thread that copies pieces into place
 LEAST_CHECKED = 1 << 15  # points: fewer fit in any memory limit
-THINNING_BYTES = 400  # a point
 _NOTHING = Mass(0, 0)
 
 
@@ -81,7 +79,7 @@ def whole(summary: Summary, question: Question, max_points: int | None = None) -
         require_count("max_points", max_points, 2)
         if max_points < most:
             budget.require(
-                max_points * THINNING_BYTES, "the curve", " or lower ", Option("max_points")
+                max_points * costs.THINNED_POINT, "the curve", " or lower ", Option("max_points")
             )
             return of_points(summary, question, thinned_points(summary, max_points))
     block = summary.only_block
@@ -91,7 +89,7 @@ def whole(summary: Summary, question: Question, max_points: int | None = None) -
         and _is_plain_roc(question, block, summary.scale, summary.total)
     ):
         return _traced(block, summary.scale, _NOTHING, summary.total, origin=True)
-    size = 8 * len(question.names) + (OBJECT_BYTES if summary.scale.large else 8)
+    size = 8 * len(question.names) + (costs.LARGE_THRESHOLD if summary.scale.large else 8)
     columns: Columns = []
     filled = 0
 
@@ -115,7 +113,9 @@ def whole(summary: Summary, question: Question, max_points: int | None = None) -
             column[job[0]] = values
 
     # Filling fresh pages takes as long as the measures do.
-    threads = min(thread_count(summary.options.threads, most), 1 + budget.share // COPYING_BYTES)
+    threads = min(
+        thread_count(summary.options.threads, most), 1 + budget.share // costs.COPYING_THREAD
+    )
     list(in_order(copy, placed(), threads))
     for column in columns:
         column.resize(filled, refcheck=False)

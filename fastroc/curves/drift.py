@@ -19,7 +19,7 @@ from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
 from fastroc.figures.figure import value_on
 from fastroc.figures.ks import Ks
-from fastroc.inputs.labels import Labels
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.summary.block import Block, Span
 from fastroc.summary.build.collector import Collector
 from fastroc.summary.metadata import Metadata

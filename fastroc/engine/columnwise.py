@@ -9,9 +9,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from fastroc.core.options import MIB, Options
+from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine.bare_auc import auc_of_source, auc_up_to
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, thread_count
@@ -25,10 +26,7 @@ from fastroc.summary.summary import Summary
 
 T = TypeVar("T")
 
-WORK_BYTES = 64  # a row, while one column is scored
-MOST_WORK = 1024 * MIB  # past this, threads share a column and do not each take one
 TILE_COLUMNS = 8  # a cache line of float64
-TILE_BYTES = 32 * MIB
 DIRECT_ROWS = 1 << 20  # up to here, one thread gains nothing by cutting the scores into ranges
 
 
@@ -56,11 +54,11 @@ class Columns(NamedTuple):
 
     def map(self, work: Callable[[int, Array, Options], T], options: Options) -> list[T]:
         """Call `work` with each column's number, its scores, and the options to score it with."""
-        room, rows = min(Budget.of(options.memory).share, MOST_WORK), max(1, self.rows)
+        room, rows = min(Budget.of(options.memory).share, costs.MOST_FOR_COLUMNS), max(1, self.rows)
         usable = thread_count(options.threads, rows * self.width)
-        threads = max(1, min(usable, self.width, room // (rows * WORK_BYTES)))
+        threads = max(1, min(usable, self.width, room // (rows * costs.COLUMN_ROW)))
         inner = dataclasses.replace(options, threads=usable // threads, progress=False)
-        most = max(1, min(TILE_COLUMNS, min(TILE_BYTES, room // threads) // (8 * rows)))
+        most = max(1, min(TILE_COLUMNS, min(costs.MOST_TILE, room // threads) // (8 * rows)))
         tiles = min(self.width, threads * -(-self.width // (most * threads)))
         bounds = [self.width * t // tiles for t in range(tiles + 1)]
 

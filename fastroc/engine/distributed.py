@@ -13,7 +13,7 @@ from fastroc.execution.distributed import DistributedExecutor, message_of
 from fastroc.execution.executor import Piece
 from fastroc.execution.partitions import Reader, header, total
 from fastroc.inputs.distributed.reading import Reading
-from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.labelling.labels import Labels, plain_label
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Request, Source
 from fastroc.summary.distributed import summaries

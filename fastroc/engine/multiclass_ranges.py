@@ -14,8 +14,9 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.engine.multiclass import class_masses, doubled_wins_of
 from fastroc.engine.slices.dataset import Dataset, Shape
-from fastroc.engine.slices.dealing import RANGE_BYTES, Dealer
+from fastroc.engine.slices.dealing import Dealer
 from fastroc.engine.slices.ranges import Cuts, Run, joined_runs
+from fastroc.execution import costs
 from fastroc.execution.executor import Page, Piece
 from fastroc.figures.figure import units_of
 from fastroc.inputs.keys.numbering import ordered
@@ -44,7 +45,7 @@ def doubled_wins_by_class(data: Dataset, masses: Array) -> Array:
     integers. With them, each class's weights are in its `units_of`.
     """
     count, models = len(masses), len(data.shape.names)
-    dealer = Dealer(data, RANGE_BYTES)
+    dealer = Dealer(data, costs.RANGE_ROW)
     placement = dealer.placement(())
     cuts = (
         placement.large[0].cuts if placement.large else [Cuts(np.zeros(0, np.int64), True)] * models
@@ -66,7 +67,7 @@ def doubled_wins_by_class(data: Dataset, masses: Array) -> Array:
     for model, own, within, mass in ranges.map(
         functools.partial(_count, count, firsts),
         None,
-        max(task_bytes, dealer.sizes.range * RANGE_BYTES),
+        max(task_bytes, dealer.sizes.range * costs.RANGE_ROW),
     ):
         wins[own] += within.astype(kind) + 2 * np.outer(above[model, own], mass.astype(kind))
         above[model] += mass.astype(kind)

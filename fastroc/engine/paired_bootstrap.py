@@ -10,6 +10,7 @@ from fastroc.core.errors import Option
 from fastroc.core.types import Array
 from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dataset import Dataset
+from fastroc.execution import costs
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.inference.bootstrap.draws import Multipliers, Urn, rows_to_draw
@@ -22,8 +23,6 @@ from fastroc.kernels.stats.resampling import add_by_cell
 from fastroc.kernels.stats.sums import unit_of
 
 GROUP_ROWS = 1 << 16  # in all resamples of a group, so that they stay in the cache
-HELD_BYTES = 32  # a row, while it is sorted
-THREAD_BYTES = 40  # a row of a resample
 
 Draw = Callable[[np.random.Generator, int], list[Array]]
 
@@ -69,10 +68,10 @@ def _way_to_draw(
 def resampled(data: Dataset, design: Design, figure: Figure, plan: Plan) -> Array:
     """The figure, with a row for each resample and a column for each model."""
     shape, size = data.shape, max(1, min(GROUP, GROUP_ROWS // data.length))
-    shared = data.length * (2 * data.row_bytes + HELD_BYTES) + 8 * (
+    shared = data.length * (2 * data.row_bytes + costs.HELD_ROW) + 8 * (
         data.length + 2 * plan.resamples
     ) * len(shape.names)
-    each = THREAD_BYTES * size * data.length
+    each = costs.RESAMPLED_ROW * size * data.length
     shape.budget.require(
         shared + each,
         "the paired bootstrap, which holds its rows,",

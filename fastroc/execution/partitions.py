@@ -15,12 +15,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from fastroc.core.errors import InputError
-from fastroc.core.options import MIB
+from fastroc.execution import costs
 
 T = TypeVar("T")
 
 FAN_IN = 8  # of a tree of merges
-WAVE_BYTES = 16 * MIB  # the answers that the driver holds at a time
 
 Messages: TypeAlias = Iterator[bytes]
 Task: TypeAlias = Callable[[int, Any], Messages]  # takes a partition's number and its contents
@@ -135,7 +134,7 @@ def in_waves(
     """The answers of distinct partitions in order, fetched only as they are needed.
 
     Small answers all come in one wave. Large ones overflow their share of it, and the waves
-    narrow until they fit, so that the driver never holds much more than `WAVE_BYTES`.
+    narrow until they fit, so that the driver never holds much more than `costs.DRIVER_WAVE`.
     """
     pending = collections.deque((number, pickle.dumps(argument)) for number, argument in jobs)
     width, done = len(pending), 0
@@ -143,7 +142,7 @@ def in_waves(
         wave = list(itertools.islice(pending, width))
         arguments = {number: (argument, 0, False) for number, argument in wave}
         arguments[wave[0][0]] = wave[0][1], done, True
-        work = functools.partial(_within, answer, WAVE_BYTES // len(wave))
+        work = functools.partial(_within, answer, costs.DRIVER_WAVE // len(wave))
         replies, used = partitions.ask(work, arguments), 0
         for reply in replies:
             if isinstance(reply, InputError):
@@ -157,7 +156,7 @@ def in_waves(
             pending.popleft()
             done = 0
         else:
-            width *= 2 if 4 * used < WAVE_BYTES else 1
+            width *= 2 if 4 * used < costs.DRIVER_WAVE else 1
 
 
 def _within(

@@ -22,13 +22,8 @@ U = np.uint64
 
 @dataclass(frozen=True)
 class Auc(Figure):
-    @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, 1.0
-
-    @property
-    def needs_every_score(self) -> bool:
-        return False
+    limits = 0.0, 1.0
+    needs_every_score = False
 
     def partial(self, block: Segments) -> Partial:
         """Twice the ordered pairs or, with weights, the shares in the right and the wrong order."""

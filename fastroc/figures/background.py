@@ -21,15 +21,10 @@ from fastroc.summary.segments import Segments
 class AgainstBackground(RowFigure):
     """No block holds it: the engine fills it in, as the AUC of the rows that it compares."""
 
-    @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, 1.0
-
     takes_positives: bool  # of the slice; else its negatives
 
-    @property
-    def needs_both_classes(self) -> bool:
-        return False
+    limits = 0.0, 1.0
+    needs_both_classes = False
 
     @property
     def why_undefined(self) -> str:

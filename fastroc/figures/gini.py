@@ -12,9 +12,7 @@ from fastroc.summary.segments import Segments
 
 @dataclass(frozen=True)
 class Gini(Auc):
-    @property
-    def limits(self) -> tuple[float, float]:
-        return -1.0, 1.0
+    limits = -1.0, 1.0
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         right, wrong = self.right_and_wrong(parts, total)

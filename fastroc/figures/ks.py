@@ -22,17 +22,10 @@ NOISE_LIMIT = 1.358
 
 @dataclass(frozen=True)
 class Ks(RowFigure):
-    @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, 1.0
-
-    @property
-    def needs_every_score(self) -> bool:
-        return False
-
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        return ("near 0, so the interval allows for noise alone making the largest gap",)
+    limits = 0.0, 1.0
+    needs_every_score = False
+    remarks = ("near 0, so the interval allows for noise alone making the largest gap",)
+    allowance_is_bias = True
 
     def partial(self, block: Segments) -> Partial:
         pos, neg = block.total
@@ -57,10 +50,6 @@ class Ks(RowFigure):
     def finish(self, parts: Partial, total: Array) -> Fit:
         gap, key, rates = chosen(parts, np.abs(parts[0]).argmax(axis=0))
         return Fit(np.abs(gap), (np.sign(gap), key, rates))
-
-    @property
-    def allowance_is_bias(self) -> bool:
-        return True
 
     def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
         sizes = np.minimum(sample.units, sample.tosses(fit.state[2], 1))

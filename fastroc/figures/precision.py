@@ -34,13 +34,8 @@ U = np.uint64
 class AveragePrecision(Figure):
     """The precision at each threshold, times the recall that is gained there."""
 
-    @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, 1.0
-
-    @property
-    def needs_every_score(self) -> bool:
-        return False
+    limits = 0.0, 1.0
+    needs_every_score = False
 
     def partial(self, block: Segments) -> Partial:
         sums = np.empty((4, block.count))

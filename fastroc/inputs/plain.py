@@ -13,8 +13,8 @@ import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
-from fastroc.inputs.labels import Labels, plain_label
-from fastroc.inputs.two_labels import two_texts
+from fastroc.inputs.labelling.labels import Labels, plain_label
+from fastroc.inputs.labelling.two_labels import two_texts
 from fastroc.kernels.count.checks import mark_first_label
 
 NUMBERS = frozenset(map(np.dtype, ["?", "i1", "u1", "i4", "i8", "f4", "f8"]))

@@ -11,9 +11,9 @@ import numpy as np
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.core.types import Array
-from fastroc.inputs.classes import classes_of, labels_named
 from fastroc.inputs.keys.values import Key, KeyType, key_of, taken
-from fastroc.inputs.labels import Locator
+from fastroc.inputs.labelling.classes import classes_of, labels_named
+from fastroc.inputs.labelling.labels import Locator
 from fastroc.inputs.parts import Part
 from fastroc.inputs.scale import ScoreType
 from fastroc.inputs.values import Values, labels_of, numbers_of, ranks_of

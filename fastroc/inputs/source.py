@@ -13,7 +13,7 @@ from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, in_shares, thread_count
 from fastroc.inputs.frames import are_paths
-from fastroc.inputs.labels import Labels, Locator, plain_label
+from fastroc.inputs.labelling.labels import Labels, Locator, plain_label
 from fastroc.inputs.parts import Part, Reading
 from fastroc.inputs.request import Request, listed
 from fastroc.inputs.rows import ColumnTitles, Rows, check

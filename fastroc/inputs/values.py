@@ -11,11 +11,11 @@ import numpy as np
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inputs.columns import as_nested, holds_items
-from fastroc.inputs.labels import plain_label, spelled_label
+from fastroc.inputs.labelling.labels import plain_label, spelled_label
+from fastroc.inputs.labelling.two_labels import two_texts
 from fastroc.inputs.nested import named_whole
 from fastroc.inputs.parts import TextCells
 from fastroc.inputs.scale import Categories
-from fastroc.inputs.two_labels import two_texts
 
 _NONE = np.array(None)
 

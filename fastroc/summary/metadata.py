@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
-from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.labelling.labels import Labels, plain_label
 from fastroc.inputs.scale import Scale
 from fastroc.summary.origins import Origins
 

@@ -17,7 +17,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.inputs.files import File
-from fastroc.inputs.labels import Labels
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.values import numbers_of
 from fastroc.summary.block import Block

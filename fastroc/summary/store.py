@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.kernels.count.pairs import pairs_among
@@ -29,7 +30,6 @@ READ_ROWS = 4096  # from each layer, where memory allows: smaller reads cost mor
 READ_TOGETHER = (
     8  # columns of blocks: threads that make many small reads mostly wait for each other
 )
-BLOCK_BYTES = 160  # a row, while its block is merged and analysed
 
 
 class RunStore:
@@ -39,7 +39,7 @@ class RunStore:
         self.layers, self.asked_threads = tuple(layers), threads
         self.runs = [run for layer in layers for run in layer]
         self.entries = sum(run.length for run in self.runs)
-        room = 2 * budget.for_blocks // BLOCK_BYTES  # reading is over, and its share is free
+        room = 2 * budget.for_blocks // costs.BLOCK_ROW  # reading is over, and its share is free
         block_rows = max(runs.FENCE, min(max(BLOCK_ROWS, READ_ROWS * len(layers)), room // 3))
         self.most_threads = max(
             1, room // (block_rows + len(layers) * runs.FENCE) - 1, min(2, room // BLOCK_ROWS)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import fastroc
-from fastroc.api.writing import table_format
 from fastroc.cli.flags import (
     FIGURES,
     OUTPUT,
@@ -21,6 +20,7 @@ from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import PICTURES, check_outputs, write_table
 from fastroc.cli.printing.terminal import note
 from fastroc.core.errors import InputError
+from fastroc.views.writing import table_format
 
 if TYPE_CHECKING:
     import pyarrow as pa

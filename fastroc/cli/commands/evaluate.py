@@ -9,7 +9,6 @@ from typing import Annotated, Literal
 
 import fastroc
 from fastroc.api.summaries import save_repeatably
-from fastroc.api.writing import table_format
 from fastroc.cli.flags import (
     COLUMNS,
     FIGURES,
@@ -29,6 +28,7 @@ from fastroc.cli.printing.json_document import print_json
 from fastroc.cli.printing.terminal import note
 from fastroc.cli.slicing import DEFAULT_FIGURES, Slicing
 from fastroc.core.errors import InputError
+from fastroc.views.writing import table_format
 
 EXAMPLE = "fastroc eval scores.parquet --label clicked --score probability --each country"
 

@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastroc.core.options import MIB, Options
+from fastroc.core.options import Options
 from fastroc.engine.choice import distributed_job
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.execution.executor import Executor, Piece
 from fastroc.execution.local import LocalExecutor, Machine
 from fastroc.execution.threads import thread_count
 from fastroc.inputs.keys.layout import Layout, gathered
-from fastroc.inputs.labels import Labels
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.rows import ColumnTitles, Rows
 from fastroc.inputs.source import Request, Source
 from fastroc.summary.block import Mass
@@ -25,7 +26,6 @@ from fastroc.summary.build.collector import Collector
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary, require_classes
 
-PIECE_BYTES = MIB  # smaller batches are joined
 FEW_ROWS = 1000
 
 
@@ -212,7 +212,7 @@ def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> 
             yield from (rows for rows in (batch, batch.left_out) if rows and rows.length)
 
     lengths, nbytes = [], 0
-    for some in gathered(batches(), min(PIECE_BYTES, source.budget.share // 16)):
+    for some in gathered(batches(), min(costs.LEAST_PIECE, source.budget.share // 16)):
         assert layout
         rows = some[0] if len(some) == 1 and not copy else layout.joined(some)
         lengths.append(rows.length)

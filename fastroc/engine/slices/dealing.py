@@ -18,6 +18,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.ranges import Cuts
+from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered, parted
@@ -29,7 +30,6 @@ USUAL_PARTS = 32  # of a split slice: more would cut the ranges into too many pi
 PIECE_ROWS = 1 << 11  # of one range in one part: fewer are not worth a call
 WHOLE_ROWS = 9 << 17  # up to here, one sort is quicker than splitting a slice
 RANGE_PARTS = 3  # times as many may share a block if only one slice's positives need the cache
-RANGE_BYTES = 120  # a row, while its block is made or used
 SAMPLED = 128  # rows for each part
 MOST_SAMPLED = 1 << 18
 
@@ -53,7 +53,9 @@ class Sizes(NamedTuple):
         split = min(fitting, max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
         whole = min(fitting, max(WHOLE_ROWS, split))
         small = max(PART_ROWS, PIECE_ROWS * data.length // split)
-        one_range = max(2, min(max(small, RANGE_PARTS * PART_ROWS), room // RANGE_BYTES, 1 << 24))
+        one_range = max(
+            2, min(max(small, RANGE_PARTS * PART_ROWS), room // costs.RANGE_ROW, 1 << 24)
+        )
         bucket = max(1, min(small, split, whole * 2 // 3))
         shared = max(1, min(RANGE_PARTS * bucket, whole * 2 // 3))
         return cls(

@@ -6,20 +6,18 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from fastroc.core.options import MIB
 from fastroc.engine.slices import whole
 from fastroc.engine.slices.dataset import Dataset
 from fastroc.engine.slices.dealing import Dealer, Placement
 from fastroc.engine.slices.job import Findings, Job
 from fastroc.engine.slices.split import score_large
+from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Piece
 from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.rows import Rows
 from fastroc.summary.summary import Summary
 
 T = TypeVar("T")
-
-JOINED_BYTES = 8 * MIB  # findings up to here become one piece, since each piece costs many calls
 
 
 class Sliced:
@@ -36,7 +34,9 @@ class Sliced:
         self.count, self.nbytes = (sum(tag[i] for tag in tags) for i in (0, 1))
         self._task_bytes = 8 * max(tag[1] for tag in tags)
         self.rows: tuple[Placement, Executor] | None = None  # if they are kept
-        if len(tags) > 1 and self.nbytes <= min(JOINED_BYTES, placement.shape.budget.share // 64):
+        if len(tags) > 1 and self.nbytes <= min(
+            costs.JOINED_FINDINGS, placement.shape.budget.share // 64
+        ):
             self._held = [Findings.joined(self.hold(), self.key_types)]
 
     def map(self, work: Callable[[Findings], T]) -> Iterator[T]:

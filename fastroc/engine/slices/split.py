@@ -19,7 +19,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.engine.slices.arrangement import Arrangement
-from fastroc.engine.slices.dealing import RANGE_BYTES, Placement
+from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
 from fastroc.engine.slices.ranges import Run, joined_runs
 from fastroc.engine.slices.ranking import (
@@ -29,6 +29,7 @@ from fastroc.engine.slices.ranking import (
     ranked,
     store_influences,
 )
+from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.figures.figure import Fit, Partial, fit_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
@@ -240,7 +241,7 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
     `dealt` holds the parts, and is emptied so that they can be freed as soon as they are used.
     """
     routes, sizes = _Routes(job, placement), placement.sizes
-    row_task, range_task = sizes.split * sizes.row_bytes, sizes.range * RANGE_BYTES
+    row_task, range_task = sizes.split * sizes.row_bytes, sizes.range * costs.RANGE_ROW
     parts = dealt.pop().shuffle(routes.to_ranges, routes.ranges[-1][-1].stop, row_task)
     positions: dict[int, Position] = {}
     tags, totals, used = parts.tags(), [], []

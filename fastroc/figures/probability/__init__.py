@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,17 +24,9 @@ LANES = 128  # separate totals, which the processor adds to several at a time
 class Mean(RowFigure):
     """The mean of what each row adds."""
 
-    @property
-    def better(self) -> Better:
-        return "neither"
-
-    @property
-    def needs_both_classes(self) -> bool:
-        return False
-
-    @property
-    def by_class(self) -> bool:
-        return False
+    better: ClassVar[Better] = "neither"
+    needs_both_classes = False
+    by_class = False
 
     def of_rows(self, scores: Array, positive: bool) -> Array | float:
         """What a row of this class adds at each score."""
@@ -84,13 +77,8 @@ def _sum_shares(
 class OfProbabilities(Mean):
     """A mean that is defined only for the probabilities of the positive class."""
 
-    @property
-    def better(self) -> Better:
-        return "lower"
-
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        return ("undefined: the scores are not probabilities of the positive class, in [0, 1]",)
+    better: ClassVar[Better] = "lower"
+    remarks = ("undefined: the scores are not probabilities of the positive class, in [0, 1]",)
 
     def require_fitting(self, scale: Scale) -> None:
         scale.require_numbers("a figure of probabilities")
@@ -110,6 +98,9 @@ class OfProbabilities(Mean):
 class Ratio(RowFigure):
     """One figure over a function of another. The influences follow by the chain rule."""
 
+    limits = 0.0, np.inf
+    by_class = False
+
     @property
     def figures(self) -> tuple[Mean, Mean]:
         raise NotImplementedError
@@ -119,16 +110,8 @@ class Ratio(RowFigure):
         return value, np.ones(len(value))
 
     @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, np.inf
-
-    @property
     def remarks(self) -> tuple[str, ...]:
         return self.figures[0].remarks
-
-    @property
-    def by_class(self) -> bool:
-        return False
 
     def require_fitting(self, scale: Scale) -> None:
         self.figures[0].require_fitting(scale)

@@ -11,9 +11,7 @@ from fastroc.figures.probability import Mean
 
 @dataclass(frozen=True)
 class BaseRate(Mean):
-    @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, 1.0
+    limits = 0.0, 1.0
 
     def of_rows(self, scores: Array, positive: bool) -> float:
         return float(positive)

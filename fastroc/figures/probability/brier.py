@@ -11,9 +11,7 @@ from fastroc.figures.probability import OfProbabilities
 
 @dataclass(frozen=True)
 class Brier(OfProbabilities):
-    @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, 1.0
+    limits = 0.0, 1.0
 
     def of_rows(self, scores: Array, positive: bool) -> Array:
         return (1 - scores) ** 2 if positive else scores**2

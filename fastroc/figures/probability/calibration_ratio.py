@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from fastroc.figures.figure import Better, register
 from fastroc.figures.probability import Mean, OfProbabilities, Ratio
@@ -17,13 +18,8 @@ class _MeanProbability(OfProbabilities, MeanScore):
 
 @dataclass(frozen=True)
 class CalibrationRatio(Ratio):
-    @property
-    def better(self) -> Better:
-        return "nearer 1"
-
-    @property
-    def needs_both_classes(self) -> bool:
-        return False
+    better: ClassVar[Better] = "nearer 1"
+    needs_both_classes = False
 
     @property
     def figures(self) -> tuple[Mean, Mean]:

@@ -16,17 +16,12 @@ from fastroc.figures.probability import OfProbabilities
 class LogLoss(OfProbabilities):
     """Infinite if a row's own class was given probability 0: scores are never clipped."""
 
-    @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, math.inf
+    limits = 0.0, math.inf
+    allowance_is_bias = True
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         """One unseen row of a class that is absent could outweigh all the rest: no interval."""
         return super().finish(parts, total)._replace(basis=np.ones(total.shape) * total.all(axis=0))
-
-    @property
-    def allowance_is_bias(self) -> bool:
-        return True
 
     def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
         """A heavy row that was missed may have been given a probability of one in all the rows."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,9 +16,7 @@ from fastroc.figures.probability.log_loss import LogLoss
 
 @dataclass(frozen=True)
 class NormalizedEntropy(Ratio):
-    @property
-    def better(self) -> Better:
-        return "lower"
+    better: ClassVar[Better] = "lower"
 
     @property
     def figures(self) -> tuple[Mean, Mean]:

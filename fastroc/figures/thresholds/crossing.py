@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -35,9 +35,7 @@ class _State(NamedTuple):
 class AtCrossing(RowFigure):
     """The TPR or the FPR at which `pos * tp + neg * fp` is some amount, linear inside a tie."""
 
-    @property
-    def limits(self) -> tuple[float, float]:
-        return 0.0, 1.0
+    limits = 0.0, 1.0
 
     @property
     def side(self) -> int:
@@ -97,9 +95,7 @@ def _first(parts: Partial) -> list[Array]:
 
 @dataclass(frozen=True)
 class EqualErrorRate(AtCrossing):
-    @property
-    def better(self) -> Better:
-        return "lower"
+    better: ClassVar[Better] = "lower"
 
     @property
     def side(self) -> int:

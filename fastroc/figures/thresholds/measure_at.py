@@ -116,9 +116,7 @@ def _summed(cells: Array) -> Array:
 class AtThreshold(_Measure):
     threshold: float | str  # text names an ordered category
 
-    @property
-    def needs_both_classes(self) -> bool:
-        return False
+    needs_both_classes = False
 
     def require_fitting(self, scale: Scale) -> None:
         scale.last_flagged(self.threshold, False)
@@ -284,9 +282,7 @@ class _AtSharedCut(_Measure):
     width: float
     threshold: float
 
-    @property
-    def needs_both_classes(self) -> bool:
-        return False
+    needs_both_classes = False
 
     def partial(self, block: Segments) -> Partial:
         return [part for key in self.keys or (0, 0, 0) for part in _cells_through(block, key)]

@@ -16,6 +16,7 @@ import numpy as np
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_choice, require_count, require_share
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_shares, thread_count
 from fastroc.inference.bootstrap.draws import Multipliers, Urn, rows_to_draw
@@ -27,7 +28,6 @@ from fastroc.summary.summary import Summary
 
 PIECE_CELLS = 4096
 GROUP = 16  # resamples
-GROUP_BYTES = 2048  # a generator and its totals
 LEAST_RESAMPLES, USUAL_RESAMPLES, MOST_RESAMPLES = 20, 2000, 1_000_000
 
 
@@ -133,7 +133,7 @@ def _advance(
 def resampled(summary: Summary, weight_kind: str | None, figure: Figure, plan: Plan) -> Array:
     """The figure's values, a row for each resample."""
     sampling, budget = weight_kind == "sampling", summary.budget
-    size = plan.resamples * (3 * figure.start(1).nbytes + GROUP_BYTES // GROUP)
+    size = plan.resamples * (3 * figure.start(1).nbytes + costs.RESAMPLE_GROUP // GROUP)
     budget.require(size, "the bootstrap", ", or lower ", Option("resamples"))
     out = figure.start(plan.resamples)
     totals = np.array([0.0 if sampling else rows_to_draw(mass) for mass in summary.total], float)

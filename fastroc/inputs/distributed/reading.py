@@ -10,7 +10,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.options import Options
 from fastroc.execution.budget import Budget
 from fastroc.execution.partitions import Messages, Task, guarded
-from fastroc.inputs.labels import Labels
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.parts import Part
 from fastroc.inputs.rows import ColumnTitles
 from fastroc.inputs.source import Source

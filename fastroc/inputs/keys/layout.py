@@ -9,11 +9,10 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
-
-PIECE_BYTES = 1024  # what Python's objects add to some rows
 
 
 class Layout(NamedTuple):
@@ -83,7 +82,7 @@ def gathered(pieces: Iterable[Rows], size: int) -> Iterator[list[Rows]]:
     nbytes = 0
     for piece in pieces:
         held.append(piece)
-        nbytes += piece.nbytes + PIECE_BYTES
+        nbytes += piece.nbytes + costs.PIECE_OBJECTS
         if nbytes >= size:
             yield held
             held, nbytes = [], 0

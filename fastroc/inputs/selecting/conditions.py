@@ -16,7 +16,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.inputs.labels import plain_label, spelled_label
+from fastroc.inputs.labelling.labels import plain_label, spelled_label
 from fastroc.inputs.parts import Column, TextCells
 from fastroc.inputs.values import Values, is_absent, labels_of
 

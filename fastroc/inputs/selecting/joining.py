@@ -22,6 +22,7 @@ from fastroc.core import arrays
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.execution.spill import Spilled, SpillFile
 from fastroc.inputs.parts import Column, Needed, Part, Place, TextCells
 from fastroc.inputs.selecting.cells import as_arrow, decoded, is_text, rows_of
@@ -29,7 +30,6 @@ from fastroc.inputs.selecting.steps import Steps
 
 PILE_BITS = 5
 HASH_BITS = 32
-LOOKUP_BYTES = 64  # a row, in Arrow's hash table
 _ID = "id"
 _UNTYPED = "text "  # starts the name of a column of `TextCells`
 _BETWEEN_IDS = "\x1f"
@@ -159,7 +159,7 @@ def _row_with_id(ids: pa.Array, row: int) -> str:
 
 
 def size_of(table: pa.Table) -> int:
-    return int(table.nbytes) + LOOKUP_BYTES * len(table)
+    return int(table.nbytes) + costs.LOOKUP_ROW * len(table)
 
 
 def _up_to(tables: Iterator[pa.Table], size: int) -> tuple[list[pa.Table], bool]:

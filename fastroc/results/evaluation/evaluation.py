@@ -17,6 +17,7 @@ from fastroc.core.result import Printout, Result, left_out_rows
 from fastroc.core.tables import readable
 from fastroc.engine.slices.job import Findings
 from fastroc.engine.slices.scoring import Sliced
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.figures.area import Auc
 from fastroc.inference.differences import Holm
@@ -32,8 +33,6 @@ from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary
 
 T = TypeVar("T")
-
-ROW_BYTES = 320  # of a table, with the findings and the arrays that it is made from
 
 
 @documented
@@ -507,7 +506,7 @@ class Evaluation(Result):
         )
 
     def _size(self, columns: int) -> int:
-        return self.slices * columns * len(self.figures) * ROW_BYTES
+        return self.slices * columns * len(self.figures) * costs.TABLE_ROW
 
     def _fits(self, columns: int) -> bool:
         return self._size(columns) <= self._budget.room

@@ -19,6 +19,7 @@ from fastroc.core.tables import readable
 from fastroc.core.types import Array
 from fastroc.engine.slices.job import Findings
 from fastroc.engine.slices.scoring import Sliced
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.figures.background import AgainstBackground
 from fastroc.figures.registry import figure_named
@@ -28,7 +29,6 @@ from fastroc.results.evaluation.tables import Notes, Plan, numbers, table_of, te
 
 SURELY = 0.05  # the chance that any slice of a model that is good enough fails
 DIGITS = 15  # so that 0.7 - 0.8 meets a margin of 0.1
-ROW_BYTES = 480  # of the table, while it is sorted
 
 
 class _Check(NamedTuple):
@@ -225,7 +225,7 @@ class Verdict(Result):
     def table(self) -> pa.Table:
         """A row for each check: the failures, worst first; those that passed; those not judged."""
         self._budget.require(
-            self._checks * ROW_BYTES,
+            self._checks * costs.VERDICT_ROW,
             f"a table of {self._checks:,} checks",
             ", or look at its failures",
         )
@@ -240,7 +240,7 @@ class Verdict(Result):
         >>> [piece.num_rows for piece in verdict.iter_tables()]
         [1]
         """
-        if self._checks * ROW_BYTES <= self._budget.room:
+        if self._checks * costs.VERDICT_ROW <= self._budget.room:
             return iter([self.table])
         return (table for table, _ in self._tables(False, False))
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from fastroc.core.options import Options
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.execution.threads import in_background, thread_count
-from fastroc.inputs.labels import Labels
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort.runs import append_if_plain
@@ -27,8 +28,7 @@ from fastroc.summary.summary import OneBlock, Store, Summary
 
 MOST_BUFFERED = 1 << 33
 SKETCH_BUFFERED = 1 << 20
-MOST_PROMISED, PROMISED_ROW_BYTES = 1 << 21, 64  # such rows keep their whole batches in memory
-ROW_BYTES, WEIGHTED_ROW_BYTES = 8, 40  # the latter with what sorting it takes
+MOST_PROMISED = 1 << 21
 
 
 class Collector:
@@ -41,7 +41,7 @@ class Collector:
         lasting: bool = False,
     ) -> None:
         """`lasting` says that no batch's arrays are filled again, so that copying them can wait."""
-        self.most_promised = min(MOST_PROMISED, budget.share // PROMISED_ROW_BYTES) * (
+        self.most_promised = min(MOST_PROMISED, budget.share // costs.PROMISED_ROW) * (
             lasting and options.threads != 1
         )
         self.options, self.budget, self.expected_rows = options, budget, expected_rows or 0
@@ -110,7 +110,9 @@ class Collector:
         return self.buffer
 
     def _capacity(self, weighted: bool) -> int:
-        rows = self.budget.share // (WEIGHTED_ROW_BYTES if weighted else ROW_BYTES)
+        rows = self.budget.share // (
+            costs.BUFFERED_WEIGHTED_ROW if weighted else costs.BUFFERED_ROW
+        )
         return max(1, min(rows, SKETCH_BUFFERED if self.metadata.approximate else MOST_BUFFERED))
 
     def flush(self, wait: bool = True) -> None:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.execution.threads import in_order, in_shares
 from fastroc.inputs.scale import MOST_KEY, Scale
 from fastroc.inputs.source import Source
@@ -29,15 +30,16 @@ from fastroc.summary.runs import Run, compressed
 from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary, require_classes
 
-WEIGHTED_ROW_BYTES = 64  # if most rows fall in one range
-SORTED_ROW_BYTES = 16
-
 
 def fits(source: Source, sample: Array, sorting: bool) -> bool:
     """Whether the scattered rows fit in memory; if `sorting`, with a sorted copy beside them."""
-    rows, size = source.rows or 0, WEIGHTED_ROW_BYTES if source.titles.weights else sample.itemsize
+    rows, size = (
+        source.rows or 0,
+        costs.SCATTERED_WEIGHTED_ROW if source.titles.weights else sample.itemsize,
+    )
     return (
-        rows <= MOST_ROWS and rows * (size + SORTED_ROW_BYTES * sorting) <= 2 * source.budget.share
+        rows <= MOST_ROWS
+        and rows * (size + costs.SORTED_COPY_ROW * sorting) <= 2 * source.budget.share
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
-from fastroc.inputs.labels import Labels
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.plain import NUMBERS, SCORES, plain_classes, plain_columns
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.runtime.primitives import sort_key

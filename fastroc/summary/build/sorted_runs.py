@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterable
 
 from fastroc.core.options import Options
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.execution.spill import SpillFile
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.summary import runs
 from fastroc.summary.block import Block
 from fastroc.summary.runs import Run, runs_of
-from fastroc.summary.store import BLOCK_BYTES, Layer, RunStore
+from fastroc.summary.store import Layer, RunStore
 
 MOST_LAYERS = 256
 FILES = 8
@@ -29,7 +30,9 @@ class SortedRuns:
         self.layers: tuple[Layer, ...] = ()
         self.threads, self.folder, self.budget = options.threads, options.temp_dir, budget
         # A block may take a fence's worth of rows too many from each layer.
-        self.most_layers = min(MOST_LAYERS, max(4, budget.for_blocks // (runs.FENCE * BLOCK_BYTES)))
+        self.most_layers = min(
+            MOST_LAYERS, max(4, budget.for_blocks // (runs.FENCE * costs.BLOCK_ROW))
+        )
         self._files: dict[int, SpillFile] = {}
 
     def __getstate__(self) -> dict[str, object]:

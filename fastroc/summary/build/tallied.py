@@ -11,6 +11,7 @@ import functools
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.execution.threads import in_order
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
@@ -26,7 +27,6 @@ from fastroc.summary.summary import OneBlock, Summary
 
 FEW = 1 << 17  # distinct scores whose table stays in the last cache
 ROWS_PER_SCORE = 64  # with fewer, sorting the table costs more than the tally saves
-THREAD_BYTES = 48 << 20  # the largest table, and what is made from it
 SAMPLED_LEVELS = 6  # a sample sees how many buckets are filled this many levels up
 
 
@@ -91,7 +91,7 @@ def _likely_level(sample: Array, rows: int) -> int:
 
 def tallied(source: Source, metadata: Metadata, sample: Array) -> Summary | None:
     rows = source.rows or 0
-    threads = min(source.threads, 2 * source.budget.share // THREAD_BYTES)
+    threads = min(source.threads, 2 * source.budget.share // costs.TALLYING_THREAD)
     if has_few_scores(sample, rows):
         # Nearly empty, so that few scores collide.
         distinct = estimated_distinct(sample)

@@ -10,8 +10,8 @@ import numpy as np
 
 from fastroc.core.options import Options
 from fastroc.core.types import Array
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
-from fastroc.inputs.keys.layout import PIECE_BYTES
 from fastroc.summary import runs
 from fastroc.summary.block import Block
 from fastroc.summary.build.sorted_runs import SortedRuns
@@ -54,7 +54,7 @@ def store_of(pieces: Iterable[Piece], weighted: bool, options: Options, budget: 
     sorted_runs, held, size = SortedRuns(options, budget), [], 0
     for piece in pieces:
         held.append(piece)
-        size += sum(column.nbytes for column in piece.columns) + PIECE_BYTES
+        size += sum(column.nbytes for column in piece.columns) + costs.PIECE_OBJECTS
         if size > budget.share // 4:
             sorted_runs.layers, held, size = sorted_runs.with_layer(_layer(held), weighted), [], 0
     sorted_runs.layers = sorted_runs.with_layer(_layer(held), weighted)

@@ -16,13 +16,13 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
+from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.execution.partitions import Messages, Partitions, bodies, changed_rows, in_waves
 from fastroc.inputs.distributed.reading import Reading
 from fastroc.summary.block import Block, BlockPosition
 from fastroc.summary.distributed import ranges
 from fastroc.summary.metadata import Metadata
-from fastroc.summary.store import BLOCK_BYTES
 from fastroc.summary.sums import part_sum
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ class Entry(NamedTuple):
 
 def block_entries(entries: int, budget: Budget) -> int:
     """The length of the blocks for up to this many distinct scores."""
-    longest = max(1, 2 * budget.share // BLOCK_BYTES)
+    longest = max(1, 2 * budget.share // costs.BLOCK_ROW)
     if entries > longest * MOST_BLOCKS:
         raise InputError(
             f"up to {entries:,} distinct scores are past the {longest * MOST_BLOCKS:,} that tasks "

@@ -14,7 +14,7 @@ from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_flag, require_share
 from fastroc.inference.estimate import known_weight_kind
-from fastroc.inputs.labels import Labels, plain_label
+from fastroc.inputs.labelling.labels import Labels, plain_label
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request
 from fastroc.results.roc import Roc

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastroc.core.options import Options
 from fastroc.core.types import Array
-from fastroc.inputs.labels import Labels, Locator, plain_label
+from fastroc.inputs.labelling.labels import Labels, Locator, plain_label
 from fastroc.inputs.values import Values
 from fastroc.kernels.count.checks import mark_first_label
 

@@ -1,0 +1,1 @@
+"""From a column of labels to the rows that are positive."""
