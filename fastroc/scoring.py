@@ -12,13 +12,14 @@ import numpy as np
 from fastroc.api.functions import roc, roc_auc
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import checked_max_fpr, require_share
+from fastroc.core.types import ColumnLike, Label
 from fastroc.inputs.columns import as_numpy
 from fastroc.inputs.widening import distinct
 
 __all__ = ["auc_scorer", "recall_scorer"]
 
 
-def auc_scorer(*, max_fpr: float | None = None, pos_label: Any = None) -> Any:
+def auc_scorer(*, max_fpr: float | None = None, pos_label: Label | None = None) -> Any:
     """Return a scorer of the AUC, the twin of `scoring="roc_auc"`.
 
     Parameters
@@ -45,7 +46,7 @@ def auc_scorer(*, max_fpr: float | None = None, pos_label: Any = None) -> Any:
     return _Scorer(_auc, None if max_fpr is None else checked_max_fpr(max_fpr), pos_label)
 
 
-def recall_scorer(max_fpr: float, *, pos_label: Any = None) -> Any:
+def recall_scorer(max_fpr: float, *, pos_label: Label | None = None) -> Any:
     """Return a scorer of the most recall that a threshold reaches within a false positive rate.
 
     Parameters
@@ -79,7 +80,9 @@ class _Scorer:
     `pos_label`. So sharing could reverse our scores, and ours could reverse theirs.
     """
 
-    def __init__(self, figure: Callable[..., float], max_fpr: float | None, pos_label: Any) -> None:
+    def __init__(
+        self, figure: Callable[..., float], max_fpr: float | None, pos_label: object
+    ) -> None:
         from sklearn.metrics import make_scorer
 
         methods = ("decision_function", "predict_proba")
@@ -111,7 +114,7 @@ class _Scorer:
         return repr(self._inner)
 
 
-def _ridge_labels(stand_in: Any, caller: Mapping[str, Any], pos_label: Any) -> tuple[Any, Any]:
+def _ridge_labels(stand_in: Any, caller: Mapping[str, Any], pos_label: object) -> tuple[Any, Any]:
     """Undo a fault in the leave-one-out scoring of `RidgeClassifierCV`.
 
     With two classes it holds one column of -1 and 1, and passes a scorer that column's argmax,
@@ -125,14 +128,16 @@ def _ridge_labels(stand_in: Any, caller: Mapping[str, Any], pos_label: Any) -> t
     return type(stand_in)(np.array([False, True])), caller["y"].reshape(-1) > 0
 
 
-def _classes(y_true: Any) -> list[Any]:
+def _classes(y_true: object) -> list[Any]:
     labels = as_numpy(y_true, "y_true").reshape(-1)
     if len(labels) and labels.dtype.kind in "biuf":
         return list(distinct(labels)[0])
     return sorted(set(labels.tolist()))
 
 
-def _keywords(y_true: Any, y_score: Any, pos_label: Any, weights: Any) -> dict[str, Any]:
+def _keywords(
+    y_true: object, y_score: object, pos_label: object, weights: object
+) -> dict[str, Any]:
     classes = _classes(y_true)
     if len(classes) > 2 or as_numpy(y_score, "y_score").shape[1:] not in ((), (1,)):
         raise InputError(
@@ -147,26 +152,26 @@ def _keywords(y_true: Any, y_score: Any, pos_label: Any, weights: Any) -> dict[s
 
 
 def _auc(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
     max_fpr: float | None = None,
-    pos_label: Any = None,
+    pos_label: Label | None = None,
     direction: str = "higher",
-    sample_weight: Any = None,
+    sample_weight: ColumnLike | None = None,
 ) -> float:
     keywords = _keywords(y_true, y_score, pos_label, sample_weight)
     return roc_auc(y_true, y_score, max_fpr=max_fpr, direction=direction, **keywords)
 
 
 def _recall(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
     max_fpr: float = 1,
-    pos_label: Any = None,
+    pos_label: Label | None = None,
     direction: str = "higher",
-    sample_weight: Any = None,
+    sample_weight: ColumnLike | None = None,
 ) -> float:
     keywords = _keywords(y_true, y_score, pos_label, sample_weight)
     curve = roc(y_true, y_score, direction=direction, **keywords)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Unpack
+from typing import Unpack
 
 from fastroc.core.docstrings import documented, documented_with
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
 from fastroc.core.options import Keywords, Options, require_share
+from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
 from fastroc.inference import differences
@@ -26,7 +27,9 @@ from fastroc.results.roc import Roc, summaries_of
 __all__ = ["Comparison", "clustered_auc_interval", "compare", "compare_unpaired", "paired"]
 
 
-def _comparison(request: Request, cluster: Any, options: Options, copy: bool = False) -> Comparison:
+def _comparison(
+    request: Request, cluster: ColumnLike | None, options: Options, copy: bool = False
+) -> Comparison:
     if cluster is not None:
         request = KeyedRequest.of(request._replace(keys=[cluster]), [(str, "cluster")])
     return Comparison(dataset.read(request, options, copy), list(request.scores))
@@ -34,12 +37,12 @@ def _comparison(request: Request, cluster: Any, options: Options, copy: bool = F
 
 @documented
 def paired(
-    y_true: Any,
-    scores: Any,
+    y_true: ColumnLike | None,
+    scores: ColumnLike,
     *,
-    cluster: Any = None,
-    data: Any = None,
-    sample_weight: Any = None,
+    cluster: ColumnLike | None = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> Comparison:
     """Return a `Comparison`: the rows are read once, for each score's `Roc` and any tests.
@@ -63,12 +66,12 @@ def paired(
 
 @documented_with(TEST_PARAMETERS)
 def compare(
-    y_true: Any,
-    scores: Any,
+    y_true: ColumnLike | None,
+    scores: ColumnLike,
     *,
     baseline: str | None = None,
     level: float = 0.95,
-    cluster: Any = None,
+    cluster: ColumnLike | None = None,
     figure: str = "auc",
     fpr: tuple[float, float] | None = None,
     tpr: tuple[float, float] | None = None,
@@ -76,8 +79,8 @@ def compare(
     method: str | None = None,
     resamples: int | None = None,
     seed: int | None = None,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> pa.Table:
     """Return tests of the differences between scores of the same rows: `model` less `other`.
@@ -117,14 +120,14 @@ def compare(
 
 @documented
 def clustered_auc_interval(
-    y_true: Any,
-    y_score: Any,
-    cluster: Any,
+    y_true: ColumnLike | None,
+    y_score: ColumnLike,
+    cluster: ColumnLike,
     *,
     level: float = 0.95,
     method: str = "wilson",
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> Estimate:
     """Return the AUC of all rows, with an interval that allows for rows that share a cluster.

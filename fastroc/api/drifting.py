@@ -15,7 +15,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
 from fastroc.core.options import STREAM_MEMORY, Keywords, Options, require_count
 from fastroc.core.tables import arrow_table, readable, thresholds_for_table
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike, DataLike
 from fastroc.curves.bins import MOST_BINS
 from fastroc.curves.drift import Scores, Shift, shift
 from fastroc.execution.budget import LIBRARIES, Budget
@@ -39,13 +39,13 @@ class _Side(NamedTuple):
 
 @documented
 def drift(
-    reference: Any,
-    current: Any,
+    reference: Roc | ColumnLike | DataLike,
+    current: Roc | ColumnLike | DataLike,
     bins: int = 10,
     *,
-    score: Any = None,
-    by: Any = None,
-    sample_weight: Any = None,
+    score: ColumnLike | None = None,
+    by: ColumnLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> Drift:
     """Return how far the current scores have moved from the reference: PSI and KS.
@@ -129,7 +129,7 @@ def _for_each_step(memory: int | None) -> int:
     return (memory + LIBRARIES * (memory > LIBRARIES)) // 2
 
 
-def _loaded(side: Any, score: Any, options: Options) -> Any:
+def _loaded(side: object, score: object, options: Options) -> Any:
     """Saved summaries as a `Roc`, and anything else as it is."""
     if not frames.are_paths(side) or not is_summary((files := list_files(side))[0]):
         return side
@@ -145,7 +145,9 @@ def _loaded(side: Any, score: Any, options: Options) -> Any:
     return load_groups({score: models[score]}, limits)[score]
 
 
-def _refuse_for_summaries(both: bool, by: Any, weights: Any, options: Options) -> None:
+def _refuse_for_summaries(
+    both: bool, by: ColumnLike | None, weights: object, options: Options
+) -> None:
     """Keywords for rows apply to the set that has rows, but slices need them in both."""
     for_rows = {"sample_weight": weights, "where": options.where, "join": options.join}
     for name, value in {"by": by, **(for_rows if both else {})}.items():
@@ -153,7 +155,9 @@ def _refuse_for_summaries(both: bool, by: Any, weights: Any, options: Options) -
             raise InputError(Option(name), " needs rows, and a summary has none: pass the rows")
 
 
-def _read(side: Any, name: str, score: Any, by: Any, weights: Any, options: Options) -> _Side:
+def _read(
+    side: object, name: str, score: object, by: ColumnLike | None, weights: object, options: Options
+) -> _Side:
     if isinstance(side, Roc):
         return _Side(side)
     if score is None and (frames.are_paths(side) or by is not None or weights is not None):

@@ -10,6 +10,7 @@ from typing import Any, Literal, Unpack
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_flag, require_share
+from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
 from fastroc.engine.slices.job import Job
@@ -32,19 +33,19 @@ Function = Callable[[Roc], float]
 
 @documented
 def evaluate(
-    y_true: Any,
-    scores: Any,
+    y_true: ColumnLike | None,
+    scores: ColumnLike,
     *,
     figures: str | Function | Sequence[str | Function] = ("auc", "average_precision"),
-    by: Any = None,
-    each: Any = None,
+    by: ColumnLike | None = None,
+    each: ColumnLike | None = None,
     baseline: str | None = None,
-    cluster: Any = None,
+    cluster: ColumnLike | None = None,
     level: float | None = 0.95,
     differences: bool = True,
     keep_rocs: bool | Literal["all"] = False,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> Evaluation:
     """Return every figure for every model and slice, with intervals and paired tests.
@@ -99,10 +100,10 @@ def evaluation_of(
     request: Request,
     options: Options,
     figures: str | Function | Sequence[str | Function],
-    by: Any = None,
-    each: Any = None,
+    by: ColumnLike | None = None,
+    each: ColumnLike | None = None,
     baseline: str | None = None,
-    cluster: Any = None,
+    cluster: ColumnLike | None = None,
     level: float | None = None,
     differences: bool = True,
     keep_rocs: bool | Literal["all"] = False,
@@ -166,7 +167,7 @@ def _names(keys: object) -> list[object]:
 
 
 def models_named(
-    scores: Any, data: Any, options: Options, others: Sequence[object]
+    scores: ColumnLike, data: Any, options: Options, others: Sequence[object]
 ) -> dict[str, Any]:
     """One score needs no list, and no name."""
     several = (
@@ -179,7 +180,7 @@ def models_named(
     return named_scores(scores, data, options, [*others, *_names(others)])
 
 
-def _figures(figures: Any) -> dict[str, str | Function]:
+def _figures(figures: object) -> dict[str, str | Function]:
     listed = [figures] if isinstance(figures, str) or callable(figures) else figures
     if not isinstance(listed, list | tuple):
         raise InputError(Option("figures"), " must be a list of names, as in ['auc', 'brier']")

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from typing import Any, Unpack
+from typing import Unpack
 
 from fastroc.api import tasks
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, checked_max_fpr, require_choice, require_flag
+from fastroc.core.types import ColumnLike, DataLike
 from fastroc.curves import counting
 from fastroc.curves.confusion import Confusion
 from fastroc.engine import small_calls
@@ -26,13 +27,13 @@ from fastroc.summary.metadata import Metadata
 
 @documented
 def roc_auc(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike | None,
+    y_score: ColumnLike,
     *,
     max_fpr: float | None = None,
     average: str | None = None,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> float:
     """Return the exact area under the ROC curve.
@@ -103,13 +104,13 @@ def roc_auc(
 
 @documented
 def confusion(
-    y_true: Any,
-    y_score: Any,
-    threshold: Any,
+    y_true: ColumnLike | None,
+    y_score: ColumnLike,
+    threshold: float | str,
     *,
     strict: bool = False,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> Confusion:
     """Return the confusion table when `score >= threshold` is predicted positive.
@@ -147,12 +148,12 @@ def confusion(
 
 @documented
 def roc(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike | None,
+    y_score: ColumnLike,
     *,
     approximate: bool = False,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> Roc:
     """Return a `Roc`, which answers any number of questions from one pass over the rows.
@@ -186,12 +187,12 @@ def roc(
 
 @documented
 def rocs(
-    y_true: Any,
-    scores: Any,
+    y_true: ColumnLike | None,
+    scores: ColumnLike,
     *,
     approximate: bool = False,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> dict[str, Roc]:
     """Return `{name: Roc}` for several scores, from one pass over the same rows.

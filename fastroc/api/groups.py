@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any, Unpack
+from typing import Unpack
 
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, require_flag
+from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
 from fastroc.engine.slices.job import Job
@@ -25,12 +26,12 @@ __all__ = ["GroupAucs", "auc_by_group", "aucs_by_group"]
 
 @documented
 def auc_by_group(
-    y_true: Any,
-    y_score: Any,
-    groups: Any,
+    y_true: ColumnLike | None,
+    y_score: ColumnLike,
+    groups: ColumnLike,
     *,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> GroupAucs:
     """Return the exact AUC within each group, and the means over the groups.
@@ -59,13 +60,13 @@ def auc_by_group(
 
 @documented
 def aucs_by_group(
-    y_true: Any,
-    scores: Any,
-    groups: Any,
+    y_true: ColumnLike | None,
+    scores: ColumnLike,
+    groups: ColumnLike,
     *,
     overall: bool = False,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> dict[str, GroupAucs]:
     """Return `auc_by_group` for each of several scores, from one pass over the same rows.

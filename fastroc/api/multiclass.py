@@ -11,7 +11,7 @@ import numpy as np
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_choice
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike, DataLike
 from fastroc.engine import multiclass, multiclass_ranges
 from fastroc.engine.columnwise import Columns
 from fastroc.engine.slices import dataset
@@ -30,14 +30,14 @@ from fastroc.summary.summary import require_finite
 
 @documented
 def multiclass_auc(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
     classes: Iterable[Any],
     method: str = "ovr",
     average: str | None = "macro",
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> Any:
     """Return the mean AUC of each class against the rest, or of each pair of classes.
@@ -110,7 +110,7 @@ def multiclass_auc(
     return multiclass.mean(aucs, masses if average == "weighted" else None)
 
 
-def _checked_classes(classes: Any) -> list[Any]:
+def _checked_classes(classes: ColumnLike) -> list[Any]:
     if isinstance(classes, str | Set) or not np.iterable(classes):
         raise InputError(Option("classes"), " must be a list, in the order of the score columns")
     listed = list(map(plain_label, as_numpy(classes, "classes").tolist()))
@@ -120,7 +120,12 @@ def _checked_classes(classes: Any) -> list[Any]:
 
 
 def _score_columns(
-    scores: Any, data: Any, classes: list[Any], method: str, options: Options, others: list[object]
+    scores: ColumnLike,
+    data: DataLike | None,
+    classes: list[Any],
+    method: str,
+    options: Options,
+    others: list[object],
 ) -> dict[str, Any]:
     if data is None and isinstance(scores, list | tuple):
         scores = as_numpy(scores, "y_score")

@@ -120,14 +120,14 @@ def _tail(alpha: float, alternative: str) -> float:
     return require_share("alpha", alpha, ends=False) / (2 if alternative == "two-sided" else 1)
 
 
-def _above_zero(name: str, value: Any) -> float:
+def _above_zero(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise InputError("give ", Option(name), f" as a number above 0, not {value!r}")
     return float(value)
 
 
 def _study(
-    curve: Any, other: Any, correlation: Any, kind: str | None
+    curve: object, other: object, correlation: object, kind: str | None
 ) -> tuple[Study, Sizes | None]:
     if isinstance(curve, Comparison):
         if len(curve.names) != 2 or curve.clustered or not (other is correlation is None):
@@ -149,7 +149,7 @@ def _study(
     return Study(effect, _per_row(curve, kind), _per_row(other, kind), float(correlation)), sizes
 
 
-def _pilot(curve: Any, kind: str | None) -> tuple[float, Sizes | None]:
+def _pilot(curve: object, kind: str | None) -> tuple[float, Sizes | None]:
     if not isinstance(curve, Roc):
         return require_share("auc", curve), None
     if (kind := curve._weight_kind(kind)) == "sampling":

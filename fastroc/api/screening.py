@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from fastroc.api.functions import rocs
 from fastroc.api.tasks import Tasks
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, checked_max_fpr
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike, DataLike
 from fastroc.engine.choice import distributed_job
 from fastroc.engine.columnwise import Columns, auc_of, classes_present
 from fastroc.execution import costs
@@ -28,12 +28,12 @@ class _NeedsSummaries(Exception):
 
 @documented
 def roc_aucs(
-    y_true: Any,
-    scores: Any,
+    y_true: ColumnLike | None,
+    scores: ColumnLike,
     *,
     max_fpr: float | None = None,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> Array:
     """Return an array with the AUC of each score column, in the columns' order.
@@ -76,7 +76,7 @@ def roc_aucs(
     return np.array([roc.auc(max_fpr) for roc in each.values()])
 
 
-def _one_by_one(source: Source, scores: Any, max_fpr: float | None) -> Array:
+def _one_by_one(source: Source, scores: ColumnLike, max_fpr: float | None) -> Array:
     if not source.parts or (source.rows or 0) * costs.COLUMN_ROW > source.budget.room:
         raise _NeedsSummaries
     positive, weights = _labels_and_weights(source)

@@ -11,6 +11,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
+from fastroc.core.types import ColumnLike
 from fastroc.engine.choice import distributed_job
 from fastroc.inputs import frames
 from fastroc.inputs.columns import as_numpy, is_distributed
@@ -31,7 +32,9 @@ class Tasks(NamedTuple):
     scores: dict[str, Column | Name]
 
     @classmethod
-    def of(cls, y_true: Any, y_score: Any, data: object, options: Options) -> Tasks | None:
+    def of(
+        cls, y_true: object, y_score: ColumnLike, data: object, options: Options
+    ) -> Tasks | None:
         """None if the labels are one column."""
         labels = (
             _columns(y_true, data, options, "y_true") if _may_be_several(y_true, y_score) else None
@@ -66,7 +69,7 @@ class Tasks(NamedTuple):
             return Roc(building.merged(summaries, summaries[0].options)).auc(max_fpr)
         return math.fsum(self.aucs(summaries, max_fpr)) / len(summaries)
 
-    def summaries(self, weights: Any, data: object, options: Options) -> list[Summary]:
+    def summaries(self, weights: object, data: object, options: Options) -> list[Summary]:
         pairs = zip(self.labels.values(), self.scores.items(), strict=True)
         alone = [Request(label, dict([score]), weights, data=data) for label, score in pairs]
         if jobs := [job for request in alone if (job := distributed_job(request, options))]:
@@ -163,7 +166,7 @@ def _columns(value: Any, data: object, options: Options, title: str) -> dict[str
     return None if isinstance(value, Iterator) else list_items(value, data, options, title)
 
 
-def cells(y_true: Any, y_score: Any, weights: Any) -> tuple[Any, Any, Any] | None:
+def cells(y_true: object, y_score: ColumnLike, weights: object) -> tuple[Any, Any, Any] | None:
     """Arrays of any one shape as single columns; None for tables and for what is on a cluster.
 
     A weight may be given for each cell, or for each row.

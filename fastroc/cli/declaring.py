@@ -76,7 +76,7 @@ def _parameters(function: Any) -> dict[str, tuple[Any, Any]]:
     return {name: (hints[name], parameter.default) for name, parameter in parameters.items()}
 
 
-def _declared(name: str, hint: Any, default: Any) -> _Declared:
+def _declared(name: str, hint: object, default: object) -> _Declared:
     kind, flag = typing.get_args(hint)
     if type(None) in typing.get_args(kind):
         kind = typing.get_args(kind)[0]

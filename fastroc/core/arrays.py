@@ -12,18 +12,20 @@ from numpy.typing import NDArray
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
-def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> Any:
+def from_numpy(values: NDArray[Any], valid: NDArray[np.bool_] | None = None) -> pa.Array:
     data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [_validity(valid), data])
 
 
-def coded(codes: NDArray[np.int32], texts: Any, valid: NDArray[np.bool_] | None = None) -> Any:
+def coded(
+    codes: NDArray[np.int32], texts: pa.Array, valid: NDArray[np.bool_] | None = None
+) -> pa.Array:
     buffers = [_validity(valid), pa.py_buffer(codes)]
     return pa.DictionaryArray.from_buffers(CODED_TEXT, len(codes), buffers, texts)
 
 
-def from_texts(cells: Iterable[str | None]) -> Any:
+def from_texts(cells: Iterable[str | None]) -> pa.Array:
     """Dictionary-encoded strings."""
     seen: dict[str, int] = {}
     numbered = (-1 if cell is None else seen.setdefault(cell, len(seen)) for cell in cells)
@@ -35,32 +37,32 @@ def from_texts(cells: Iterable[str | None]) -> Any:
     return coded(np.maximum(codes, 0), texts, codes >= 0)
 
 
-def values_of(array: Any, dtype: type[np.generic]) -> NDArray[Any]:
+def values_of(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
     """The stored values, whatever lies under the nulls."""
     return np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))[array.offset :]
 
 
-def valid_of(array: Any) -> NDArray[np.bool_]:
+def valid_of(array: pa.Array) -> NDArray[np.bool_]:
     if not array.null_count:
         return np.ones(len(array), bool)
     bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
     return bits[array.offset : array.offset + len(array)].view(bool)
 
 
-def each(array: Any) -> Iterator[Any]:
+def each(array: pa.Array) -> Iterator[Any]:
     """The values as Python objects, a few at a time, since those are large."""
     for start in range(0, len(array), 1024):
         yield from array.slice(start, 1024).to_pylist()
 
 
-def whole(column: Any) -> Any:
+def whole(column: pa.ChunkedArray) -> pa.Array:
     """A chunked array as one array."""
     return column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks)
 
 
-def _validity(valid: NDArray[np.bool_] | None) -> Any:
+def _validity(valid: NDArray[np.bool_] | None) -> pa.Buffer | None:
     return None if valid is None or valid.all() else _bits(valid)
 
 
-def _bits(flags: NDArray[np.bool_]) -> Any:
+def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))

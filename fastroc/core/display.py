@@ -7,7 +7,6 @@ import math
 import re
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
-from typing import Any
 
 Rows = Sequence[Sequence[str]]
 
@@ -29,7 +28,7 @@ _LATEX_SIGNS = str.maketrans(
 )
 
 
-def amount(value: Any) -> str:
+def amount(value: object) -> str:
     """A count, or a sum of weights."""
     return f"{value:,}" if isinstance(value, int) else f"{value:,.10g}"
 

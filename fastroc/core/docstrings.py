@@ -114,7 +114,7 @@ def _spell_out(function: Any, defaults: Mapping[str, Any]) -> list[str]:
     return list(parameters)
 
 
-def _unquoted(annotation: Any) -> Any:
+def _unquoted(annotation: object) -> Any:
     text = getattr(annotation, "__forward_arg__", annotation)
     return _Annotation(text) if isinstance(text, str) else annotation
 

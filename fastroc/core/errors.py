@@ -40,7 +40,7 @@ class InputError(ValueError):
         super().__init__("".join(map(str, parts)))
         self.parts = parts
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), self.parts
 
     def with_flags(self) -> str:

@@ -160,13 +160,13 @@ def require_flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def require_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
+def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if not isinstance(value, str) or value not in choices:
         known = " or ".join(map(repr, choices))
         raise InputError(Option(name, value), f" is not known: use {known}")
 
 
-def require_count(name: str, value: Any, least: int = 1, most: int | None = None) -> None:
+def require_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(Option(name, value), f" must be a whole number, {least} or more")
     if most is not None and int(value) > most:

@@ -88,7 +88,7 @@ class Record(Result):
         return Printout(self._caption(), cells)
 
 
-def cell_text(column: str, value: Any) -> str:
+def cell_text(column: str, value: object) -> str:
     """One value of a table. Bounds are rounded outward, and thresholds not at all."""
     if value is None:
         return ""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Sequence
-from typing import Any
 
 import pyarrow as pa
 
@@ -39,7 +38,7 @@ class ResultTable(pa.Table, Result):  # type: ignore[misc]
     def _printout(self) -> Printout:
         return table_printout(self._title, self, self._hidden)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return as_result_table, (self.to_arrow(), self._title, self._hidden)
 
 

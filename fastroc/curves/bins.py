@@ -142,7 +142,7 @@ def gains(summary: Summary, count: int, by: str) -> dict[str, Array]:
         }
 
 
-def calibration(summary: Summary, count: int, by: str, scale: Any) -> dict[str, Array]:
+def calibration(summary: Summary, count: int, by: str, scale: object) -> dict[str, Array]:
     _check(summary, "a calibration table", count, by)
     if not (isinstance(scale, Real) and not isinstance(scale, bool) and 0 < float(scale) < 1e300):
         raise InputError(Option("scale", scale), " must be the score that stands for certainty")

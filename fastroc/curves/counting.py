@@ -58,7 +58,7 @@ def _added(one: Any, other: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=64, typed=True)
-def _cuts(scale: Scale, threshold: Any, strict: bool) -> dict[str, int]:
+def _cuts(scale: Scale, threshold: object, strict: bool) -> dict[str, int]:
     """For each possible final type, the `sort_key` after which the prediction changes."""
     lasts = {scale.type if scale.floats else _WHOLE: scale.last_flagged(threshold, strict)}
     for kind in () if scale.categories else FLOAT_TYPES[1:]:
@@ -69,7 +69,7 @@ def _cuts(scale: Scale, threshold: Any, strict: bool) -> dict[str, int]:
     return {kind: ~last - 1 if scale.flip else last for kind, last in lasts.items()}
 
 
-def count(threshold: Any, strict: bool, direction: str, batch: Rows) -> Counts:
+def count(threshold: object, strict: bool, direction: str, batch: Rows) -> Counts:
     if not len(scores := batch.scores[0]):
         return NO_COUNTS._replace(dropped=batch.dropped, filtered=batch.filtered)
     scale = Scale.of(scores, batch.types[0], direction)
@@ -95,7 +95,7 @@ def _cells(batch: Rows, cut: int, direction: str) -> tuple[Any, ...]:
     return tp, fp, tn, fn
 
 
-def confusion_of(counts: Counts, metadata: Metadata, threshold: Any, strict: bool) -> Confusion:
+def confusion_of(counts: Counts, metadata: Metadata, threshold: object, strict: bool) -> Confusion:
     cells: Any = (0.0 if metadata.weighted else 0,) * 4
     if (scale := counts.scale) is not None:
         cells = counts.cells[scale.type if scale.floats else _WHOLE]

@@ -24,7 +24,7 @@ class Points(NamedTuple):
     fn: Array
 
     @classmethod
-    def of(cls, source: Span | Points, rows: Any = slice(None)) -> Points:
+    def of(cls, source: Span | Points, rows: object = slice(None)) -> Points:
         return cls(*(getattr(source, name)[rows] for name in cls._fields))
 
     @classmethod
@@ -37,7 +37,7 @@ class Points(NamedTuple):
         zero, (pos, neg) = np.zeros(1, summary.above.dtype), summary.total
         return cls(np.zeros(1, np.int64), zero, zero, zero + neg, zero + pos)
 
-    def confusion(self, summary: Summary, row: int, threshold: Any, strict: bool) -> Confusion:
+    def confusion(self, summary: Summary, row: int, threshold: object, strict: bool) -> Confusion:
         tp, fp, tn, fn = (column.item(row) for column in self[1:])
         shares = not len(summary) or all(0 <= end <= 1 for end in summary.score_range)
         shares = shares and not summary.scale.categories
@@ -77,6 +77,6 @@ def _points_at(keys: Array, firsts: Array, limits: Array, span: Span) -> Points:
     return Points.of(span, rows - 1)
 
 
-def confusion_at(summary: Summary, threshold: Any, strict: bool) -> Confusion:
+def confusion_at(summary: Summary, threshold: object, strict: bool) -> Confusion:
     threshold = plain_threshold(threshold)
     return points_at(summary, [threshold], strict).confusion(summary, 0, threshold, strict)

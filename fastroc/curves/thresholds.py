@@ -121,7 +121,7 @@ def threshold_for(
     return best
 
 
-def _limit(name: str, value: Any) -> tuple[str, bool, float]:
+def _limit(name: str, value: object) -> tuple[str, bool, float]:
     """A constraint's measure, whether it is at most the limit, and the limit."""
     share, at_most = require_share(name, value), name.startswith("max")
     if name == "min_specificity":

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from fastroc.core.options import Options
 from fastroc.figures import area
 from fastroc.inputs.plain import NUMBERS, SCORES, plain_classes, plain_columns
@@ -12,7 +10,9 @@ from fastroc.summary.build import building, small
 from fastroc.summary.summary import Summary
 
 
-def auc(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) -> float | None:
+def auc(
+    y_true: object, y_score: object, weights: object, data: object, options: Options
+) -> float | None:
     if not _is_usual(options):
         return None
     if weights is not None:
@@ -31,7 +31,9 @@ def auc(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) ->
     return value if value == value else None
 
 
-def summary(y_true: Any, y_score: Any, weights: Any, data: Any, options: Options) -> Summary | None:
+def summary(
+    y_true: object, y_score: object, weights: object, data: object, options: Options
+) -> Summary | None:
     given = [y_true, y_score] if weights is None else [y_true, y_score, weights]
     return small.small_summary(given, data, options) if _is_usual(options) else None
 

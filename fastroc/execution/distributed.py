@@ -52,7 +52,7 @@ def message_of(piece: Piece) -> bytes:
     return body(Piece(piece.tag, list(map(_compact, piece.columns))))
 
 
-def _compact(column: Any) -> Any:
+def _compact(column: object) -> Any:
     """A slice of an Arrow array would be pickled with all of its buffers."""
     if not hasattr(column, "buffers"):
         return column

@@ -35,7 +35,7 @@ class Machine:
             self.held += size * fits
         return fits
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         # Folders and callbacks mean nothing in another process.
         return Machine, (Options(), self.budget, self.threads)
 
@@ -57,7 +57,7 @@ class LocalExecutor:
         new._arrange(pages, count)
         return new
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return LocalExecutor, (self._machine, self._pages, self.count)
 
     def _arrange(self, pages: Sequence[Page], count: int) -> None:

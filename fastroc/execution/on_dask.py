@@ -28,7 +28,7 @@ def _messages(part: Any) -> Messages:
     return (scalar.as_py() for scalar in pa.array(part["message"]))
 
 
-def _routed(route: Route, number: int, part: Any) -> Any:
+def _routed(route: Route, number: int, part: object) -> Any:
     return _addressed(route(number, _messages(part)))
 
 

@@ -58,11 +58,11 @@ class _Failure(NamedTuple):
     error: InputError
 
 
-def header(value: Any) -> bytes:
+def header(value: object) -> bytes:
     return b"H" + pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
 
 
-def body(value: Any) -> bytes:
+def body(value: object) -> bytes:
     return b"B" + pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
 
 
@@ -82,7 +82,7 @@ def guarded(task: Task) -> Task:
     return functools.partial(_guarded, task)
 
 
-def _guarded(task: Task, number: int, contents: Any) -> Messages:
+def _guarded(task: Task, number: int, contents: object) -> Messages:
     try:
         yield from task(number, contents)
     except InputError as error:
@@ -113,7 +113,7 @@ def _header_among(messages: Messages) -> Any:
     return _opened(found[-1]) if found else None
 
 
-def _combined(combine: Callable[[Any, Any], Any], one: Any, other: Any) -> Any:
+def _combined(combine: Callable[[Any, Any], Any], one: object, other: object) -> Any:
     if failures := [each for each in (one, other) if isinstance(each, _Failure)]:
         return min(failures, key=lambda failure: failure.partition)
     if one is None or other is None:

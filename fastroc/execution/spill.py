@@ -72,7 +72,7 @@ class Spilled:
     """An array that is read by slicing its first axis."""
 
     def __init__(
-        self, file: SpillFile, offset: int, dtype: np.dtype[Any], shape: tuple[int, ...]
+        self, file: SpillFile, offset: int, dtype: np.dtype[np.generic], shape: tuple[int, ...]
     ) -> None:
         self.file, self.offset, self.dtype, self.shape = file, offset, dtype, shape
 
@@ -86,7 +86,7 @@ class Spilled:
             self.file.read(self.offset + start * (array.nbytes // len(array)), array)
         return array
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return np.asarray, (self[:],)
 
 

@@ -100,7 +100,7 @@ def _weigh_whole(pos: Array, neg: Array, positives: float, negatives: float) -> 
 
 
 @helper
-def _ranks(mass: Array, others: Array, start: Any, unit: Any, other_unit: Any) -> Any:
+def _ranks(mass: Array, others: Array, start: Any, unit: object, other_unit: Any) -> Any:
     """Sum each mass times the others' mass before it, ties counting half."""
     before, before_lost = start * other_unit, 0.0
     total = lost = 0.0

@@ -33,7 +33,7 @@ class Cells:
     """Confusion tables, read on demand from anything that has `tp`, `fp`, `tn` and `fn`."""
 
     def __init__(
-        self, source: Any, parameters: Parameters, threshold: Any = None, total: Any = None
+        self, source: object, parameters: Parameters, threshold: object = None, total: Any = None
     ) -> None:
         self.source, self.given, self.threshold = source, parameters, threshold
         if total is not None:

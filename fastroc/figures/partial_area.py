@@ -64,7 +64,7 @@ class PartialAuc(Figure):
     def limits(self) -> tuple[float, float]:
         return self._scaled(0.0), self._scaled(self.high - self.low)
 
-    def _scaled(self, area: Any) -> Any:
+    def _scaled(self, area: object) -> Any:
         return standardized(area, self.rate, self.low, self.high) if self.standardize else area
 
     def _areas(self, block: Segments, heights: Array | None = None) -> Array:

@@ -13,14 +13,14 @@ from fastroc.core.options import WEIGHT_KINDS, require_choice
 from fastroc.core.result import Printout, Record, cell_text
 
 
-def _number(operand: Any) -> Any:
+def _number(operand: object) -> Any:
     return operand.value if isinstance(operand, Estimate) else operand
 
 
 def _on_value(
     operation: Callable[[Any, Any], Any], reflected: bool = False
 ) -> Callable[[Estimate, Any], Any]:
-    def method(self: Estimate, other: Any) -> Any:
+    def method(self: Estimate, other: object) -> Any:
         operands = self.value, _number(other)
         return operation(*(operands[::-1] if reflected else operands))
 

@@ -17,17 +17,17 @@ DLPACK_HOST = 1
 _SPARK_VALUES = ("pyspark.ml.linalg", "pyspark.mllib.linalg", "pyspark.sql.types")  # vectors, rows
 
 
-def library_of(value: Any) -> str:
+def library_of(value: object) -> str:
     return type(value).__module__.partition(".")[0]
 
 
-def is_distributed(value: Any) -> bool:
+def is_distributed(value: object) -> bool:
     """Whether this is a Dask or Spark object that only stands for its rows."""
     module = type(value).__module__
     return module.startswith(("dask.", "pyspark.")) and not module.startswith(_SPARK_VALUES)
 
 
-def require_local(value: Any, title: str | Option) -> None:
+def require_local(value: object, title: str | Option) -> None:
     """Collected one by one, columns would each repeat any shuffle, and come in different orders."""
     if is_distributed(value):
         engine, collect = (
@@ -83,7 +83,7 @@ def _has_spans(column: Any) -> bool:
     return type(dtype).__name__ in ("PeriodDtype", "IntervalDtype")
 
 
-def _spans_as_text(column: Any) -> Any:
+def _spans_as_text(column: object) -> Any:
     """Periods and Intervals as they print, in their order. Arrow would hold only their numbers."""
     import pandas as pd
     import pyarrow as pa
@@ -98,7 +98,7 @@ def _spans_as_text(column: Any) -> Any:
     return pa.DictionaryArray.from_arrays(codes, texts, ordered=True)
 
 
-def as_nested(value: Any, title: str) -> Any:
+def as_nested(value: object, title: str) -> Any:
     """A column of lists, structs or vectors as an Arrow array; None for any other."""
     if hasattr(value, "columns") or isinstance(value, Mapping | Iterator):
         return None
@@ -143,7 +143,7 @@ def _rows_as_arrow(rows: Iterable[Any], title: str) -> Any:
     return array
 
 
-def as_numpy(value: Any, title: str) -> Array:
+def as_numpy(value: object, title: str) -> Array:
     """A numpy array of any shape with the same values. A tensor on a GPU is copied to the host."""
     if isinstance(value, np.ma.MaskedArray):
         return value
@@ -231,7 +231,7 @@ def _from_tensors(values: Iterable[Any], title: str) -> Array:
     return array.view(BFLOAT16) if tagged else array
 
 
-def _to_arrow(value: Any, title: str) -> Any:
+def _to_arrow(value: object, title: str) -> Any:
     import pyarrow as pa
 
     try:

@@ -38,7 +38,7 @@ def has_column(asked: Name, names: Sequence[str]) -> bool:
     return bool(named(asked, names) or path_of(asked, names))
 
 
-def is_table(data: Any) -> bool:
+def is_table(data: object) -> bool:
     """Whether `data` holds all its rows in memory."""
     require_local(data, Option("data"))
     if isinstance(data, Mapping) or (isinstance(data, np.ndarray) and data.dtype.names):
@@ -76,12 +76,12 @@ def _is_pandas(table: object) -> bool:
     return any(kind.__module__.partition(".")[0] == "pandas" for kind in type(table).__mro__)
 
 
-def columns_of(table: Any) -> list[Column]:
+def columns_of(table: object) -> list[Column]:
     names, get = _opened(table)
     return list(map(get, range(len(names))))
 
 
-def select(table: Any, columns: Sequence[Any]) -> list[Any]:
+def select(table: object, columns: Sequence[Any]) -> list[Any]:
     """Look up the names among `columns`. Other columns are not touched, so they may be odd."""
     names, get = _opened(table)
     # Searching for each of thousands of names would take minutes.
@@ -146,7 +146,7 @@ def first_rows(data: Any, asked: Name) -> Column:
     return select(data, [asked])[0]
 
 
-def _first_table(stream: Any) -> Any:
+def _first_table(stream: object) -> Any:
     again = isinstance(stream, Sequence) or _names_of(stream) is not None
     tables = tables_of(stream, None)
     first = next(tables, None)
@@ -201,7 +201,7 @@ def _names_of(stream: Any) -> list[str] | None:
     return frame.collect_schema().names() if isinstance(frame, nw.LazyFrame) else None
 
 
-def _not_data(found: Any) -> InputError:
+def _not_data(found: object) -> InputError:
     return InputError(
         "the table (",
         Option("data"),

@@ -18,7 +18,7 @@ PART_ROWS = 1 << 17  # so that a part stays in the cache from its check to its u
 TINY_CHUNK = 1024
 
 
-def are_plain(labels: Any, scores: Any) -> bool:
+def are_plain(labels: object, scores: object) -> bool:
     """Whether a kernel can take these as they are, which spares small calls all other steps."""
     return (
         type(labels) is type(scores) is np.ndarray

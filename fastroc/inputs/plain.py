@@ -63,7 +63,7 @@ def _kind_of(given: type) -> str:
     return f"{library}.{given.__name__}" if library in ("pandas", "polars") else ""
 
 
-def plain_classes(labels: Array, pos_label: Any) -> tuple[Array, Labels] | None:
+def plain_classes(labels: Array, pos_label: object) -> tuple[Array, Labels] | None:
     """Which rows are positive, if there are two classes and it is clear which that is."""
     if labels.dtype in NUMBERS:
         marks = np.empty(len(labels), bool)
@@ -80,7 +80,7 @@ def plain_classes(labels: Array, pos_label: Any) -> tuple[Array, Labels] | None:
 
 
 @functools.lru_cache(maxsize=64, typed=True)
-def _two_classes(first: Any, other: Any, pos_label: Any) -> tuple[Labels, bool] | None:
+def _two_classes(first: object, other: object, pos_label: object) -> tuple[Labels, bool] | None:
     """The labels, and whether the first is the positive one."""
     try:
         labels = Labels(pos_label=pos_label).including(map(plain_label, (first, other)), "")

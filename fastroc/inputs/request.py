@@ -40,7 +40,7 @@ class Request(NamedTuple):
 
     @property
     def titles(self) -> ColumnTitles:
-        def title(column: Any, default: str) -> str:
+        def title(column: object, default: str) -> str:
             return (
                 f"column {column!r}"
                 if frames.is_name(column) and self.data is not None

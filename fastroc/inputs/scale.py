@@ -111,7 +111,7 @@ class Scale:
                 "give each category a number first"
             )
 
-    def rank(self, threshold: Any) -> Any:
+    def rank(self, threshold: object) -> Any:
         """A threshold as a number to compare scores with: a category's rank, or itself."""
         value = plain_threshold(threshold)
         if not self.categories:
@@ -157,7 +157,7 @@ class Scale:
         return math.inf if self.direction == "higher" else -math.inf
 
     @functools.cached_property
-    def threshold_dtype(self) -> np.dtype[Any]:
+    def threshold_dtype(self) -> np.dtype[np.generic]:
         """A type that holds every score exactly, and infinity too."""
         return (
             self.dtype
@@ -165,7 +165,7 @@ class Scale:
             else np.dtype(object if self.large or self.categories else np.float64)
         )
 
-    def last_flagged(self, threshold: Any, strict: bool) -> int:
+    def last_flagged(self, threshold: object, strict: bool) -> int:
         """The largest key that is predicted positive; `LEAST_KEY - 1` if none can be."""
         value = self.rank(threshold)
         ordered: int | float

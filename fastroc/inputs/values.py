@@ -27,7 +27,7 @@ class Values(NamedTuple):
     categories: list[Any] | None = None  # if given, `data` holds positions in this list
 
 
-def numbers_of(column: Any, title: str) -> Values:
+def numbers_of(column: object, title: str) -> Values:
     values = _unmasked(column) if isinstance(column, np.ndarray) else _from_arrow(column, title)
     if values.categories is not None:
         listed = _from_objects(np.array(values.categories, object), title)
@@ -69,7 +69,7 @@ def ranks_of(column: Any, title: str) -> tuple[Values, Categories] | None:
     return Values(ranks[values.data], absent), categories
 
 
-def labels_of(column: Any, title: str) -> Values:
+def labels_of(column: object, title: str) -> Values:
     tidy: Any
     if isinstance(column, TextCells):
         values, tidy = _from_arrow(column.strings, title), spelled_label
@@ -93,7 +93,7 @@ def _unmasked(column: Array) -> Values:
     return Values(column)
 
 
-def is_absent(value: Any) -> bool:
+def is_absent(value: object) -> bool:
     if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return True
     return isinstance(value, float | np.floating | Decimal) and bool(value != value)

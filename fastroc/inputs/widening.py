@@ -15,7 +15,7 @@ DENSE_RANGE = 1 << 16
 
 
 @functools.cache
-def _kernel_type(dtype: np.dtype[Any]) -> tuple[np.dtype[Any], str]:
+def _kernel_type(dtype: np.dtype[np.generic]) -> tuple[np.dtype[np.generic], str]:
     if dtype.kind == "f":
         wide = np.dtype(np.float64 if dtype.itemsize >= 8 else np.float32)
         return wide, "float64" if dtype.itemsize >= 8 else dtype.name

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options, checked_max_fpr, require_choice
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike, Label
 from fastroc.engine import multiclass
 from fastroc.engine.columnwise import Columns, auc_of, classes_present, summary_of
 from fastroc.figures import precision
@@ -68,14 +68,14 @@ def _binary(
 
 @documented
 def roc_auc_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
     average: str | None = "macro",
-    sample_weight: Any = None,
+    sample_weight: ColumnLike | None = None,
     max_fpr: float | None = None,
     multi_class: str = "raise",
-    labels: Any = None,
+    labels: ColumnLike | None = None,
 ) -> Any:
     """Return the area under the ROC curve. Of two labels, the greater is positive.
 
@@ -150,12 +150,12 @@ def _one_against_one(target: Target, scores: Array, average: str | None) -> floa
 
 @documented
 def average_precision_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
     average: str | None = "macro",
-    pos_label: Any = 1,
-    sample_weight: Any = None,
+    pos_label: Label = 1,
+    sample_weight: ColumnLike | None = None,
 ) -> Any:
     """Return the mean precision at the positive rows' scores.
 
@@ -198,7 +198,7 @@ def average_precision_score(
 
 
 @documented
-def auc(x: Any, y: Any) -> float:
+def auc(x: ColumnLike, y: ColumnLike) -> float:
     """Return the area under the line through some points, by the trapezoid rule.
 
     Parameters

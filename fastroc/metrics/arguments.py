@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import sys
 import warnings
-from typing import Any
 
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_choice
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike
 from fastroc.inputs.columns import as_numpy
 
 
-def array_of(value: Any, title: str) -> Array:
+def array_of(value: object, title: str) -> Array:
     """A plain array. One of shape (n, 1) becomes a column."""
     if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind != "V":
         return value
@@ -31,7 +30,7 @@ def array_of(value: Any, title: str) -> Array:
     return array[:, 0] if array.shape[1:] == (1,) else array
 
 
-def numbers_of(value: Any, title: str) -> Array:
+def numbers_of(value: object, title: str) -> Array:
     array = array_of(value, title)
     if array.dtype.kind == "O" and not any(isinstance(item, str) for item in array.flat):
         try:
@@ -65,11 +64,13 @@ def same_rows(array: Array, title: str, rows: int) -> Array:
     return array
 
 
-def scores_of(y_score: Any, rows: int) -> Array:
+def scores_of(y_score: ColumnLike, rows: int) -> Array:
     return finite(same_rows(numbers_of(y_score, "y_score"), "y_score", rows), "y_score")
 
 
-def weights_of(sample_weight: Any, rows: int, keep_whole: bool = False) -> Array | None:
+def weights_of(
+    sample_weight: ColumnLike | None, rows: int, keep_whole: bool = False
+) -> Array | None:
     """Weights as float64 or, with `keep_whole`, integer ones as int64."""
     if sample_weight is None:
         return None
@@ -89,13 +90,13 @@ def weights_of(sample_weight: Any, rows: int, keep_whole: bool = False) -> Array
     return np.require(weights, np.float64, ("C", "A"))
 
 
-def choice(name: str, value: Any, *choices: str) -> None:
+def choice(name: str, value: object, *choices: str) -> None:
     """Allow None, or one of the choices."""
     if value is not None:
         require_choice(name, value, choices)
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise InputError(Option(name, value), " must be True or False")
     return bool(value)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike
 from fastroc.engine import multiclass
 from fastroc.engine.columnwise import Columns
 from fastroc.inputs.widening import widened
@@ -30,7 +30,7 @@ def require_shape(target: Target, scores: Array) -> None:
         )
 
 
-def column_codes(target: Target, scores: Array, labels: Any) -> Target:
+def column_codes(target: Target, scores: Array, labels: ColumnLike | None) -> Target:
     """The target with a class for each column of `scores`, whose rows must be probabilities."""
     if labels is not None:
         listed = listed_labels(labels)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.options import Options
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike, Label
 from fastroc.engine.columnwise import summary_of
 from fastroc.metrics.arguments import flag, one_column, scores_of, warn_undefined, weights_of
 from fastroc.metrics.parameters import documented
@@ -19,7 +19,9 @@ from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
 
 
-def _summary(target: Target, y_score: Any, pos_label: Any, sample_weight: Any) -> Summary:
+def _summary(
+    target: Target, y_score: ColumnLike, pos_label: object, sample_weight: ColumnLike | None
+) -> Summary:
     positive = positives_of(target, pos_label)
     scores = one_column(scores_of(y_score, len(positive)), "y_score")
     return summary_of(positive, scores, weights_of(sample_weight, len(positive)), Options())
@@ -46,11 +48,11 @@ def warn_of_no_recall() -> None:
 
 @documented
 def roc_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    pos_label: Label | None = None,
+    sample_weight: ColumnLike | None = None,
     drop_intermediate: bool = True,
 ) -> tuple[Array, Array, Array]:
     """Return `fpr, tpr, thresholds`, from a threshold of infinity down.
@@ -82,11 +84,11 @@ def roc_curve(
 
 @documented
 def precision_recall_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     *,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    pos_label: Label | None = None,
+    sample_weight: ColumnLike | None = None,
     drop_intermediate: bool = False,
 ) -> tuple[Array, Array, Array]:
     """Return `precision, recall, thresholds`, from the lowest score up.
@@ -121,10 +123,10 @@ def precision_recall_curve(
 
 @documented
 def det_curve(
-    y_true: Any,
-    y_score: Any,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
+    pos_label: Label | None = None,
+    sample_weight: ColumnLike | None = None,
     drop_intermediate: bool = False,
 ) -> tuple[Array, Array, Array]:
     """Return `fpr, fnr, thresholds`, from the last threshold that misses nothing upward.
@@ -178,7 +180,11 @@ def _starts_without_positives(summary: Summary) -> bool:
 
 @documented
 def confusion_matrix_at_thresholds(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
+    y_true: ColumnLike,
+    y_score: ColumnLike,
+    *,
+    pos_label: Label | None = None,
+    sample_weight: ColumnLike | None = None,
 ) -> tuple[Array, Array, Array, Array, Array]:
     """Return `tns, fps, fns, tps, thresholds` at each distinct score, from the highest down.
 
@@ -196,7 +202,7 @@ def confusion_matrix_at_thresholds(
     array([1., 1., 2., 2.])
     """
 
-    def values(span: Span, kept: Any) -> list[Array]:
+    def values(span: Span, kept: object) -> list[Array]:
         cells = (span.tn, span.fp, span.fn, span.tp)
         return [*(cell.astype("f8", copy=False) for cell in cells), _thresholds(span, kept)]
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike
 from fastroc.engine.multiclass import class_masses
 from fastroc.metrics import arguments
 from fastroc.metrics.parameters import documented
@@ -20,11 +20,11 @@ _AXES = {"true": 1, "pred": 0, "all": None}
 
 @documented
 def confusion_matrix(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
+    labels: ColumnLike | None = None,
+    sample_weight: ColumnLike | None = None,
     normalize: str | None = None,
 ) -> Array:
     """Return the table with a row for each true class and a column for each predicted one.
@@ -74,11 +74,11 @@ def confusion_matrix(
 
 @documented
 def metric_at_thresholds(
-    y_true: Any,
-    y_score: Any,
+    y_true: ColumnLike,
+    y_score: ColumnLike,
     metric_func: Callable[..., Any],
     *,
-    sample_weight: Any = None,
+    sample_weight: ColumnLike | None = None,
     metric_params: dict[str, Any] | None = None,
 ) -> tuple[Array, Array]:
     """Return a metric's value at each distinct score from the highest down, and those scores.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.core.types import Array
+from fastroc.core.types import Array, ColumnLike
 from fastroc.inputs.values import labels_of
 from fastroc.inputs.widening import distinct
 from fastroc.metrics.arguments import array_of, finite, one_column
@@ -22,7 +22,7 @@ class Target(NamedTuple):
     def multilabel(self) -> bool:
         return self.codes.ndim == 2
 
-    def rows_of(self, label: Any) -> Array:
+    def rows_of(self, label: object) -> Array:
         """Mark the cells that hold this label."""
         if label not in self.classes:
             return np.zeros(self.codes.shape, bool)
@@ -40,7 +40,7 @@ class Target(NamedTuple):
         return repr(self.classes[:6]).replace("]", ", ...]" if len(self.classes) > 6 else "]")
 
 
-def target_of(value: Any, title: str = "y_true") -> Target:
+def target_of(value: object, title: str = "y_true") -> Target:
     array = array_of(value, title)
     if not array.size:
         raise InputError(f"{title} is empty: there are no rows to score")
@@ -72,7 +72,7 @@ def _encoded(labels: Array, title: str) -> tuple[list[Any], Array]:
     return classes, codes.astype(bool) if len(classes) <= 2 else codes
 
 
-def _not_labels(title: str, kind: Any) -> InputError:
+def _not_labels(title: str, kind: object) -> InputError:
     return InputError(f"{title} holds values of type {kind}: make the labels numbers or text")
 
 
@@ -81,16 +81,16 @@ def require_one_kind(labels: list[Any], title: str) -> None:
         raise InputError(f"{title} mixes text and numbers: convert the labels to one type")
 
 
-def listed_labels(labels: Any) -> list[Any]:
+def listed_labels(labels: ColumnLike) -> list[Any]:
     return list(one_column(array_of(labels, "labels"), "labels").tolist())
 
 
-def require_label(pos_label: Any) -> None:
+def require_label(pos_label: object) -> None:
     if not isinstance(pos_label, Real | str | np.bool_):
         raise InputError(Option("pos_label", pos_label), " must be a number, a bool or text")
 
 
-def positives_of(target: Target, pos_label: Any) -> Array:
+def positives_of(target: Target, pos_label: object) -> Array:
     """Mark the positive rows for a curve: those with `pos_label`, against all others."""
     if target.multilabel:
         raise InputError("y_true has several columns, but a curve needs one: pass each in turn")

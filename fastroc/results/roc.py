@@ -66,7 +66,7 @@ class Roc(Record):
     def __init__(self, summary: Summary) -> None:
         vars(self)["_summary"] = summary
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a Roc cannot be changed")
 
     @property
@@ -600,7 +600,7 @@ class Roc(Record):
 
     # Thresholds
 
-    def confusion(self, threshold: Any, strict: bool = False) -> Confusion:
+    def confusion(self, threshold: float | str, strict: bool = False) -> Confusion:
         """Return the confusion table when `score >= threshold` is predicted positive.
 
         Parameters

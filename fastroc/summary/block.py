@@ -103,7 +103,7 @@ class Span:
         return running(np.append(0.0, mass[:0:-1]), self.below[side])[::-1]
 
 
-def running(mass: Array, start: Any = 0) -> Array:
+def running(mass: Array, start: object = 0) -> Array:
     totals = np.empty(len(mass), mass.dtype)
     running_total(np.ascontiguousarray(mass), mass.dtype.type(start).item(), totals)
     return totals

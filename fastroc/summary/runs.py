@@ -62,7 +62,7 @@ class _Converted:
     def __getitem__(self, rows: Any) -> Array:
         return self.convert(self.source[rows])
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return np.asarray, (self[:],)
 
 

@@ -23,7 +23,7 @@ class LogAxis(NamedTuple):
     above: int
 
     @classmethod
-    def around(cls, centre: Any, near: float, below: float, above: float) -> LogAxis:
+    def around(cls, centre: object, near: float, below: float, above: float) -> LogAxis:
         """Distances from `near` upward spread out, as far as `below` and `above` on each side."""
         # Beside a centre other than 0, floats run out of digits.
         first = max(math.floor(math.log10(near)), -13 if centre else -300)
@@ -79,7 +79,7 @@ class LogAxis(NamedTuple):
                 return sorted(scores)
         return self.ticks()
 
-    def steps_to(self, scores: Any) -> Any:
+    def steps_to(self, scores: object) -> Any:
         """How many steps the scores lie above the centre."""
         away, unit = np.asarray(scores, np.float64) - float(self.centre), 10.0**self.first
         later = (np.log10(np.maximum(abs(away), unit)) - self.first) / self.decades

@@ -71,7 +71,7 @@ def _in_words(option: Option) -> str:
 def class_names(classes: tuple[Any, Any], column: str | None = None) -> tuple[str, str]:
     """The negative and the positive class. A label such as 1 or "yes" says too little alone."""
 
-    def name(role: str, label: Any) -> str:
+    def name(role: str, label: object) -> str:
         if label is None:
             return role
         if isinstance(label, str) and label.strip().lower() not in _BARE and not label.isdigit():

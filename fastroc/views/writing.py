@@ -15,6 +15,7 @@ import numpy as np
 
 from fastroc.core.atomic import atomic
 from fastroc.core.errors import InputError
+from fastroc.core.lazy import pa
 
 _FORMATS = {
     ".csv": "csv",
@@ -44,7 +45,7 @@ def table_format(path: Destination) -> str:
         ) from None
 
 
-def write_tables(pieces: Mapping[str, Iterable[Any]], path: Destination = None) -> None:
+def write_tables(pieces: Mapping[str, Iterable[pa.Table]], path: Destination = None) -> None:
     """Write tables that come in pieces as one file, which may be larger than memory.
 
     The file appears whole or not at all. In CSV, text that a spreadsheet would run as a formula
@@ -83,7 +84,7 @@ def write_tables(pieces: Mapping[str, Iterable[Any]], path: Destination = None) 
             _write_csv(tables, sink, "\t" if kind == "tsv" else ",")
 
 
-def _named(pieces: Mapping[str, Iterable[Any]]) -> Iterator[Any]:
+def _named(pieces: Mapping[str, Iterable[pa.Table]]) -> Iterator[pa.Table]:
     import pyarrow as pa
 
     if not isinstance(pieces, Mapping):
@@ -100,7 +101,7 @@ def _named(pieces: Mapping[str, Iterable[Any]]) -> Iterator[Any]:
             )
 
 
-def _alike(tables: Iterator[Any]) -> Iterator[Any]:
+def _alike(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
     first = next(tables, None)
     if first is None:
         raise InputError("there is no table to write: give at least one, even if it has no rows")
@@ -113,7 +114,7 @@ def _alike(tables: Iterator[Any]) -> Iterator[Any]:
         yield table
 
 
-def _write_parquet(tables: Iterator[Any], sink: Any) -> None:
+def _write_parquet(tables: Iterator[pa.Table], sink: Any) -> None:
     import pyarrow.parquet as pq
 
     first = next(tables)
@@ -125,7 +126,7 @@ def _write_parquet(tables: Iterator[Any], sink: Any) -> None:
             writer.write_table(table)
 
 
-def _write_csv(tables: Iterator[Any], sink: Any, delimiter: str) -> None:
+def _write_csv(tables: Iterator[pa.Table], sink: Any, delimiter: str) -> None:
     import pyarrow as pa
     from pyarrow import csv
 
@@ -135,7 +136,7 @@ def _write_csv(tables: Iterator[Any], sink: Any, delimiter: str) -> None:
         csv.write_csv(table, sink, csv.WriteOptions(include_header=not number, delimiter=delimiter))
 
 
-def _as_text(column: Any) -> Any:
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if not re.search("string|binary", str(column.type)):
         return column
     import pyarrow.compute as pc

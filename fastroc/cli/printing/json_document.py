@@ -32,14 +32,14 @@ def _print_items(items: Iterator[Any]) -> None:
     write("[]" if before == "[" else "\n  ]")
 
 
-def _text(value: Any, indent: int | None = None) -> str:
+def _text(value: object, indent: int | None = None) -> str:
     try:
         return json.dumps(value, indent=indent, allow_nan=False, default=str)
     except ValueError:
         return json.dumps(_finite(value), indent=indent, default=str)
 
 
-def _finite(value: Any) -> Any:
+def _finite(value: object) -> Any:
     if isinstance(value, dict):
         return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

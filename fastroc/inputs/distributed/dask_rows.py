@@ -28,7 +28,7 @@ _SHUFFLE = re.compile(
 )
 
 
-def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
+def reader(columns: Sequence[Any], titles: Sequence[str], data: object) -> Reader:
     parts = parts_of(columns, titles, data)
     return lambda task: DaskPartitions(delayed_each(functools.partial(_read, task), parts))
 
@@ -38,7 +38,7 @@ def _read(task: Task, number: int, part: Any) -> list[bytes]:
     return list(task(number, [columns]))
 
 
-def parts_of(columns: Sequence[Any], titles: Sequence[str], data: Any) -> list[Any]:
+def parts_of(columns: Sequence[Any], titles: Sequence[str], data: object) -> list[Any]:
     """Each part is a frame of these columns, or a list of them."""
     if isinstance(data, dd.DataFrame):
         columns = [_named(data, c) if frames.is_name(c) else c for c in columns]
@@ -62,7 +62,7 @@ def _named(frame: Any, asked: Name) -> Any:
     return frame[name]
 
 
-def renamed(frame: Any, columns: Mapping[str, Name]) -> Any:
+def renamed(frame: object, columns: Mapping[str, Name]) -> Any:
     """A frame of only these columns, under new names."""
     if not isinstance(frame, dd.DataFrame):
         raise InputError(
@@ -114,7 +114,7 @@ def joined(own: Any, other: Any, ids: list[str], marker: str) -> Any:
     return own.merge(partners, on=ids, how="left")
 
 
-def _one_column(column: Any, title: str) -> Any:
+def _one_column(column: object, title: str) -> Any:
     if not isinstance(column, dd.DataFrame):
         return column
     if len(column.columns) != 1:
@@ -146,7 +146,7 @@ def _frame_parts(columns: Sequence[Any], titles: Sequence[str]) -> list[Any]:
     return list(fused.to_delayed(optimize_graph=False))
 
 
-def _persisted(column: Any) -> set[str]:
+def _persisted(column: object) -> set[str]:
     """The persisted collections that this expression's rows come from."""
     return {name for name, step in _steps(column).items() if type(step).__name__ == "FromGraph"}
 
@@ -166,7 +166,7 @@ def _shuffled_apart(columns: str) -> InputError:
     )
 
 
-def _shuffles(column: Any) -> set[str]:
+def _shuffles(column: object) -> set[str]:
     """The names of the shuffles that decide the order of this expression's rows."""
     return {name for name, step in _steps(column).items() if _SHUFFLE.search(type(step).__name__)}
 

@@ -140,7 +140,9 @@ def _on_parts(preparation: _Preparation, task: Task, number: int, batches: Any) 
     return task(number, preparation.parts(batches))
 
 
-def _whole_columns(columns: Sequence[Any], data: Any) -> tuple[list[Any], list[nested.Path | None]]:
+def _whole_columns(
+    columns: Sequence[Any], data: object
+) -> tuple[list[Any], list[nested.Path | None]]:
     """The columns that hold what is asked for, and the paths into them."""
     has_names = isinstance(data, Mapping) or (
         is_distributed(data) and hasattr(type(data), "columns")

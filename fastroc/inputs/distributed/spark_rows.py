@@ -34,7 +34,7 @@ def _checked(data: Any) -> Any:
     return frame
 
 
-def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
+def reader(columns: Sequence[Any], titles: Sequence[str], data: object) -> Reader:
     selected = _plain(renamed(data, {f"c{i}": column for i, column in enumerate(columns)}))
 
     def read(task: Task) -> SparkPartitions:
@@ -44,7 +44,7 @@ def reader(columns: Sequence[Any], titles: Sequence[str], data: Any) -> Reader:
     return read
 
 
-def renamed(data: Any, columns: Mapping[str, Any]) -> Any:
+def renamed(data: object, columns: Mapping[str, Any]) -> Any:
     """A frame of only these columns, under new names."""
     frame = _checked(data)
     try:
@@ -60,7 +60,7 @@ def _plain(frame: Any) -> Any:
     return frame.withColumns({name: unwrap_udt(name) for name in vectors}) if vectors else frame
 
 
-def first_rows(data: Any, name: str) -> pa.Table:
+def first_rows(data: object, name: str) -> pa.Table:
     column = _plain(renamed(data, {"c0": name}))
     return column.dropna().limit(1000).toArrow().rename_columns([name])
 

@@ -58,13 +58,13 @@ def number_type(values: list[Any]) -> Any:
 
 
 def numbers(
-    cells: Any,
+    cells: pa.Array,
     mark: str,
     name: str,
     locate: Callable[[int], str],
     csv: bool,
     missing: frozenset[str] = NO_NUMBER,
-) -> Any:
+) -> pa.Array:
     """Dictionary-encoded strings as numbers. It is slow, but takes every spelling."""
     codes, valid = arrays.values_of(cells, np.int32), arrays.valid_of(cells)
 
@@ -105,7 +105,7 @@ def numbers(
     return arrays.from_numpy(table[codes], present[codes] & valid)
 
 
-def without(column: Any, stand_ins: list[float]) -> Any:
+def without(column: pa.Array, stand_ins: list[float]) -> pa.Array:
     """Numbers with these made null, so that -999 stands for -999.0 too."""
     if not stand_ins or pa.types.is_boolean(column.type):
         return column
@@ -113,7 +113,7 @@ def without(column: Any, stand_ins: list[float]) -> Any:
     return arrays.from_numpy(values, arrays.valid_of(column) & ~np.isin(values, stand_ins))
 
 
-def categories(cells: Any, missing: frozenset[str]) -> Any:
+def categories(cells: pa.Array, missing: frozenset[str]) -> pa.Array:
     """Strings, dictionary-encoded, with the cells that spell "missing" made null."""
     if cells.type == pa.string():
         flags = _zeros_and_ones(cells)
@@ -126,7 +126,7 @@ def categories(cells: Any, missing: frozenset[str]) -> Any:
     return arrays.coded(codes, cells.dictionary, present[codes])
 
 
-def _zeros_and_ones(cells: Any) -> Any:
+def _zeros_and_ones(cells: pa.Array) -> pa.Array:
     """Where every cell is "0" or "1", the bytes give the codes directly."""
     count = len(cells)
     offsets = np.frombuffer(cells.buffers()[1], np.int32, count + 1, 4 * cells.offset)
@@ -140,7 +140,7 @@ def _zeros_and_ones(cells: Any) -> Any:
     return arrays.coded((digits - np.uint8(low)).astype(np.int32), texts)
 
 
-def may_be_rounded(column: Any, text: bytes) -> bool:
+def may_be_rounded(column: pa.Array, text: bytes) -> bool:
     """Whether these floats may have been integers that a float64 cannot tell apart."""
     if column.type != pa.float64():
         return False
@@ -151,6 +151,6 @@ def may_be_rounded(column: Any, text: bytes) -> bool:
     return bool(large.any() and _LONG_INTEGER.search(text))
 
 
-def _fits_a_float(value: Any) -> bool:
+def _fits_a_float(value: object) -> bool:
     """Some programs print a large float as its shortest digits, followed by zeros."""
     return not isinstance(value, int) or value in (float(value), Decimal(repr(float(value))))

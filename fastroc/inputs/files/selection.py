@@ -129,7 +129,7 @@ class Selection:
             Option("score"),
         )
 
-    def pick(self, i: int, stored: Any) -> Any:
+    def pick(self, i: int, stored: object) -> Any:
         if i not in self.paths:
             return stored
         try:

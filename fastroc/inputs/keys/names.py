@@ -41,11 +41,13 @@ def named_keys(groups: Any, data: Any) -> dict[str, Any]:
     return named
 
 
-def _is_column(value: Any) -> bool:
+def _is_column(value: object) -> bool:
     return isinstance(value, Sized) and not isinstance(value, str | bytes) and len(value) > 1
 
 
-def slicings_of(by: Any, each: Any, data: Any) -> tuple[dict[str, Any], list[tuple[int, ...]]]:
+def slicings_of(
+    by: object, each: object, data: object
+) -> tuple[dict[str, Any], list[tuple[int, ...]]]:
     """The key columns by name, and for each slicing the places of its keys among them."""
     entries = [] if by is None else [_crossed(by, data, "by")]
     if isinstance(each, Mapping) or hasattr(type(each), "columns"):

@@ -153,7 +153,7 @@ def key_of(column: Any, title: str) -> KeyColumn:
     raise InputError(f"{title} has the type {kind}, which cannot be a key: convert it to text")
 
 
-def _numbers(column: Any, title: str) -> KeyColumn:
+def _numbers(column: object, title: str) -> KeyColumn:
     values = numbers_of(column, title)
     (data, name), missing, word = widened(values.data, title), values.absent, values.word
     if data.dtype.kind == "f" and (nan := np.isnan(data)).any():

@@ -47,7 +47,7 @@ def classes_of(
     return marks if first == (found[0] == marked) else ~marks, seen
 
 
-def _rule(pos_label: Any) -> Labels:
+def _rule(pos_label: object) -> Labels:
     return _INFERRED if pos_label is None else Labels(pos_label=plain_label(pos_label))
 
 

@@ -20,7 +20,7 @@ _SHOWN = 6
 Locator = Callable[[frozenset[Any]], str]
 
 
-def plain_label(label: Any) -> Any:
+def plain_label(label: object) -> Any:
     """A label as a bool, int, float or str, so that it compares, prints and saves plainly."""
     if isinstance(label, np.generic | np.ndarray) and label.size == 1:
         label = label.item()
@@ -46,7 +46,7 @@ class Labels:
     seen: frozenset[Any] = frozenset()
     pos_label: Any = None
 
-    def is_positive(self, label: Any) -> bool:
+    def is_positive(self, label: object) -> bool:
         if self.pos_label is None:
             return bool(label == 1)
         if isinstance(self.pos_label, str) and not isinstance(label, str):

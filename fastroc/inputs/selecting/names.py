@@ -239,7 +239,7 @@ def _cluster_columns(value: Any) -> list[tuple[Any, Any]]:
     return [(name, value[name]) for name in value.columns]
 
 
-def _name_of(column: Any) -> Any:
+def _name_of(column: object) -> Any:
     """A Dask Series has a name, and a Spark expression has its alias or its text."""
     if not is_distributed(column):
         return column

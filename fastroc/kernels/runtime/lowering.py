@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, lower_builtin, overload, type_callable
 
 from fastroc.kernels.runtime import primitives
+
+Intrinsic: TypeAlias = tuple[Signature, Callable[..., ir.Value]]  # its types, and what writes it
 
 _I32 = ir.IntType(32)
 _I64 = ir.IntType(64)
 
 
 @intrinsic
-def _ordered_bits(typing: Any, score: Any) -> Any:
+def _ordered_bits(typing: Context, score: types.Number) -> Intrinsic:
     width = score.bitwidth
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         integer = ir.IntType(width)
         if isinstance(score, types.Integer):
             return args[0] if score.signed else builder.xor(args[0], integer(1 << (width - 1)))
@@ -34,12 +40,12 @@ def _ordered_bits(typing: Any, score: Any) -> Any:
 
 
 @overload(primitives.ordered_bits, strict=False)
-def _(score: Any) -> Any:
+def _(score: types.Number) -> Callable[..., object]:
     return lambda score: _ordered_bits(score)
 
 
 @overload(primitives.sort_key, strict=False)
-def _(score: Any) -> Any:
+def _(score: types.Number) -> Callable[..., object]:
     if isinstance(score, types.Float):
         return lambda score: _ordered_bits(np.float64(score))
     return lambda score: np.int64(_ordered_bits(score))
@@ -47,14 +53,18 @@ def _(score: Any) -> Any:
 
 def _lower_count(primitive: Callable[..., int], comparison: str) -> None:
     @type_callable(primitive)
-    def _(context: Any) -> Any:
-        def typer(keys: Any, start: Any, key: Any, width: Any) -> Any:
+    def _(context: Context) -> Callable[..., types.Type | None]:
+        def typer(
+            keys: types.Array, start: types.Integer, key: types.Integer, width: types.Integer
+        ) -> types.Type | None:
             return types.int64 if isinstance(width, types.IntegerLiteral) else None
 
         return typer
 
     @lower_builtin(primitive, types.Array, types.Integer, types.Integer, types.IntegerLiteral)
-    def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def _(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         array_type, start_type, key_type, literal = signature.args
         width = literal.literal_value
         array = context.make_array(array_type)(context, builder, args[0])
@@ -77,35 +87,39 @@ _lower_count(primitives.count_above, ">")
 
 
 @intrinsic
-def _leading_zeros(typing: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _leading_zeros(typing: Context, value: types.Number) -> Intrinsic:
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         return builder.ctlz(args[0], cgutils.false_bit)
 
     return types.int64(types.uint64), generate
 
 
 @overload(primitives.bit_length, strict=False)
-def _(value: Any) -> Any:
+def _(value: types.Number) -> Callable[..., object]:
     return lambda value: 64 - _leading_zeros(np.uint64(value))
 
 
 @intrinsic
-def _ones(typing: Any, value: Any) -> Any:
+def _ones(typing: Context, value: types.Number) -> Intrinsic:
     return types.int64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
 
 
 @overload(primitives.bit_count, strict=False)
-def _(value: Any) -> Any:
+def _(value: types.Number) -> Callable[..., object]:
     return lambda value: _ones(value)
 
 
 @type_callable(primitives.prefetch)
-def _(context: Any) -> Any:
+def _(context: Context) -> Callable[..., types.Type | None]:
     return lambda array, index: types.none
 
 
 @lower_builtin(primitives.prefetch, types.Array, types.Integer)
-def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+) -> ir.Value:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     address = builder.bitcast(builder.gep(array.data, [args[1]]), cgutils.voidptr_t)
     shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
@@ -115,10 +129,10 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 @overload(primitives.float_of_bits, strict=False)
-def _(bits: Any) -> Any:
+def _(bits: types.Number) -> Callable[..., object]:
     return lambda bits: np.int64(bits).view(np.float64)
 
 
 @overload(primitives.float_of_key, strict=False)
-def _(key: Any) -> Any:
+def _(key: types.Number) -> Callable[..., object]:
     return lambda key: np.int64(abs(key) | (key & primitives.SIGN_BIT)).view(np.float64)

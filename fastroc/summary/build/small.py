@@ -44,7 +44,7 @@ class SmallBlock(NamedTuple):
         return bool(max(abs(keys.item(0)), abs(keys.item(-1))) < _NEAR_INFINITY)
 
 
-def small_block(columns: list[Any], data: Any, options: Options) -> SmallBlock | None:
+def small_block(columns: list[Any], data: object, options: Options) -> SmallBlock | None:
     """Of labels, scores and perhaps weights. None if only the usual way can deal with them."""
     arrays = plain_columns(columns, data, MOST_ROWS)
     if arrays is None or (scores := arrays[1]).dtype not in SCORES:
@@ -85,7 +85,7 @@ def small_block(columns: list[Any], data: Any, options: Options) -> SmallBlock |
     return SmallBlock(block, total, counts, scores, labels)
 
 
-def small_summary(columns: list[Any], data: Any, options: Options) -> Summary | None:
+def small_summary(columns: list[Any], data: object, options: Options) -> Summary | None:
     if (found := small_block(columns, data, options)) is None:
         return None
     block, total, counts, scores, labels = found

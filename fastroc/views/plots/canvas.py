@@ -44,7 +44,7 @@ def require_matplotlib() -> None:
         ) from error
 
 
-def require_colour(color: Any) -> None:
+def require_colour(color: object) -> None:
     from matplotlib.colors import is_color_like
 
     if color is not None and not is_color_like(color):

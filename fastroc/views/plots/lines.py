@@ -27,7 +27,7 @@ NORMAL_TICKS = (1e-8, 1e-6, 1e-4, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
 _curves: weakref.WeakSet[Line2D] = weakref.WeakSet()
 
 
-def draw(ax: Axes, frame: Frame, lines: Sequence[Line], color: Any = None) -> None:
+def draw(ax: Axes, frame: Frame, lines: Sequence[Line], color: object = None) -> None:
     for line in lines:
         if line.source is not None:
             draw_faint(ax, [Line(*line.source, None)], color, alpha=0.6)
@@ -43,7 +43,7 @@ def draw(ax: Axes, frame: Frame, lines: Sequence[Line], color: Any = None) -> No
     finish(ax, frame.x_title, frame.y_title, frame.legend)
 
 
-def draw_faint(ax: Axes, lines: Sequence[Line], color: Any = None, alpha: float = 0.35) -> None:
+def draw_faint(ax: Axes, lines: Sequence[Line], color: object = None, alpha: float = 0.35) -> None:
     """Thin lines in the colour of the next line to be drawn."""
     colour = color or COLOURS[len(_curves_of(ax)) % len(COLOURS)]
     for line in lines:

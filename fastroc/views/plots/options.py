@@ -38,7 +38,7 @@ class PlotOptions:
     category: str | None = None  # no keyword: the ordered category whose rank `threshold` is
 
     @classmethod
-    def of(cls, keywords: Mapping[str, Any], kind: Any, usable: str) -> PlotOptions:
+    def of(cls, keywords: Mapping[str, Any], kind: object, usable: str) -> PlotOptions:
         """Refuse keywords that this kind of plot would silently ignore."""
         options = cls(**keywords)
         for field in fields(cls):

@@ -98,7 +98,7 @@ def _firsts_after(keys: Array, span: Span) -> Array:
     return np.asarray(firsts[rows[rows < len(firsts)]])
 
 
-def _score_text(scale: Scale, score: Any) -> str:
+def _score_text(scale: Scale, score: object) -> str:
     """The shortest text that is read as this very score."""
     if scale.floats:
         # Text is read as a float64 first, and rounding twice can miss a narrower score.

@@ -13,6 +13,7 @@ from fastroc.core.atomic import atomic
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_flag, require_share
+from fastroc.core.types import ColumnLike, DataLike
 from fastroc.inference.estimate import known_weight_kind
 from fastroc.inputs.labelling.labels import Labels, plain_label
 from fastroc.inputs.scale import plain_threshold
@@ -32,19 +33,19 @@ FROM_SKETCHES = "the option “approximate” keeps no rows"
 
 @documented
 def report(
-    y_true: Any,
-    scores: Any,
+    y_true: ColumnLike | None,
+    scores: ColumnLike,
     path: str | os.PathLike[str],
     *,
     threshold: float | str | None = None,
-    each: Any = None,
-    cluster: Any = None,
+    each: ColumnLike | None = None,
+    cluster: ColumnLike | None = None,
     scale: float | None = None,
     title: str | None = None,
     level: float = 0.95,
     approximate: bool = False,
-    data: Any = None,
-    sample_weight: Any = None,
+    data: DataLike | None = None,
+    sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> None:
     """Write one HTML page that says which model is better, and lets anyone choose a threshold.

@@ -50,15 +50,15 @@ def checked_options(given: Mapping[str, Any]) -> CsvOptions:
     return CsvOptions(**values)
 
 
-def _are_texts(value: Any) -> bool:
+def _are_texts(value: object) -> bool:
     return isinstance(value, list | tuple | set) and all(isinstance(text, str) for text in value)
 
 
-def _is_comment_mark(value: Any) -> bool:
+def _is_comment_mark(value: object) -> bool:
     return isinstance(value, str) and value.isprintable() and not value.startswith((" ", '"'))
 
 
-def _is_delimiter(value: Any) -> bool:
+def _is_delimiter(value: object) -> bool:
     return isinstance(value, str) and len(value) == 1 and value.isascii() and value not in '"\r\n\0'
 
 

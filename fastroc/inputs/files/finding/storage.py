@@ -74,7 +74,7 @@ class Disk:
 class Remote(Disk):
     """Paths on a pyarrow filesystem. Each request is slow, so folders are listed in bulk."""
 
-    def __init__(self, scheme: str, filesystem: Any) -> None:
+    def __init__(self, scheme: str, filesystem: object) -> None:
         super().__init__()
         self._scheme, self.filesystem = scheme, filesystem
         self._infos: dict[str, Any] = {}

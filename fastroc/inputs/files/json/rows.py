@@ -81,7 +81,7 @@ class _Reader:
     def _place(self, line: int) -> str:
         return f"{self.file.name}, {self.text.unit} {line}"
 
-    def _not_single(self, place: str, i: int, kind: Any) -> InputError:
+    def _not_single(self, place: str, i: int, kind: pa.DataType) -> InputError:
         title = self.selection.title(i)
         remedy = nested.named_whole(f"column {title!r}", kind)
         return InputError(f"{place}: {title!r} is not a single value: {remedy}")

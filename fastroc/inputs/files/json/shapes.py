@@ -44,14 +44,14 @@ def _is_vector(value: dict[str, Any]) -> bool:
     return keys <= SPARK_VECTOR_FIELDS and "values" in keys and value.get("type") in (0, 1)
 
 
-def _vector(number: Any) -> Any:
+def _vector(number: object) -> Any:
     whole = pa.int64()
     return pa.struct(
         {"type": whole, "size": whole, "indices": pa.list_(whole), "values": pa.list_(number)}
     )
 
 
-def with_text(kind: Any) -> Any:
+def with_text(kind: pa.DataType) -> Any:
     """The type with text for its single values, which holds any mix of them."""
     if kind == _vector(pa.float64()):
         return _vector(pa.string())

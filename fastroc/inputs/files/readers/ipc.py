@@ -63,9 +63,9 @@ class _Reader:
             yield functools.partial(list, [self.selection.stored_part(columns, row, progress)])
             row, left = row + len(columns[0]), left - progress
 
-    def _even_pieces(self) -> Iterator[list[Any]]:
+    def _even_pieces(self) -> Iterator[list[pa.Array]]:
         """Large batches cut and small ones joined."""
-        pieces: list[list[Any]] = []
+        pieces: list[list[pa.Array]] = []
         rows = held = 0
         for columns in self._batches():
             for column in columns:
@@ -88,14 +88,14 @@ class _Reader:
         if pieces:
             yield _joined(pieces)
 
-    def _rows_at_a_time(self, columns: list[Any]) -> int:
+    def _rows_at_a_time(self, columns: list[pa.Array]) -> int:
         if not self.selection.paths:
             return self.part_rows
         # Only now is it known how long the lists are.
         row_bytes = sum(column.nbytes for column in columns) // max(1, len(columns[0]))
         return min(self.part_rows, part_rows(self.memory, row_bytes + 1))
 
-    def _batches(self) -> Iterator[list[Any]]:
+    def _batches(self) -> Iterator[list[pa.Array]]:
         reader, picked = self.whole, self.selection.stored
         packed_rows = self._largest_compressed_batch()
         self._check_fits(packed_rows * self.row_bytes)
@@ -105,7 +105,7 @@ class _Reader:
             self.source.seek(0)
             reader, picked = self.open(self.source, options=options), list(range(len(picked)))
 
-        def pick(batch: Any) -> list[Any]:
+        def pick(batch: pa.RecordBatch) -> list[pa.Array]:
             if self.map is None:
                 self._check_fits(batch.get_total_buffer_size())
             return [batch.column(i) for i in picked]
@@ -139,5 +139,5 @@ class _Reader:
             self.map.madvise(mmap.MADV_DONTNEED)
 
 
-def _joined(pieces: list[list[Any]]) -> list[Any]:
+def _joined(pieces: list[list[pa.Array]]) -> list[pa.Array]:
     return pieces[0] if len(pieces) == 1 else list(map(pa.concat_arrays, zip(*pieces, strict=True)))

@@ -14,7 +14,7 @@ import pyarrow as pa
 from fastroc.inputs.files.formats import IPC_FILE
 
 
-def largest_compressed_batch(data: Any, release: Callable[[], None]) -> int:
+def largest_compressed_batch(data: object, release: Callable[[], None]) -> int:
     """The rows in the largest compressed batch of a whole file or stream; 0 if none is."""
     most = 0
     for message in _messages(data):

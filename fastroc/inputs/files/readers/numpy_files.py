@@ -97,7 +97,7 @@ class _Column(NamedTuple):
     item: int | None = None
 
     @property
-    def dtype(self) -> np.dtype[Any]:
+    def dtype(self) -> np.dtype[np.generic]:
         return (self.stored.dtype[self.field] if self.field else self.stored.dtype).base
 
     @property

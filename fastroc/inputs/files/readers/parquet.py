@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -67,7 +67,7 @@ class _Reader:
         self.buffer_size = max(4 * KIB, min(256 * KIB, memory // (64 * len(self.leaves))))
         self.runs = list(self._runs())
 
-    def _chunks(self, leaf: int) -> list[Any]:
+    def _chunks(self, leaf: int) -> list[pq.ColumnChunkMetaData]:
         """Note that this leaf is read. Returns its stretch in each row group."""
         groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
         chunks = [group.column(leaf) for group in groups]
@@ -76,7 +76,7 @@ class _Reader:
         self.page_bytes += min(_PAGE_BYTES, 2 * largest)
         return chunks
 
-    def _add_column(self, kind: Any, leaf: int, category: bool) -> None:
+    def _add_column(self, kind: pa.DataType, leaf: int, category: bool) -> None:
         chunks, rows = self._chunks(leaf), max(1, self.metadata.num_rows)
         stored_width = sum(chunk.total_uncompressed_size for chunk in chunks) // rows
         column = self.metadata.schema.column(leaf)
@@ -154,7 +154,7 @@ class _Reader:
             raise self.file.damaged("a row group does not hold the rows that it declares")
 
 
-def _opened(source: Any) -> Any:
+def _opened(source: pa.NativeFile) -> pq.ParquetFile:
     try:
         return pq.ParquetFile(source)
     except pa.ArrowNotImplementedError:
@@ -166,12 +166,12 @@ def _opened(source: Any) -> Any:
         return pq.ParquetFile(source, metadata=pq.read_metadata(pa.BufferReader(PARQUET + hidden)))
 
 
-def _has_deltas(chunk: Any) -> bool:
+def _has_deltas(chunk: pq.ColumnChunkMetaData) -> bool:
     """Text in these encodings is small too, but pyarrow cannot read it as codes."""
     return any(encoding.startswith("DELTA") for encoding in chunk.encodings)
 
 
-def _require_small_footer(file: File, source: Any, memory: int) -> None:
+def _require_small_footer(file: File, source: pa.NativeFile, memory: int) -> None:
     end = source.read_at(8, max(0, source.size() - 8))
     needed = _FOOTER_GROWTH * int.from_bytes(end[:4], "little")
     if end[4:] == b"PAR1" and _FOOTER_GROWTH * source.size() > needed > max(3 * memory, 32 * MIB):
@@ -182,16 +182,16 @@ def _require_small_footer(file: File, source: Any, memory: int) -> None:
         )
 
 
-def _storage(kind: Any) -> Any:
+def _storage(kind: pa.DataType) -> pa.DataType:
     return getattr(kind, "storage_type", kind)
 
 
-def _leaf_count(kind: Any) -> int:
+def _leaf_count(kind: pa.DataType) -> int:
     kind = _storage(kind)
     return sum(_leaf_count(kind.field(i).type) for i in range(kind.num_fields)) or 1
 
 
-def _leaves_on(kind: Any, steps: str | None) -> list[int]:
+def _leaves_on(kind: pa.DataType, steps: str | None) -> list[int]:
     """The leaves of a nested type that these steps may lead to; all of them for None."""
     kind = _storage(kind)
     fields = [kind.field(i) for i in range(kind.num_fields)]
