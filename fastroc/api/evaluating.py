@@ -14,7 +14,7 @@ from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
 from fastroc.engine.slices.job import Job
-from fastroc.engine.slices.whole_table import score_all
+from fastroc.engine.slices.many_models import score_all
 from fastroc.figures.registry import figure_named
 from fastroc.inference.estimate import known_weight_kind
 from fastroc.inference.variance import Design

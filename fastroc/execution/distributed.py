@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn, TypeVar
 
-from fastroc.execution.executor import Page, Piece, Task, cut
+from fastroc.execution.executor import Page, Piece, Task, cut, selected
 from fastroc.execution.partitions import (
     Messages,
     Partitions,
@@ -40,6 +40,9 @@ class DistributedExecutor:
     def shuffle(self, task: Task[Page], count: int, task_bytes: int = 0) -> DistributedExecutor:
         route = guarded_route(functools.partial(_routed, task))
         return DistributedExecutor(self._partitions.shuffled(route, count), count)
+
+    def select(self, columns: Sequence[int]) -> DistributedExecutor:
+        return self.keep(functools.partial(_selected, columns))
 
     def tags(self) -> list[list[Any]]:
         return list(self.map(_tags))
@@ -77,3 +80,7 @@ def _routed(task: Task[Page], number: int, messages: Messages) -> Iterator[tuple
 
 def _tags(_: int, pieces: Iterator[Piece]) -> list[list[Any]]:
     return [[piece.tag for piece in pieces if piece.tag is not None]]
+
+
+def _selected(columns: Sequence[int], _: int, pieces: Iterator[Piece]) -> Iterator[Piece]:
+    return (selected(piece, columns) for piece in pieces)

@@ -45,6 +45,10 @@ def cut(piece: Piece, rows: slice) -> Piece:
     return Piece(piece.tag, [None if column is None else column[rows] for column in piece.columns])
 
 
+def selected(piece: Piece, columns: Sequence[int]) -> Piece:
+    return Piece(piece.tag, [piece.columns[place] for place in columns if piece.columns])
+
+
 Task: TypeAlias = Callable[[int, Iterator[Piece]], Iterable[T]]
 
 
@@ -63,6 +67,9 @@ class Executor(Protocol):
 
     def shuffle(self, task: Task[Page], count: int, task_bytes: int = 0) -> Executor:
         """`count` new parts, which hold the rows sent to them. Pieces may come in any order."""
+
+    def select(self, columns: Sequence[int]) -> Executor:
+        """The same parts, with only the columns at these places."""
 
     def tags(self) -> list[list[Any]]:
         """For each part, its pieces' tags other than None, without reading their columns."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastroc.core.options import Options
 from fastroc.execution.budget import Budget
-from fastroc.execution.executor import Column, Page, Piece, Task, cut
+from fastroc.execution.executor import Column, Page, Piece, Task, cut, selected
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.spill import SpilledText, SpillFile
 from fastroc.execution.threads import in_order
@@ -109,6 +109,11 @@ class LocalExecutor:
         pages = self.map(lambda *part: map(new._stored, task(*part)), None, task_bytes)
         new._arrange(list(pages), count)
         return new
+
+    def select(self, columns: Sequence[int]) -> LocalExecutor:
+        """Nothing is copied or read. Keep this executor too, since it accounts for the memory."""
+        pages = [page._replace(piece=selected(page.piece, columns)) for page in self._pages]
+        return LocalExecutor(self._machine, pages, self.count)
 
     def tags(self) -> list[list[Any]]:
         found: list[list[Any]] = [[] for _ in range(self.count)]

@@ -22,6 +22,7 @@ from fastroc.kernels.count.checks import are_weights, has_nan
 
 # In `Rows.gaps`: this row was dropped, and is here only so that its slice is listed.
 DROPPED = 1 << 62
+FIRST_SCORE = 3  # its place in `Rows.columns`
 
 
 class SliceKey(str):

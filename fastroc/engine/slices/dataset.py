@@ -19,7 +19,7 @@ from fastroc.execution.local import LocalExecutor, Machine
 from fastroc.execution.threads import thread_count
 from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.labelling.labels import Labels
-from fastroc.inputs.rows import ColumnTitles, Rows
+from fastroc.inputs.rows import FIRST_SCORE, ColumnTitles, Rows
 from fastroc.inputs.source import Request, Source
 from fastroc.summary.block import Mass
 from fastroc.summary.build.collector import Collector
@@ -113,6 +113,17 @@ class Dataset:
         return self.parts.map(
             functools.partial(_rows_in, self.shape), None, self.shape.budget.share
         )
+
+    def of_models(self, models: Sequence[int]) -> Dataset:
+        """The same rows with only these scores."""
+        old, first = self.shape, FIRST_SCORE
+        layout = old.layout._replace(scales=tuple(old.layout.scales[m] for m in models))
+        shape = dataclasses.replace(old, layout=layout, names=[old.names[m] for m in models])
+        keys = range(len(old.names), len(old.names) + len(layout.key_types))
+        parts = self.parts.select([*range(first), *(first + place for place in (*models, *keys))])
+        spared = sum(scale.dtype.itemsize for scale in old.layout.scales)
+        spared -= sum(scale.dtype.itemsize for scale in layout.scales)
+        return Dataset(parts, shape, self.lengths, self.row_bytes - spared, self.threads)
 
     def few(self) -> Rows | None:
         """The rows used, without their keys, if they are few enough to draw one by one."""

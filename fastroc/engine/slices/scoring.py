@@ -37,7 +37,11 @@ class Sliced:
         if len(tags) > 1 and self.nbytes <= min(
             costs.JOINED_FINDINGS, placement.shape.budget.share // 64
         ):
-            self._held = [Findings.joined(self.hold(), self.key_types)]
+            self.replace(Findings.joined(self.hold(), self.key_types))
+
+    def replace(self, findings: Findings) -> None:
+        """Hold these findings of the same slices, in place of all pieces."""
+        self._held, self._stored, self.nbytes = [findings], None, findings.as_piece().tag[1]
 
     def map(self, work: Callable[[Findings], T]) -> Iterator[T]:
         """Call `work`, which can be pickled, on each piece."""

@@ -29,7 +29,7 @@ MOST_BACKGROUNDS = 200  # slices, each of which takes a pass over the rows
 SharedFits = Sequence[tuple[RowFigure, Fit, int, Array]]
 
 
-def score_all(
+def score_together(
     data: Dataset,
     job: Job,
     slicings: Sequence[tuple[int, ...]],
