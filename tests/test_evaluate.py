@@ -16,6 +16,7 @@ from small_parts import ROUTES, on_route
 
 import fastroc
 from fastroc import InputError, evaluate
+from fastroc.engine.slices import many_models
 from fastroc.figures import figure
 from fastroc.figures.probability import OfProbabilities
 from fastroc.inference.differences import holm
@@ -279,6 +280,32 @@ def test_spilling_needs_no_call_that_windows_lacks(monkeypatch):
     with on_route("spilled", scale=3):
         found = evaluate("y", "new", data=data, by="country").table["value"]
     assert found == evaluate("y", "new", data=data, by="country").table["value"]
+
+
+@pytest.mark.parametrize("asked", [{"baseline": "m2"}, {"differences": False}, {"level": None}])
+def test_many_models_give_the_same_table_a_few_at_a_time(asked):
+    data, random = rows_of(400), np.random.default_rng(1)
+    models = {
+        f"m{i}": (random.random(400) + data["y"] / 3).astype(f"f{4 << i % 2}") for i in range(6)
+    }
+    keys = {"country": [None if i % 9 == 0 else f"k{i % 5}" for i in range(400)]}
+    figures = ["auc", "ks", "recall@overall_fpr=0.2", "bpsn", fastroc.Roc.gini]
+
+    def tables():
+        asked.setdefault("differences", "baseline" in asked)
+        found = evaluate(data["y"], models, figures=figures, by=keys, cluster=data["user"], **asked)
+        return found.table.to_pandas(), found.differences.to_pandas()
+
+    together = tables()
+    with (
+        mock.patch.object(many_models, "AT_A_TIME", 2),
+        mock.patch.object(many_models, "_is_short", return_value=True),
+        mock.patch.object(many_models, "_side_by_side", wraps=many_models._side_by_side) as used,
+        on_route("dealt", scale=10),
+    ):
+        for table, expected in zip(tables(), together, strict=True):
+            pd.testing.assert_frame_equal(table, expected, rtol=1e-9, atol=1e-12)
+    assert used.called
 
 
 def test_a_new_figure_is_one_class_and_then_works_everywhere():

@@ -112,6 +112,7 @@ def test_200_slices_of_an_equally_good_model_seldom_fail():
         (0.95, "rows", 10),
         (0.95, "clusters", 20),
         (0.75, "sampling weights", 50),
+        (0.95, "sampling weights", 20),
     ],
 )
 def test_intervals_cover(auc, design, positives):

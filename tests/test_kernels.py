@@ -1,6 +1,7 @@
 """The tuned kernels against numpy, at sizes and shapes that fill their cells, pages and tables."""
 
 from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastroc
+from fastroc.inputs.keys.numbering import numbered
 from fastroc.kernels.count import pairs
-from fastroc.kernels.sort import sorting
+from fastroc.kernels.sort import searching, sorting
+from fastroc.summary.build import rare_class
 
 pytestmark = pytest.mark.kernels
 
@@ -68,6 +71,59 @@ def test_every_way_gives_the_same_bits_on_many_rows(shape, positives):
     assert fastroc.roc_auc(labels[few].copy(), scores[few].copy()) == searched_auc(
         labels[few], scores[few]
     )
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_rows_are_ranked_against_a_rare_class_whatever_the_first_rows_suggest(shape):
+    random = np.random.default_rng(3)
+    labels = random.random(ROWS) < np.where(np.arange(ROWS) < ROWS // 2, 0.001, 0.7)
+    scores = SHAPES[shape](random.standard_normal(ROWS) + labels)
+    with (
+        mock.patch.object(rare_class, "MOST_TIED", np.inf),
+        mock.patch("fastroc.engine.bare_auc.has_few_scores", return_value=False),
+        mock.patch.object(rare_class, "ordered_pairs", wraps=rare_class.ordered_pairs) as used,
+    ):
+        assert fastroc.roc_auc(labels, scores) == searched_auc(labels, scores)
+        assert fastroc.roc_auc(~labels, scores, direction="lower") == searched_auc(labels, scores)
+    assert used.call_count == 2
+
+
+@pytest.mark.parametrize("positives", [0.1, 0.5, 0.9])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_way_to_rank_a_slice_gives_the_figures_and_errors_of_its_summary(shape, positives):
+    random = np.random.default_rng(4)
+    labels = random.random(ROWS) < positives
+    scores = SHAPES[shape](random.standard_normal(ROWS) + labels)
+    roc = fastroc.roc(labels, scores)
+    expected = {
+        "auc": roc.auc_interval(),
+        "average_precision": roc.average_precision_interval(),
+        "recall@fpr=0.1": roc.tpr_interval(0.1, interpolate=False),
+    }
+    for figures, memory in [(["auc"], None), (list(expected), None), (list(expected), "64MiB")]:
+        for row in fastroc.evaluate(
+            labels, scores, figures=figures, memory=memory
+        ).table.to_pylist():
+            own = expected[row["figure"]]
+            assert row["value"] == own.value
+            assert row["std_error"] == pytest.approx(own.std_error, rel=1e-8, abs=1e-12)
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 8, 9, 63, 64, 65, 512, 5000])
+def test_the_tree_finds_what_searchsorted_does(count):
+    ends, random = [-(2**63), 2**63 - 1], np.random.default_rng(count)
+    keys = np.append(random.integers(-3000, 3000, 700), ends)
+    cuts, found = np.sort(random.choice(keys, count)), np.empty(len(keys), np.int32)
+    searching.find_ranges(keys, cuts, found)
+    assert np.array_equal(found, cuts.searchsorted(keys))
+
+
+@pytest.mark.parametrize("step", [1, 2**47])
+def test_many_keys_are_numbered_in_order_of_appearance_however_far_apart(step):
+    keys = np.random.default_rng(5).integers(-(2**15), 2**15, 50_000) * step
+    places = {key: number for number, key in enumerate(dict.fromkeys(keys.tolist()))}
+    numbers, count = numbered([keys])
+    assert (numbers.tolist(), count) == ([places[key] for key in keys.tolist()], len(places))
 
 
 @pytest.mark.parametrize("shape", ["normal", "clusters", "few ties", "heavy tails"])

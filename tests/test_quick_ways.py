@@ -11,12 +11,17 @@ from hypothesis import strategies as st
 from strategies import datasets, on_path
 
 import fastroc
+from fastroc import metrics
 from fastroc.core.options import Options
 from fastroc.curves import bins, thresholds
 from fastroc.curves.points import Points
 from fastroc.engine import small_calls
+from fastroc.execution.budget import Budget
+from fastroc.inputs.keys.layout import Layout
 from fastroc.inputs.labelling import two_labels
+from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort.merging import interleave_rows
+from fastroc.summary.build import collector
 
 pytestmark = pytest.mark.kernels
 
@@ -159,3 +164,44 @@ def test_blocks_that_are_not_read_change_no_threshold_and_no_bin(data, direction
         mock.patch.object(bins, "_inner_blocks", lambda summary, *_: np.full(len(summary), -1)),
     ):
         assert found == answers(roc)
+
+
+def test_rows_that_are_sorted_while_more_are_read_may_widen_or_fail_to_spill(tmp_path):
+    whole, fractions = (RANDOM.integers(-99, 99, 4000) * 1000, RANDOM.standard_normal(4000) * 1e5)
+    whole += np.arange(4000)
+    labels = RANDOM.random(4000) < 0.5
+    for name, scores in (("a", whole), ("b", fractions)):
+        pl.DataFrame({"y": labels, "s": scores}).write_parquet(tmp_path / f"{name}.parquet")
+    expected = fastroc.roc(np.tile(labels, 2), np.append(whole, fractions)).average_precision()
+    rows = {"data": tmp_path / "*.parquet", "threads": 2}
+    with (
+        on_path("threads and blocks"),
+        mock.patch.object(Budget, "of", return_value=Budget(1 << 30, 8000)),
+        mock.patch.object(collector, "in_background", wraps=collector.in_background) as used,
+    ):
+        assert fastroc.roc("y", "s", **rows).average_precision() == expected
+        assert used.called
+        with (
+            mock.patch("tempfile.TemporaryFile", side_effect=OSError(28, "No space left")),
+            pytest.raises(fastroc.InputError, match=r"cannot spill.*No space left"),
+        ):
+            fastroc.roc("y", "s", **rows)
+
+
+@pytest.mark.parametrize("end", [np.inf, -np.inf])
+def test_the_mirror_refuses_infinity_in_a_small_call(end):
+    with pytest.raises(ValueError, match="infinity"):
+        metrics.average_precision_score(Y, np.append(S[1:], end))
+
+
+def test_only_scores_that_lie_side_by_side_stay_uncopied():
+    layout, scores = Layout((), (Scale("float64", "higher"),)), np.arange(9.0)
+    for pieces, shared in [
+        ([scores[1:4], scores[4:7]], True),
+        ([scores[1:4], scores[5:7]], False),
+        ([scores[4:7], scores[1:4]], False),
+        ([scores[:4:2], scores[2:]], False),
+    ]:
+        joined = layout.joined_scores(0, pieces, copy=False)
+        assert np.array_equal(joined, np.concatenate(pieces))
+        assert np.shares_memory(joined, scores) == shared

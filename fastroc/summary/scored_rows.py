@@ -25,8 +25,10 @@ class ScoredRows:
         """A value for each slice, as one for each of its rows."""
         return values if len(values) == 1 else values.repeat(np.diff(self.spans[::2]))
 
-    def from_mean(self, of_rows: Callable[[Array, bool], Array | float], means: Array) -> Array:
-        """Each row's influence on its slice's mean of a function of its score and class."""
+    def from_mean(
+        self, of_rows: Callable[[Array, bool], Array | float], means: Array, sign: int
+    ) -> Array:
+        """Each row's influence on its slice's mean of `sign` times `of_rows`."""
         out = self.scale.scores(self.keys).astype(np.float64, copy=False)
         classes: list[slice | Array] = [slice(self.spans[1]), slice(self.spans[1], None)]
         if len(self.spans) > 3:
@@ -34,7 +36,9 @@ class ScoredRows:
             classes = [positive, ~positive]
         for own, is_positive in zip(classes, (True, False), strict=True):
             out[own] = of_rows(out[own], is_positive)
-        kernels.standardise(out, self.spans[::2].copy(), means, 1 / self.total.sum(axis=0))
+        kernels.standardise(
+            out, self.spans[::2].copy(), sign * means, sign / self.total.sum(axis=0)
+        )
         return out
 
     def step(self, key: Array, before: Array, at: Array, after: Array) -> Array:

@@ -123,6 +123,8 @@ class Placement:
         keys = rows.keys[: len(self.slicing)]
         if self.listed is None:
             return buckets_for(keys, self.buckets) if keys else np.zeros(rows.length, np.int32)
+        if not keys and self.cluster is not None and self.heavy is None:
+            return buckets_for(rows.keys[-1:], self.count)
         assert self.firsts is not None
         assert self.widths is not None
         slices, count = self.slices_of(rows)

@@ -29,8 +29,7 @@ def score_all(
 ) -> list[Sliced]:
     """The findings of all rows, and then of each slicing."""
     baselines = sorted({other for _, other in job.pairs})
-    is_short = dealer_for(data, job).sizes.split < min(dealing.PART_ROWS, data.length)
-    if keep_rows or len(baselines) > 1 or job.models <= AT_A_TIME + 1 or not is_short:
+    if keep_rows or len(baselines) > 1 or job.models <= AT_A_TIME + 1 or not _is_short(data, job):
         return score_together(data, job, slicings, keep_rows)
     others = [model for model in range(job.models) if model not in baselines]
     batches = [others[i : i + AT_A_TIME] + baselines for i in range(0, len(others), AT_A_TIME)]
@@ -44,6 +43,11 @@ def score_all(
     for each, pieces in zip(sliced, zip(*found, strict=True), strict=True):
         each.replace(_side_by_side(job, batches, pieces, each.key_types))
     return sliced
+
+
+def _is_short(data: Dataset, job: Job) -> bool:
+    """Whether the memory limit makes the parts smaller than the cache would."""
+    return dealer_for(data, job).sizes.split < min(dealing.PART_ROWS, data.length)
 
 
 def _pairs_in(job: Job, batch: list[int]) -> list[tuple[int, int]]:

@@ -27,6 +27,7 @@ class Mean(RowFigure):
     better: ClassVar[Better] = "neither"
     needs_both_classes = False
     by_class = False
+    negated = False  # whether `of_rows` leaves out a minus sign, which spares a pass over the rows
 
     def of_rows(self, scores: Array, positive: bool) -> Array | float:
         """What a row of this class adds at each score."""
@@ -39,13 +40,13 @@ class Mean(RowFigure):
             for each in (self.of_rows(block.scores, True), self.of_rows(block.scores, False))
         )
         _sum_shares(block.pos, block.neg, on_pos, on_neg, block.starts, rows, sums)
-        return sums[0], sums[1]
+        return list(0 - sums if self.negated else sums)
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         return Fit(added(*parts), basis=np.ones(total.shape))
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
-        return rows.from_mean(self.of_rows, fit.value)
+        return rows.from_mean(self.of_rows, fit.value, -1 if self.negated else 1)
 
 
 @kernel

@@ -18,6 +18,7 @@ class LogLoss(OfProbabilities):
 
     limits = 0.0, math.inf
     allowance_is_bias = True
+    negated = True
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         """One unseen row of a class that is absent could outweigh all the rest: no interval."""
@@ -31,8 +32,7 @@ class LogLoss(OfProbabilities):
         return fit._replace(allowance=np.stack([0 * rows, np.log(rows) / rows / 2]))
 
     def of_rows(self, scores: Array, positive: bool) -> Array:
-        logs: Array = np.log(scores) if positive else np.log1p(negated := -scores, out=negated)
-        return np.negative(logs, out=logs)
+        return np.asarray(np.log(scores) if positive else np.log1p(minus := -scores, out=minus))
 
 
 register("log_loss", LogLoss)

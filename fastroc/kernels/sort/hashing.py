@@ -11,6 +11,8 @@ from fastroc.kernels.runtime.primitives import bit_length, prefetch
 
 U = np.uint64
 _MINUS, _ZERO = ord("-"), ord("0")
+DENSE = 8  # integers in their range for each row, up to which a table of them all is quickest
+MANY_KEYS = 1 << 13  # from which a hash table leaves the cache
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -121,11 +123,32 @@ def _slot(key: Any, slots: Array, distinct: Array) -> Any:
     return at
 
 
+@helper
+def _number_dense(keys: Array, numbers: Out) -> int:
+    """Give each key a place of its own, which takes no branch. Returns 0 if that is too many."""
+    least = most = keys[0]
+    for row in range(len(keys)):
+        least, most = min(least, keys[row]), max(most, keys[row])
+    if U(most) - U(least) >= U(DENSE * len(keys)):
+        return 0
+    known, count = np.full(most - least + 1, -1, np.int32), 0
+    for row in range(len(keys)):
+        prefetch(known, keys[U(min(row + 32, len(keys) - 1))] - least)
+        at = U(keys[row] - least)
+        is_new = int(known[at] < 0)
+        numbers[row] = known[at] = known[at] + (count + 1 & -is_new)
+        count += is_new
+    return count
+
+
 @kernel
 def number_integers(keys: Array, numbers: Out, distinct: Out) -> int:
     """Number the keys in order of first appearance, and return how many there are."""
     count, row, size = 0, 0, 1 << 10
     while row < len(keys):
+        found = _number_dense(keys, numbers) if count == MANY_KEYS else 0
+        if found:
+            return found
         slots = np.full(size, -1, np.int32)
         for number in range(count):
             slots[_slot(distinct[number], slots, distinct)] = number

@@ -90,17 +90,26 @@ def sum_by_unit(values: Array, weights: Array | None, units: Array, out: Out) ->
 @kernel
 def sum_cluster_powers(own: Array, other: Array | None, starts: Array, out: Out) -> None:
     """The arrays have each cluster's positives' sum, then its negatives'."""
+    lanes = np.empty((SUMS, LANES))
+    pos_squares, neg_squares, squares, fourths = lanes[0], lanes[1], lanes[2], lanes[3]
     for s in range(len(starts) - 1):
-        pos_squares = neg_squares = squares = fourths = 0.0
-        for unit in range(starts[s], starts[s + 1]):
-            pos, neg = _value(own, other, 2 * unit), _value(own, other, 2 * unit + 1)
-            square = (pos + neg) * (pos + neg)
-            pos_squares += pos * pos
-            neg_squares += neg * neg
-            squares += square
-            fourths += square * square
-        out[s, 0], out[s, 1], out[s, 2] = pos_squares, neg_squares, squares
-        out[s, 3] = fourths
+        width = min(LANES, starts[s + 1] - starts[s])
+        for j in range(width):
+            pos_squares[j] = neg_squares[j] = squares[j] = fourths[j] = 0.0
+        for first in range(starts[s], starts[s + 1], LANES):
+            for j in range(min(LANES, starts[s + 1] - first)):
+                pos, neg = (
+                    _value(own, other, 2 * (first + j)),
+                    _value(own, other, 2 * (first + j) + 1),
+                )
+                square = (pos + neg) * (pos + neg)
+                pos_squares[j] += pos * pos
+                neg_squares[j] += neg * neg
+                squares[j] += square
+                fourths[j] += square * square
+        for j in range(width):
+            for k in range(SUMS):
+                out[s, k] += lanes[k, j]
 
 
 @kernel
