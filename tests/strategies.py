@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from fastroc.curves import promising
-from fastroc.execution import budget, threads
+from fastroc.execution import budget, costs, threads
 from fastroc.inputs import memory
 from fastroc.summary import runs, sketch, store
 from fastroc.summary.build import building, rare_class, scattered, small, sorted_runs, tallied
@@ -69,6 +69,7 @@ def _shrunk(share=None, few=0):
         (scattered, "LEAST_RANGES", 4),
         (scattered, "LEAST_PAGE", 0.01),
         (sorted_runs, "PIECE_FENCES", 2),
+        (costs, "LEAST_FOR_MERGING", 0),
         (runs, "SAMPLED_FROM", 8),
         (runs, "SAMPLE_STEP", 3),
         (promising, "STRETCH", 1),

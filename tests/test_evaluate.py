@@ -308,6 +308,30 @@ def test_many_models_give_the_same_table_a_few_at_a_time(asked):
     assert used.called
 
 
+@pytest.mark.parametrize("route", ["whole", "split"])
+def test_a_figure_may_take_its_influences_from_the_rows(route):
+    @dataclass(frozen=True)
+    class MeanPositiveScore(figure.RowFigure):
+        def partial(self, block):
+            return block.sums(block.pos * block.scores)
+
+        def finish(self, parts, total):
+            return figure.Fit(figure.added(*parts) / total[0])
+
+        def row_influence(self, rows, fit):
+            return (
+                rows.positive * (rows.scores - rows.spread(fit.value)) / rows.spread(rows.total[0])
+            )
+
+    labels, scores, keys = np.tile(Y, 4), np.arange(32.0) ** 2, np.arange(32) // 16
+    with mock.patch.dict(figure.REGISTRY), on_route(route):
+        figure.register("mean_positive", MeanPositiveScore)
+        table = evaluate(labels, scores, figures="mean_positive", by={"k": keys}).table
+    own = [scores[(labels == 1) & kept] for kept in (True, keys == 0, keys == 1)]
+    errors = [each.std(ddof=1) / len(each) ** 0.5 for each in own]
+    assert table["std_error"].to_pylist() == pytest.approx(errors)
+
+
 def test_a_new_figure_is_one_class_and_then_works_everywhere():
     @dataclass(frozen=True)
     class AbsoluteError(OfProbabilities):

@@ -336,3 +336,28 @@ def test_the_log_loss_of_one_class_has_no_interval():
     ).table
     assert table["low"].is_null().to_pylist() == [False, True, False]
     assert table["value"].null_count == 0
+
+
+def test_a_difference_of_mean_scores_does_not_depend_on_their_zero():
+    random = np.random.default_rng(0)
+    labels, scores = random.random(500) < 0.3, random.standard_normal((2, 500))
+
+    def bounds(offset):
+        models = dict(zip("ab", scores + offset, strict=True))
+        (row,) = fastroc.evaluate(labels, models, figures="mean_score").differences.to_pylist()
+        return row["low"], row["high"], row["p_value"]
+
+    assert bounds(1500) == pytest.approx(bounds(0))
+
+
+def test_notes_name_the_cause():
+    random, rows = np.random.default_rng(0), np.arange(4000)
+    labels, scores = rows % 4 == 0, random.random(4000)
+
+    def notes(scores, figure, **more):
+        return fastroc.evaluate(labels, scores, figures=figure, **more).table["note"].to_pylist()
+
+    assert notes(scores, "auc", cluster=rows // 5) == [None]
+    assert "a few large clusters" in notes(scores, "auc", cluster=np.maximum(rows, 1200))[0]
+    assert notes(scores, "log_loss", by={"y": labels})[1] == "one class: this interval needs both"
+    assert notes(0 * scores, "precision@fpr=0.01") == ["undefined: it is 0/0 on these rows"]

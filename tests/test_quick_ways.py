@@ -22,6 +22,7 @@ from fastroc.inputs.labelling import two_labels
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort.merging import interleave_rows
 from fastroc.summary.build import collector
+from fastroc.summary.build.sorted_runs import SortedRuns
 
 pytestmark = pytest.mark.kernels
 
@@ -205,3 +206,16 @@ def test_only_scores_that_lie_side_by_side_stay_uncopied():
         joined = layout.joined_scores(0, pieces, copy=False)
         assert np.array_equal(joined, np.concatenate(pieces))
         assert np.shares_memory(joined, scores) == shared
+
+
+def test_a_small_memory_limit_merges_each_row_only_a_few_times():
+    rows, merged, merge = 1_500_000, [], SortedRuns._merged
+
+    def counted(self, layers, weighted):
+        merged.extend(run.length for layer in layers for run in layer)
+        return merge(self, layers, weighted)
+
+    labels, scores = RANDOM.random(rows) < 0.3, RANDOM.random(rows)
+    with mock.patch.object(SortedRuns, "_merged", counted):
+        assert fastroc.roc(labels, scores, memory="8MiB").auc() == fastroc.roc_auc(labels, scores)
+    assert 0 < sum(merged) <= 1.2 * rows

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fastroc.api.comparing import compare
 from fastroc.api.evaluating import evaluate
 from fastroc.api.functions import confusion, roc, roc_auc
 from fastroc.api.groups import auc_by_group
@@ -56,6 +57,7 @@ def warm_up() -> Path:
                 _usual_calls(positive, scores, weights)
         for text in ("U", "O"):
             roc_auc(np.where(positive, "yes", "no").astype(text), uniform, pos_label="yes")
+    compare(np.arange(rows) % 2, {"a": uniform, "b": 1 - uniform})  # many positives
     # Many text keys, each too small to be dealt on its own.
     auc_by_group(positive, uniform, np.char.add("user", (np.arange(rows) // 9).astype("U")))
     return folder

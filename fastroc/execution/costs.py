@@ -36,6 +36,7 @@ COPYING_THREAD = 16 * MIB  # while it puts a curve's pieces in place
 PIECE_OBJECTS = 1024  # what Python's objects add to some rows
 LEAST_PIECE = MIB  # smaller batches are joined
 JOINED_FINDINGS = 8 * MIB  # up to here they become one piece, since each piece costs many calls
+LEAST_FOR_MERGING = 4 * MIB  # with less, few runs are merged at a time, and so over and over
 DRIVER_WAVE = 16 * MIB  # the answers that the driver of Dask or Spark holds at a time
 MOST_TILE = 32 * MIB  # of neighbouring columns that are copied together
 MOST_FOR_COLUMNS = 1024 * MIB  # past this, threads share a column and do not each take one

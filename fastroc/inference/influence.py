@@ -185,6 +185,8 @@ class Paired(NamedTuple):
         span = one.limits[1] - one.limits[0]
         usual = np.maximum(np.abs(one.value), np.abs(other.value))
         basis = np.minimum(one.basis, other.basis)
+        if one.limits == (-math.inf, math.inf):  # its zero is arbitrary, so go by the rows' spread
+            usual = 4 * np.sqrt(np.maximum(one.variance.total, other.variance.total) * basis)
         # Each has a shift, which is subtracted, and some doubt on both sides of that.
         doubts = one.allowance.sum(axis=-1) / 2, other.allowance.sum(axis=-1) / 2
         doubt = np.abs(doubts[0] - doubts[1]) if common_bias else np.hypot(*doubts)

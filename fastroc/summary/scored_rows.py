@@ -11,6 +11,11 @@ from fastroc.inputs.scale import Scale
 from fastroc.kernels.stats import segments as kernels
 
 
+def positive_in(spans: Array) -> Array:
+    """For each row, whether it is in a span of positives."""
+    return np.tile([True, False], len(spans) // 2).repeat(np.diff(spans))
+
+
 class ScoredRows:
     """Some rows of some slices: each slice's positives, then its negatives, in any order of score.
 
@@ -21,6 +26,14 @@ class ScoredRows:
     def __init__(self, keys: Array, spans: Array, total: Array, scale: Scale) -> None:
         self.keys, self.spans, self.total, self.scale = keys, spans, total, scale
 
+    @property
+    def scores(self) -> Array:
+        return self.scale.scores(self.keys).astype(np.float64, copy=False)
+
+    @property
+    def positive(self) -> Array:
+        return positive_in(self.spans)
+
     def spread(self, values: Array) -> Array:
         """A value for each slice, as one for each of its rows."""
         return values if len(values) == 1 else values.repeat(np.diff(self.spans[::2]))
@@ -29,10 +42,10 @@ class ScoredRows:
         self, of_rows: Callable[[Array, bool], Array | float], means: Array, sign: int
     ) -> Array:
         """Each row's influence on its slice's mean of `sign` times `of_rows`."""
-        out = self.scale.scores(self.keys).astype(np.float64, copy=False)
+        out = self.scores
         classes: list[slice | Array] = [slice(self.spans[1]), slice(self.spans[1], None)]
         if len(self.spans) > 3:
-            positive = np.tile([True, False], len(self.spans) // 2).repeat(np.diff(self.spans))
+            positive = self.positive
             classes = [positive, ~positive]
         for own, is_positive in zip(classes, (True, False), strict=True):
             out[own] = of_rows(out[own], is_positive)

@@ -27,6 +27,7 @@ Pieces = tuple[list[Columns], list[Columns]]  # of one block: the positives', an
 
 BLOCK_ROWS = 1 << 16  # stays in the cache
 READ_ROWS = 4096  # from each layer, where memory allows: smaller reads cost more than the merge
+MOST_SPARE = 24  # layers for which a block may pass its room, so that no read is of a few rows
 READ_TOGETHER = (
     8  # columns of blocks: threads that make many small reads mostly wait for each other
 )
@@ -40,7 +41,8 @@ class RunStore:
         self.runs = [run for layer in layers for run in layer]
         self.entries = sum(run.length for run in self.runs)
         room = 2 * budget.for_blocks // costs.BLOCK_ROW  # reading is over, and its share is free
-        block_rows = max(runs.FENCE, min(max(BLOCK_ROWS, READ_ROWS * len(layers)), room // 3))
+        least = runs.FENCE * max(1, min(len(layers), MOST_SPARE) // 2)
+        block_rows = max(least, min(max(BLOCK_ROWS, READ_ROWS * len(layers)), room // 3))
         self.most_threads = max(
             1, room // (block_rows + len(layers) * runs.FENCE) - 1, min(2, room // BLOCK_ROWS)
         )

@@ -11,6 +11,7 @@ from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort.collapsing import take_keys
 from fastroc.kernels.sort.runs import append_by_class
+from fastroc.summary.scored_rows import positive_in
 
 
 class Arrangement:
@@ -49,7 +50,7 @@ class Arrangement:
 
     @property
     def positive(self) -> Array:
-        return np.tile([True, False], len(self.spans) // 2).repeat(np.diff(self.spans))
+        return positive_in(self.spans)
 
     def take(self, column: Key | None) -> Key:
         return None if column is None else taken(column, self.order)

@@ -18,6 +18,7 @@ from fastroc.inference.variance import Design, Variance
 from fastroc.inputs.keys.values import KeyType
 
 ALL, MISSING = "all", "(missing)"
+FEW_CLUSTERS, MANY_ROWS = 30, 1000  # effective ones of each class; in a slice that gets a note
 # A key with one of these names gets "key_" before it.
 RESERVED = frozenset(
     [
@@ -184,7 +185,8 @@ class Plan:
             notes.add(at, undefined & (pos == 0), "one class: there are no positives")
             notes.add(at, undefined & (neg == 0), "one class: there are no negatives")
         for code, text in texts:
-            notes.add(at, np.any([own == code for own in remarks], axis=0), text)
+            applies = np.any([own == code for own in remarks], axis=0)
+            notes.add(at, applies & (text.startswith("undefined") | ~undefined), text)
         notes.add(
             at,
             undefined,
@@ -192,13 +194,24 @@ class Plan:
         )
         if unsure is not None:
             units = "clusters" if self.design.clustered else "rows"
-            notes.add(at, unsure.basis < 2 - 1e-9, f"too few {units} for an interval")
+            too_few = unsure.basis < 2 - 1e-9
+            notes.add(
+                at, too_few & ((pos == 0) | (neg == 0)), "one class: this interval needs both"
+            )
+            notes.add(at, too_few, f"too few {units} for an interval")
             notes.add(at, ~unsure.usable, "an infinite value has no interval")
             notes.add(
                 at,
                 unsure.unseen,
                 f"these {units} show no variance, so the interval allows for unseen ones",
             )
+            if self.design.clustered and found.sizes is not None:
+                lopsided = (found.sizes.sum(axis=1) < 2 * FEW_CLUSTERS) & (found.rows >= MANY_ROWS)
+                notes.add(
+                    at,
+                    lopsided[:, None],
+                    "a few large clusters count for most, so the interval is wide",
+                )
         elif self.level is not None:
             notes.add(at, True, "a function has no interval")
 

@@ -30,9 +30,8 @@ class SortedRuns:
         self.layers: tuple[Layer, ...] = ()
         self.threads, self.folder, self.budget = options.threads, options.temp_dir, budget
         # A block may take a fence's worth of rows too many from each layer.
-        self.most_layers = min(
-            MOST_LAYERS, max(4, budget.for_blocks // (runs.FENCE * costs.BLOCK_ROW))
-        )
+        room = max(budget.for_blocks, min(budget.limit // 4, costs.LEAST_FOR_MERGING))
+        self.most_layers = min(MOST_LAYERS, max(4, room // (runs.FENCE * costs.BLOCK_ROW)))
         self._files: dict[int, SpillFile] = {}
 
     def __getstate__(self) -> dict[str, object]:
