@@ -160,7 +160,11 @@ def print_every_figure():
                 for figure, shares in simulation.coverage(auc, design, size, SAMPLES).items()
             }
             for paired, own in enumerate(cells):
-                shares = {cell: round(100 * both[paired]) for cell, both in found.items()}
+                shares = {
+                    cell: round(100 * both[paired])
+                    for cell, both in found.items()
+                    if not (paired and cell[0] == "base_rate")  # which no model changes
+                }
                 least, middle, most = np.quantile(list(shares.values()), [0, 0.5, 1])
                 own.append(f"{middle:.0f} ({least:.0f} to {most:.0f})")
                 weak += [(design, paired, size, *c, n) for c, n in shares.items() if n < 92]

@@ -48,6 +48,11 @@ class Budget:
         return 3 * self.share
 
     @property
+    def for_page(self) -> int:
+        """The rows that a task deals out at a time."""
+        return max(1, min(self.share // 4, 16 * MIB))
+
+    @property
     def room(self) -> int:
         """For a result, beside the runs and blocks."""
         return max(self.share, (self.limit - LIBRARIES) * 3 // 4, min(self.limit // 2, 48 * MIB))

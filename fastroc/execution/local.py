@@ -13,11 +13,12 @@ from fastroc.core.options import Options
 from fastroc.execution.budget import Budget
 from fastroc.execution.executor import Column, Page, Piece, Task, cut, selected
 from fastroc.execution.progress import progress_bar
-from fastroc.execution.spill import SpilledText, SpillFile
+from fastroc.execution.spill import SpilledField, SpilledText, SpillFile
 from fastroc.execution.threads import in_order
 
 T = TypeVar("T")
 
+SHORT_READ = 4096  # rows, below which a read for each column costs more than the bytes do
 AHEAD = 8  # tasks for each thread, whose answers may wait for an earlier one
 
 
@@ -73,7 +74,7 @@ class LocalExecutor:
             return page
         if (thread := threading.get_ident()) not in self._files:
             self._files[thread] = SpillFile(self._machine.options.temp_dir)
-        return page._replace(piece=Piece(tag, [_spilled(self._files[thread], c) for c in columns]))
+        return page._replace(piece=Piece(tag, _spilled(self._files[thread], page)))
 
     def _addressed(self, number: int) -> Iterator[tuple[Piece, slice]]:
         for i in np.flatnonzero((self._firsts <= number) & (number < self._ends)).tolist():
@@ -87,7 +88,7 @@ class LocalExecutor:
         self, task: Task[T], numbers: Sequence[int] | None = None, task_bytes: int = 0
     ) -> Iterator[T]:
         def run(number: int) -> list[T]:
-            return list(task(number, (cut(*each) for each in self._addressed(number))))
+            return list(task(number, (_read(*each) for each in self._addressed(number))))
 
         numbers = range(self.count) if numbers is None else numbers
         fitting = self._machine.budget.for_tasks // max(1, task_bytes)
@@ -123,10 +124,36 @@ class LocalExecutor:
         return found
 
 
-def _spilled(file: SpillFile, column: Column) -> Column:
-    if column is None:
-        return None
-    return file.write(column) if isinstance(column, np.ndarray) else SpilledText(file, column)
+def _spilled(file: SpillFile, page: Page) -> list[Column]:
+    arrays = [column for column in page.piece.columns if isinstance(column, np.ndarray)]
+    parts = 0 if page.starts is None else np.count_nonzero(np.diff(page.starts))
+    written: Iterator[Column] = map(file.write, arrays)
+    if len(arrays) > 1 and len(arrays[0]) < SHORT_READ * parts:
+        written = iter(SpilledField.of_each(file, arrays))
+    return [
+        next(written)
+        if isinstance(column, np.ndarray)
+        else None
+        if column is None
+        else SpilledText(file, column)
+        for column in page.piece.columns
+    ]
+
+
+def _read(piece: Piece, rows: slice) -> Piece:
+    fields = [column for column in piece.columns if type(column) is SpilledField]
+    if not fields:
+        return cut(piece, rows)
+    records = fields[0].records[rows]
+    columns = [
+        column.of(records)
+        if type(column) is SpilledField
+        else None
+        if column is None
+        else column[rows]
+        for column in piece.columns
+    ]
+    return Piece(piece.tag, columns)
 
 
 def _give_back(machine: Machine, sizes: list[int]) -> None:

@@ -7,6 +7,7 @@ import os
 import tempfile
 import threading
 import weakref
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class SpillFile:
 
     def read(self, offset: int, out: Array) -> None:
         """Fill `out`, which is not empty, with the bytes from `offset` on."""
-        data = out.data.cast("B")
+        data = out.reshape(-1).view(np.uint8).data
         # A forked child shares the file's position with its parent, and must not move it.
         if self.owner == os.getpid() and self._seeking.acquire(
             blocking=len(data) < mmap.PAGESIZE * 16
@@ -85,6 +86,31 @@ class Spilled:
         if array.size:
             self.file.read(self.offset + start * (array.nbytes // len(array)), array)
         return array
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return np.asarray, (self[:],)
+
+
+class SpilledField:
+    """One of several columns that were written row by row, so that one read fetches them all."""
+
+    def __init__(self, records: Spilled, name: str) -> None:
+        self.records, self.name = records, name
+
+    @classmethod
+    def of_each(cls, file: SpillFile, columns: Sequence[Array]) -> list[SpilledField]:
+        kinds = [(f"column {place}", column.dtype) for place, column in enumerate(columns)]
+        records = np.empty(len(columns[0]), kinds)
+        for (name, _), column in zip(kinds, columns, strict=True):
+            records[name] = column
+        written = file.write(records)
+        return [cls(written, name) for name, _ in kinds]
+
+    def __getitem__(self, rows: slice) -> Array:
+        return self.of(self.records[rows])
+
+    def of(self, records: Array) -> Array:
+        return records[self.name].copy()
 
     def __reduce__(self) -> tuple[object, ...]:
         return np.asarray, (self[:],)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -52,7 +53,7 @@ class KeyedRequest(Request):
 class _Totals(NamedTuple):
     labels: Labels
     layout: Layout | None
-    lengths: list[int]  # of the pieces, with the rows that are there only to list their slices
+    length: int  # with the rows that are there only to list their slices
     nbytes: int
     rows: int
     dropped: int
@@ -160,17 +161,18 @@ def read(
     if job := distributed_job(request, options):
         parts, budget, threads = job.kept(task), job.budget, 1
         found = [tags[-1] for tags in parts.tags()]
-        lengths = [sum(each.lengths) for each in found]
+        lengths = [each.length for each in found]
         summarise, in_tasks = functools.partial(job.summarise, False), job.task_options
     else:
         source = Source(request, options, hold=True)
         budget = source.budget
         machine = Machine(options, budget, 1)
-        parts = LocalExecutor.of(machine, ([piece] for piece in task(source)))
-        found = parts.tags()[-1]
+        parts = LocalExecutor.of(machine, _in_parts(task(source), budget))
+        *tags, last = parts.tags()
+        found, lengths = last, [*map(sum, tags), 0]
         if arrow := sys.modules.get("pyarrow"):  # what decoding freed is of no use to numpy
             arrow.default_memory_pool().release_unused()
-        lengths, summarise = [*found[0].lengths, 0], None
+        summarise = None
         threads = machine.threads = thread_count(
             options.threads, sum(lengths) * len(request.scores)
         )
@@ -205,8 +207,23 @@ def read(
     )
 
 
+def _in_parts(pieces: Iterable[Piece], budget: Budget) -> Iterator[Iterator[Piece]]:
+    """A part for each piece that stays in memory. Those on disk share one, since each part may send
+    rows to every other, and a read takes as long as thousands of rows do.
+    """
+    count = seen = 0
+
+    def part_of(piece: Piece) -> tuple[int, int]:
+        nonlocal count, seen
+        seen += sum(column.nbytes for column in piece.columns if column is not None)
+        count += seen <= budget.share or not piece.columns
+        return count, seen // budget.for_page
+
+    return (some for _, some in itertools.groupby(pieces, part_of))
+
+
 def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> Iterator[Piece]:
-    """The rows, and then a piece without columns whose tag is their `_Totals`."""
+    """The rows, tagged with their number; then a piece without columns, with their `_Totals`."""
     layout: Layout | None = None
     counts = np.zeros(3, np.int64)
 
@@ -222,11 +239,11 @@ def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> 
                 layout = own.merged(layout, source.titles.keys)
             yield from (rows for rows in (batch, batch.left_out) if rows and rows.length)
 
-    lengths, nbytes = [], 0
+    length = nbytes = 0
     for some in gathered(batches(), min(costs.LEAST_PIECE, source.budget.share // 16)):
         assert layout
         rows = some[0] if len(some) == 1 and not copy else layout.joined(some)
-        lengths.append(rows.length)
+        length += rows.length
         nbytes += rows.nbytes
-        yield Piece(None, rows.columns)
-    yield Piece(_Totals(source.labels, layout, lengths, nbytes, *counts.tolist()))
+        yield Piece(rows.length, rows.columns)
+    yield Piece(_Totals(source.labels, layout, length, nbytes, *counts.tolist()))

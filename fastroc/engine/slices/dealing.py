@@ -239,7 +239,8 @@ class Dealer:
     def dealt(self, placement: Placement, all_keys: bool = False) -> Executor:
         first_rows = np.cumsum([0, *self.data.lengths]).tolist()
         task = functools.partial(_pages, self.data.shape, placement, first_rows, all_keys)
-        page_bytes = 4 * self.data.row_bytes * min(max(self.data.lengths), 2 * PART_ROWS)
+        longest = self.data.row_bytes * max(self.data.lengths)
+        page_bytes = 4 * min(longest, self.data.shape.budget.for_page * 5 // 4)
         return self.data.parts.shuffle(task, placement.count, page_bytes)
 
 
@@ -276,7 +277,7 @@ def _pages(
 ) -> Iterator[Page]:
     """A page's tag is its first row, by which a part's pieces are put in order again."""
     first_row, total = first_rows[number], first_rows[-1]
-    for some in gathered(shape.rows_in(pieces), min(shape.budget.share // 8, 32 * PART_ROWS)):
+    for some in gathered(shape.rows_in(pieces), shape.budget.for_page):
         whole = some[0] if len(some) == 1 else shape.layout.joined(some, copy=False)
         rows = placement.reduced(whole)
         columns = (whole if all_keys else rows).columns
