@@ -94,7 +94,10 @@ def test_a_small_call_gives_what_the_usual_way_does(case):
         lambda: fastroc.roc_auc(labels, scores, **keywords),
         lambda: described(fastroc.roc(labels, scores, **keywords)),
     ]
-    with mock.patch.object(small_calls, "_is_usual", return_value=False):
+    with (
+        mock.patch.object(small_calls, "_is_usual", return_value=False),
+        mock.patch("fastroc.api.functions.are_ready", return_value=False),
+    ):
         expected = list(map(outcome, calls))
     assert list(map(outcome, calls)) == expected
     shared = dict(keywords)

@@ -18,8 +18,10 @@ from fastroc.curves.confusion import Confusion
 from fastroc.engine import small_calls
 from fastroc.engine.bare_auc import auc_of_source
 from fastroc.engine.choice import distributed_job
+from fastroc.inputs.plain import are_ready
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, Source, named_scores
+from fastroc.kernels.count.pairs import small_auc
 from fastroc.results.roc import Roc
 from fastroc.summary.build import building
 from fastroc.summary.metadata import Metadata
@@ -71,6 +73,16 @@ def roc_auc(
     >>> fastroc.roc_auc([[0, 0], [1, 1]], [[0.1, 0.4], [0.35, 0.8]], average="micro")
     0.75
     """
+    if (
+        max_fpr is None
+        and average is None
+        and data is sample_weight is None
+        and not keywords
+        and are_ready(y_true, y_score, building.SAMPLE_FROM - 1)
+        # NaN means unusual input, which the ways below accept or explain.
+        and (plain := small_auc(y_true, y_score)) == plain  # type: ignore[arg-type]
+    ):
+        return plain
     options = Options.of(keywords)
     whole_area = max_fpr is None and average is None
     if (

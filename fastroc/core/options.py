@@ -66,12 +66,12 @@ class Options:
     def of(cls, keywords: Mapping[str, Any]) -> Options:
         """Check the shared keywords."""
         if not keywords:
-            return _DEFAULTS
+            return DEFAULTS
         if unknown := keywords.keys() - _DEFAULT_VALUES.keys():
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         changed = {name: v for name, v in keywords.items() if v is not _DEFAULT_VALUES[name]}
         if not changed:
-            return _DEFAULTS
+            return DEFAULTS
         for name, value in changed.items():
             _CHECKS[name](name, value)
         if ("join" in changed) != ("on" in changed):
@@ -87,7 +87,7 @@ class Options:
         return cls(**changed)
 
 
-_DEFAULTS = Options()
+DEFAULTS = Options()
 _DEFAULT_VALUES = {field.name: field.default for field in fields(Options)}
 
 

@@ -22,6 +22,19 @@ SCORES = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4"]))
 _POLARS_NUMBERS = {"Boolean", "Int8", "UInt8", "Int32", "Int64", "Float32", "Float64"}
 
 
+def are_ready(labels: Any, scores: Any, most_rows: int) -> bool:
+    """Whether these are two arrays that a kernel takes as they are: the commonest call of all."""
+    return (
+        type(labels) is type(scores) is np.ndarray
+        and labels.ndim == scores.ndim == 1
+        and labels.size == scores.size <= most_rows
+        and labels.dtype in NUMBERS
+        and scores.dtype in SCORES
+        and labels.flags.carray
+        and scores.flags.carray
+    )
+
+
 def plain_columns(columns: list[Any], data: Any, most_rows: int) -> list[Array] | None:
     """Contiguous arrays of one length, from numpy, pandas or Polars, or from names in a frame."""
     if data is not None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import Options, checked_max_fpr, require_choice
+from fastroc.core.options import DEFAULTS, Options, checked_max_fpr, require_choice
 from fastroc.core.types import Array, ColumnLike, Label
 from fastroc.engine import multiclass
 from fastroc.engine.columnwise import Columns, auc_of, classes_present, summary_of
@@ -23,8 +23,6 @@ from fastroc.metrics.parameters import documented
 from fastroc.metrics.targets import Target, require_label, target_of
 from fastroc.summary.build.small import small_block
 from fastroc.summary.sums import part_sum, whole_sum
-
-_DEFAULTS = Options()
 
 
 def _auc(
@@ -62,7 +60,7 @@ def _binary(
     weights: Array | None,
 ) -> float:
     column = widened(arguments.one_column(scores, "y_score"), "y_score")[0]
-    value = figure(np.ascontiguousarray(positive), column, weights, _DEFAULTS)
+    value = figure(np.ascontiguousarray(positive), column, weights, DEFAULTS)
     return undefined() if value is None else value
 
 
@@ -143,7 +141,7 @@ def _one_against_one(target: Target, scores: Array, average: str | None) -> floa
     if len(present) < scores.shape[1]:
         scores = scores[:, present]
     masses = multiclass.class_masses(codes, len(present), None)
-    aucs = multiclass.Pairs(codes, masses, None).hand_till(Columns.of_matrix(scores), _DEFAULTS)
+    aucs = multiclass.Pairs(codes, masses, None).hand_till(Columns.of_matrix(scores), DEFAULTS)
     shares = multiclass.pair_masses(masses) if average == "weighted" else None
     return np.float64(multiclass.mean(aucs, shares))
 
@@ -181,7 +179,7 @@ def average_precision_score(
     """
     arguments.choice("average", average, *AVERAGES)
     is_plain = sample_weight is None and type(pos_label) is int and pos_label == 1
-    if is_plain and (few := small_block([y_true, y_score], None, _DEFAULTS)) and few.is_finite:
+    if is_plain and (few := small_block([y_true, y_score], None, DEFAULTS)) and few.is_finite:
         return precision.average_precision_of(few.block, few.total)
     require_label(pos_label)
     target = target_of(y_true)
