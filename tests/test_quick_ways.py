@@ -222,3 +222,26 @@ def test_a_small_memory_limit_merges_each_row_only_a_few_times():
     with mock.patch.object(SortedRuns, "_merged", counted):
         assert fastroc.roc(labels, scores, memory="8MiB").auc() == fastroc.roc_auc(labels, scores)
     assert 0 < sum(merged) <= 1.2 * rows
+
+
+@pytest.mark.parametrize("approximate", [False, True])
+def test_a_thread_that_gets_no_rows_changes_nothing(approximate):
+    def first_takes_all(work, items, threads):
+        return [work(items), work([])]
+
+    labels, scores = RANDOM.random(400_000) < 0.4, RANDOM.random(400_000)
+    for each in (scores, scores.round(2)):
+        expected = fastroc.roc_auc(labels, each), fastroc.roc(labels, each, approximate=approximate)
+        with mock.patch("fastroc.inputs.source.in_turns", first_takes_all):
+            assert fastroc.roc_auc(labels, each, threads=2) == expected[0]
+            assert fastroc.roc(labels, each, approximate=approximate).auc() == expected[1].auc()
+
+
+def test_the_first_fault_is_named_whichever_thread_meets_it():
+    labels, scores = np.arange(900_000) % 2, RANDOM.random(900_000)
+    labels[300_000], scores[[400_000, 800_000]] = 7, np.nan
+    for threads in (1, 2, 5):
+        with pytest.raises(fastroc.InputError, match=r"row 300000 .* has 7"):
+            fastroc.roc_auc(labels, scores, threads=threads)
+        with pytest.raises(fastroc.InputError, match=r"row 400000.*NaN"):
+            fastroc.roc_auc(labels % 2, scores, threads=threads)

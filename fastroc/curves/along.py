@@ -39,21 +39,28 @@ def _thresholds(scale: Scale, keys: Array) -> Array:
     return scale.shown(keys).astype(scale.threshold_dtype, copy=False)
 
 
-def _is_plain_roc(question: Question, block: Block, scale: Scale, total: Mass) -> bool:
-    """The usual curve, which one kernel gives in a third of the time of any other measures."""
-    counted = block.pos.dtype.kind == "i" and all(total)
-    return counted and scale.floats and question.names == ("fpr", "tpr")
+def _can_trace(block: Block, scale: Scale, total: Mass) -> bool:
+    """Whether one kernel gives the usual curve, in a third of the time of any other measures."""
+    return bool(block.pos.dtype.kind == "i" and total.pos and total.neg and scale.floats)
 
 
 def _traced(block: Block, scale: Scale, above: Mass, total: Mass, origin: bool) -> Columns:
     points = len(block.keys) + origin
     scores, fpr, tpr = np.empty(points), np.empty(points), np.empty(points)
     trace_roc(block.keys, block.pos, block.neg, scale.flip, *above, *total, scores, fpr, tpr)
-    return [scores.astype(scale.threshold_dtype, copy=False), fpr, tpr]
+    return [scores if scale.plain == "d" else scores.astype(scale.threshold_dtype), fpr, tpr]
+
+
+def small_roc(summary: Summary) -> Columns | None:
+    """The usual curve at once, if the summary is one small block."""
+    block, scale, total = summary.only_block, summary.scale, summary.total
+    if block is None or len(block.keys) >= LEAST_CHECKED or not _can_trace(block, scale, total):
+        return None
+    return _traced(block, scale, _NOTHING, total, True)
 
 
 def _of_span(question: Question, span: Span) -> Columns:
-    if _is_plain_roc(question, span.block, span.scale, span.total):
+    if question.names == ("fpr", "tpr") and _can_trace(span.block, span.scale, span.total):
         return _traced(span.block, span.scale, span.above, span.total, origin=False)
     return question.answer(span, _thresholds(span.scale, span.keys), span.total)
 
@@ -82,13 +89,6 @@ def whole(summary: Summary, question: Question, max_points: int | None = None) -
                 max_points * costs.THINNED_POINT, "the curve", " or lower ", Option("max_points")
             )
             return of_points(summary, question, thinned_points(summary, max_points))
-    block = summary.only_block
-    if (
-        block is not None
-        and most <= LEAST_CHECKED
-        and _is_plain_roc(question, block, summary.scale, summary.total)
-    ):
-        return _traced(block, summary.scale, _NOTHING, summary.total, origin=True)
     size = 8 * len(question.names) + (costs.LARGE_THRESHOLD if summary.scale.large else 8)
     columns: Columns = []
     filled = 0

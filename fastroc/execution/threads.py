@@ -100,6 +100,22 @@ def in_shares(work: Callable[[Sequence[T]], R], items: Sequence[T], threads: int
         return [work(first), *(future.result() for future in pending)]
 
 
+def in_turns(work: Callable[[Iterable[T]], R], items: Sequence[T], threads: int) -> list[R]:
+    """As `in_shares`, but a thread takes the next item when it is free: cores differ in speed.
+
+    Once one fails, the others get no more.
+    """
+    remaining = iter(items)
+
+    def run(_: Sequence[int]) -> R:
+        try:
+            return work(remaining)
+        finally:
+            deque(remaining, 0)
+
+    return in_shares(run, range(max(1, min(threads, len(items)))), threads)
+
+
 def in_background(work: Callable[[], R]) -> Callable[[], R]:
     """Start the work on a thread. What is returned waits for its result."""
     from concurrent.futures import ThreadPoolExecutor

@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from fastroc.core.errors import InputError
 from fastroc.core.options import STREAM_MEMORY, Options
 from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
-from fastroc.execution.threads import in_order, in_shares, thread_count
+from fastroc.execution.threads import in_order, in_shares, in_turns, thread_count
 from fastroc.inputs.frames import are_paths
 from fastroc.inputs.labelling.labels import Labels, Locator, plain_label
 from fastroc.inputs.parts import Part, Reading
@@ -134,38 +135,59 @@ class Source:
             results = self.map(work)
         else:  # handing out each part on its own would cost more than light work does
             shares: list[list[T]] = self.fold(
-                lambda _: [], lambda done, batch: done.append(work(batch)), self._reading().threads
+                list, lambda done, batch: done.append(work(batch)), self._reading().threads, True
             )
             results = itertools.chain.from_iterable(shares)
         return functools.reduce(combine, results, start)
 
     def fold(
-        self, start: Callable[[Sequence[Part]], T], add: Callable[[T, Rows], None], threads: int
+        self,
+        start: Callable[[], T],
+        add: Callable[[T, Rows], None],
+        threads: int,
+        consecutive: bool = False,
     ) -> list[T]:
-        """For rows in memory: each thread adds a share of the batches to a state of its own."""
+        """For rows in memory: each thread adds some of the batches to a state of its own.
 
+        With `consecutive`, the states hold them in the order of the rows.
+        """
         lock, progress = threading.Lock(), 0
+        # By part, so that the fault that is named does not depend on the threads.
+        new_labels: dict[int, tuple[list[Any], Locator | None]] = {}
+        faults: dict[int, InputError] = {}
 
-        def run(parts: Sequence[Part]) -> tuple[T, Labels]:
+        def run(parts: Iterable[tuple[int, Part]]) -> T:
             nonlocal progress
-            state, labels = start(parts), self.labels
-            for part in parts:
-                batch = self.check(part)
-                labels = labels.including(batch.labels, self.titles.label or "", batch.locate)
+            state, seen = start(), set[object]()
+            for number, part in parts:
+                try:
+                    batch = self.check(part)
+                except InputError as fault:
+                    faults[number] = fault
+                    break
+                if not seen.issuperset(batch.labels):
+                    new_labels[number] = batch.labels, batch.locate
+                    seen.update(batch.labels)
+                    if len(seen) > 2:
+                        break
                 add(state, batch)
                 with lock:
                     progress += part.progress
                     show(progress, self.rows)
-            return state, labels
+            return state
 
         assert self.parts is not None
         with progress_bar(self.options.progress, "Reading") as show:
-            shares = in_shares(run, self.parts, threads)
+            states = (in_shares if consecutive else in_turns)(
+                run, list(enumerate(self.parts)), threads
+            )
+        for number in sorted([*new_labels, *faults]):
+            if number in faults:
+                raise faults[number]
+            self.note_labels(*new_labels[number])
         if self._filtered:
             self._filtered.require_rows()
-        for _, labels in shares:
-            self.note_labels(labels.seen)
-        return [state for state, _ in shares]
+        return states
 
     def _reading(self) -> Reading:
         if self.parts is None:

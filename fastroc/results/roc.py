@@ -358,6 +358,8 @@ class Roc(Record):
         >>> tpr
         array([0. , 0.5, 0.5, 1. , 1. ])
         """
+        if max_points is None and (few := along.small_roc(self._summary)):
+            return Curve(few[1], few[2], few[0])
         return Curve(*self._columns(_ROC, max_points))
 
     def iter_curve(self) -> Iterator[Curve]:

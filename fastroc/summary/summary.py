@@ -78,7 +78,12 @@ class Summary:
         self.metadata, self.scale, self.store, self.budget = metadata, metadata.scale, store, budget
         self.options = options
         self.level = level  # of a sketch's buckets; 0 is exact
-        self.total = store.total if isinstance(store, OneBlock) else Mass(*self.above[-1].tolist())
+        # The whole summary, if it is at hand as one block. Small calls then skip `map`.
+        self.only_block: Block | None = None
+        if isinstance(store, OneBlock):
+            self.only_block, self.total = store.block, store.total
+        else:
+            self.total = Mass(*self.above[-1].tolist())
         require_finite(self.total)
         self._parts: dict[Any, list[Any]] = {}
 
@@ -90,11 +95,6 @@ class Summary:
     @functools.cached_property
     def below(self) -> Array:
         return _from_the_top(self.store.masses[::-1])[::-1]
-
-    @property
-    def only_block(self) -> Block | None:
-        """The whole summary, if it is at hand as one block. Small calls then skip `map`."""
-        return self.store.block if isinstance(self.store, OneBlock) else None
 
     @property
     def totals(self) -> Array:

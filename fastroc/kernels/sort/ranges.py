@@ -1,7 +1,7 @@
 """Scatter rows into score ranges that fit in the cache, and count the pairs within each.
 
 A bucket is one class of one range: a chain of pages from a shared pool, so that nothing has to
-be counted in advance. Each thread has its own buckets and its own stretch of the pool.
+be counted in advance. Each thread has its own buckets, and some spare pages.
 """
 
 from __future__ import annotations
@@ -35,9 +35,9 @@ def scatter(
     page_bits: int,
     cursors: Out,
     earlier: Out,
-    free_page: int,
+    spare_pages: Array,
 ) -> int:
-    """Append each row's key to its bucket, and return the next free page.
+    """Append each row's key to its bucket, and return how many spare pages that took.
 
     `table` gives the first range of each cell of `grid` (least, most, shift, steps). Where cells
     hold several ranges, that many steps of binary search in `cuts` follow. `earlier` links each
@@ -45,7 +45,7 @@ def scatter(
     """
     keys, where = np.empty(STRIP, cuts.dtype), np.empty(STRIP, np.uint32)
     least, most, shift, steps = grid[0], grid[1], U(grid[2]), grid[3]
-    within_page = (U(1) << U(page_bits)) - U(1)
+    within_page, used = (U(1) << U(page_bits)) - U(1), 0
     for start in range(0, len(scores), STRIP):
         strip, classes = scores[start : start + STRIP], positive[start : start + STRIP]
         # A loop for each lookup: stores are slow to go when their addresses hang on many loads.
@@ -71,11 +71,11 @@ def scatter(
                 prefetch(pool, U(2) * at + U(16))
             at += U(1)
             if at & within_page == 0:
-                earlier[U(free_page)] = (at - U(1)) >> U(page_bits)
-                at = U(free_page) << U(page_bits)
-                free_page += 1
+                earlier[spare_pages[used]] = (at - U(1)) >> U(page_bits)
+                at = spare_pages[used] << U(page_bits)
+                used += 1
             cursors[bucket] = at
-    return free_page
+    return used
 
 
 @kernel

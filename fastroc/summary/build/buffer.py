@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.execution.threads import in_order, in_shares, thread_count
+from fastroc.execution.threads import in_order, in_turns, thread_count
 from fastroc.kernels.sort.runs import append_by_class
 from fastroc.summary.runs import Columns, Run, compressed, in_key_order
 from fastroc.summary.store import Layer
@@ -46,7 +46,7 @@ class Buffer:
 
     def fill(self, asked_threads: int | None) -> None:
         threads = thread_count(asked_threads, self.promised_rows)
-        in_shares(lambda share: [copy() for copy in share], self._promised, threads)
+        in_turns(lambda share: [copy() for copy in share], self._promised, threads)
         self._promised, self.promised_rows = [], 0
 
     def _classes(self) -> list[Columns]:

@@ -9,13 +9,14 @@ from __future__ import annotations
 import dataclasses
 import functools
 import math
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.execution import costs
-from fastroc.execution.threads import in_order, in_shares
+from fastroc.execution.threads import in_order, in_turns
 from fastroc.inputs.scale import MOST_KEY, Scale
 from fastroc.inputs.source import Source
 from fastroc.kernels.count.pairs import MOST_ROWS
@@ -29,6 +30,8 @@ from fastroc.summary.metadata import Metadata
 from fastroc.summary.runs import Run, compressed
 from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary, require_classes
+
+TASKS_EACH = 12  # for each thread, so that a slow one can leave some to the others
 
 
 def fits(source: Source, sample: Array, sorting: bool) -> bool:
@@ -50,12 +53,15 @@ def ordered_pairs(source: Source, sample: Array) -> tuple[int, Mass]:
     total = Mass(int(pos.sum()), int(neg.sum()))
     require_classes(rows.metadata, total)
 
-    def within(some: Any) -> int:
-        return pairs_within(some, rows.sizes, rows.pool, rows.page_bits, rows.cursors, rows.earlier)
+    def within(tasks: Iterable[Array]) -> int:
+        pages = rows.pool, rows.page_bits, rows.cursors, rows.earlier
+        return sum(pairs_within(ranges, rows.sizes, *pages) for ranges in tasks)
 
-    mixed: Any = np.flatnonzero((pos > 0) & (neg > 0) & ~single)
+    mixed = np.flatnonzero((pos > 0) & (neg > 0) & ~single)
+    threads = min(rows.threads, max(2, len(single) // 16))
+    tasks = np.array_split(mixed, TASKS_EACH * threads if threads > 1 else 1)
     pairs = 2 * int(pos @ (neg.cumsum() - neg)) + int(pos[single] @ neg[single])
-    pairs += sum(in_shares(within, mixed, min(rows.threads, max(2, len(single) // 32))))
+    pairs += sum(in_turns(within, tasks, threads))
     return pairs, total
 
 

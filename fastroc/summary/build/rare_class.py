@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.execution.threads import in_shares
+from fastroc.execution.threads import in_turns
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Source
 from fastroc.kernels.count.rare import STRETCHES, index_keys, sum_doubled_ranks
@@ -41,7 +41,7 @@ def ordered_pairs(source: Source, is_positive: bool) -> tuple[int, Mass]:
         take_keys(batch.scores[0], rare, 0, keys)
         held.append((batch.scores[0], keys))
 
-    shares: list[list[tuple[Array, Array]]] = source.fold(lambda _: [], add, source.threads)
+    shares: list[list[tuple[Array, Array]]] = source.fold(list, add, source.threads)
     columns, pieces = zip(*(each for share in shares for each in share), strict=True)
     keys = np.concatenate(pieces)
     keys.sort()
@@ -51,11 +51,11 @@ def ordered_pairs(source: Source, is_positive: bool) -> tuple[int, Mass]:
     words = np.zeros((slots_each * rare + STRETCHES) // 32 + 1, np.uint64)
     index_keys(keys, slots_each, firsts, words)
 
-    def ranks(some: Sequence[Array]) -> int:
+    def ranks(some: Iterable[Array]) -> int:
         return sum(sum_doubled_ranks(each, keys, firsts, words) for each in some)
 
     # The rare rows are ranked too, among themselves.
-    above = sum(in_shares(ranks, columns, source.threads)) - rare * rare
+    above = sum(in_turns(ranks, columns, source.threads)) - rare * rare
     common = sum(map(len, columns)) - rare
     if is_positive:
         return 2 * rare * common - above, Mass(rare, common)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import threading
-from collections.abc import Sequence
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.inputs.parts import Part
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Source
 from fastroc.kernels.sort import ranges as kernels
@@ -25,7 +23,7 @@ LEAST_PAGE = 64
 @dataclasses.dataclass
 class _Share:
     cursors: Array
-    free_page: int
+    spare_pages: Array
     dropped: int = 0
 
 
@@ -39,7 +37,10 @@ class Scattered:
         # Half-filled pages may waste a sixteenth of the pool, which limits their size and number.
         self.threads = max(1, min(source.threads, int(rows / (16 * LEAST_PAGE * buckets))))
         self.page_bits = min(10, max(1, (rows // (16 * buckets * self.threads)).bit_length() - 1))
-        pages = (rows >> self.page_bits) + self.threads * (buckets + 1)
+        assert source.parts is not None
+        # The most that one part can fill. Each thread keeps so many in hand.
+        self._spare = (max(part.progress for part in source.parts) >> self.page_bits) + buckets
+        pages = (rows >> self.page_bits) + self.threads * (buckets + self._spare)
         size = pages << self.page_bits
         self.pool = (
             np.empty(2 * size, np.int64) if weighted else np.empty(size, self.plan.cuts.dtype)
@@ -47,7 +48,8 @@ class Scattered:
         self.earlier = np.full(pages, -1, np.int64)
         self._unclaimed, self._claiming = 0, threading.Lock()
 
-        shares = source.fold(self._start, self._add, self.threads)
+        # The last bit of a sum of weights depends on their order.
+        shares = source.fold(self._start, self._add, self.threads, consecutive=weighted)
         self.cursors = np.stack([share.cursors for share in shares])
         self.sizes = np.zeros(buckets, np.int64)
         kernels.bucket_sizes(self.cursors, self.earlier, self.page_bits, self.sizes)
@@ -59,18 +61,20 @@ class Scattered:
             dropped=sum(share.dropped for share in shares),
         )
 
-    def _start(self, parts: Sequence[Part]) -> _Share:
-        buckets, rows = 2 * len(self.plan.single), sum(part.progress for part in parts)
+    def _claimed(self, pages: int) -> Array:
         with self._claiming:
-            first = self._unclaimed
-            self._unclaimed += (rows >> self.page_bits) + buckets + 1
-        cursors = np.arange(first, first + buckets, dtype=np.uint64) << np.uint64(self.page_bits)
-        return _Share(cursors, first + buckets)
+            self._unclaimed += pages
+            return np.arange(self._unclaimed - pages, self._unclaimed, dtype=np.uint64)
+
+    def _start(self) -> _Share:
+        first_pages = self._claimed(2 * len(self.plan.single))
+        return _Share(first_pages << np.uint64(self.page_bits), self._claimed(0))
 
     def _add(self, share: _Share, batch: Rows) -> None:
         share.dropped += batch.dropped
         grid, table, cuts, _ = self.plan
-        share.free_page = kernels.scatter(
+        spare = np.append(share.spare_pages, self._claimed(self._spare - len(share.spare_pages)))
+        used = kernels.scatter(
             batch.scores[0],
             batch.positive,
             None if batch.weights is None else batch.weights.view(np.int64),
@@ -81,8 +85,9 @@ class Scattered:
             self.page_bits,
             share.cursors,
             self.earlier,
-            share.free_page,
+            spare,
         )
+        share.spare_pages = spare[used:]
 
     def keys(self, bucket: int) -> Array:
         """Of rows without weights: `ordered_bits`, in the scores' width."""

@@ -65,7 +65,11 @@ def small_block(columns: list[Any], data: object, options: Options) -> SmallBloc
     if len(arrays) == 2:
         pos, neg = np.empty(rows, _I8), np.empty(rows, _I8)
         entries, positives = count_entries(packed, row_keys, keys, pos, neg)
-        block = Block(keys[:entries], pos[:entries], neg[:entries])
+        block = (
+            Block(keys, pos, neg)
+            if entries == rows
+            else Block(keys[:entries], pos[:entries], neg[:entries])
+        )
         total = counts = Mass(positives, rows - positives)
     else:
         weights, sums = np.asarray(arrays[2], np.float64), np.empty((4, rows))

@@ -107,7 +107,7 @@ def tallied(source: Source, metadata: Metadata, sample: Array) -> Summary | None
         _Tally, level, 1 << (slots - 1).bit_length(), metadata.scale.direction
     )
     try:
-        tallies = source.fold(lambda parts: start(), _Tally.add, threads)
+        tallies = source.fold(start, _Tally.add, threads)
     except _Full:
         return None
     if not (scales := {scale for each in tallies for scale in each.scales}):
