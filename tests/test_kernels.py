@@ -12,7 +12,7 @@ import fastroc
 from fastroc.inputs.keys.numbering import numbered
 from fastroc.kernels.count import pairs
 from fastroc.kernels.sort import searching, sorting
-from fastroc.summary.build import rare_class
+from fastroc.summary.build import ranged, rare_class
 
 pytestmark = pytest.mark.kernels
 
@@ -80,12 +80,12 @@ def test_rows_are_ranked_against_a_rare_class_whatever_the_first_rows_suggest(sh
     scores = SHAPES[shape](random.standard_normal(ROWS) + labels)
     with (
         mock.patch.object(rare_class, "MOST_TIED", np.inf),
+        mock.patch.object(rare_class, "MOST_CROWDED", 1),
         mock.patch("fastroc.engine.bare_auc.has_few_scores", return_value=False),
-        mock.patch.object(rare_class, "ordered_pairs", wraps=rare_class.ordered_pairs) as used,
+        mock.patch.object(ranged, "ordered_pairs", side_effect=AssertionError),
     ):
         assert fastroc.roc_auc(labels, scores) == searched_auc(labels, scores)
         assert fastroc.roc_auc(~labels, scores, direction="lower") == searched_auc(labels, scores)
-    assert used.call_count == 2
 
 
 @pytest.mark.parametrize("positives", [0.1, 0.5, 0.9])

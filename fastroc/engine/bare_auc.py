@@ -26,10 +26,9 @@ def auc_of_source(source: Source, max_fpr: float | None = None) -> float:
         if not (weighted or has_few_scores(sample, source.rows or 0, source.threads)):
             if max_fpr is not None and not whole:
                 return auc_up_to(ranged.summary_up_to(source, sample, max_fpr), max_fpr)
-            if (rare := rare_class.rare_class(source, sample)) is None:
-                pairs, total = ranged.ordered_pairs(source, sample)
-            else:
-                pairs, total = rare_class.ordered_pairs(source, rare)
+            rare = rare_class.rare_class(source, sample)
+            found = None if rare is None else rare_class.ordered_pairs(source, rare)
+            pairs, total = found or ranged.ordered_pairs(source, sample)
             if source.options.direction == "lower":
                 pairs = 2 * total.pos * total.neg - pairs
             return auc_of_pairs(pairs, *total)

@@ -38,8 +38,11 @@ def _slot(position: np.uint64, firsts: Array) -> np.uint64:
 
 
 @kernel
-def index_keys(ascending: Array, slots_each: int, firsts: Out, words: Out) -> None:
-    """Fill each stretch's first slot, and the words. Both hold zeros."""
+def index_keys(ascending: Array, slots_each: int, firsts: Out, words: Out) -> int:
+    """Fill each stretch's first slot, and the words. Both hold zeros.
+
+    Returns how many keys lie too far into their word for one comparison to reach them.
+    """
     least, most = ascending[0], ascending[-1]
     for i in range(len(ascending)):
         firsts[(_position(ascending[i], least, most) >> U(FRACTION_BITS)) + U(1)] += slots_each
@@ -50,9 +53,11 @@ def index_keys(ascending: Array, slots_each: int, firsts: Out, words: Out) -> No
         word, bit = words[slot >> U(5)], U(1) << (slot & U(31))
         # Two keys in a slot would count as one, so all rows of such a word look at the keys.
         words[slot >> U(5)] = (word | (ALL_SLOTS if word & bit else bit)) + U(1 << 32)
-    before = U(0)
+    before, crowded = U(0), 0
     for at in range(len(words)):
+        crowded += max(0, int(np.int64(words[at] >> U(32))) - WINDOW)
         words[at], before = before << U(32) | words[at] & ALL_SLOTS, before + (words[at] >> U(32))
+    return crowded
 
 
 @kernel

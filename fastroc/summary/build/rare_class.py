@@ -17,6 +17,7 @@ from fastroc.summary.block import Mass
 MOST_ROWS = 1 << 18  # of the rare class, which must stay in the cache
 MOST_SHARE = 1 / 40
 INDEX_SLOTS, LEAST_SLOTS = 1 << 19, 16  # in all; and for each key
+MOST_CROWDED = 1 / 50  # of the rare rows, since rows that lie in a crowd of them are slow
 MOST_TIED = 1 / 8  # of the rows, since those that tie with a rare one are slow
 
 
@@ -32,8 +33,11 @@ def rare_class(source: Source, sample: Array) -> bool | None:
     return 2 * positives < len(positive) if is_rare else None
 
 
-def ordered_pairs(source: Source, is_positive: bool) -> tuple[int, Mass]:
-    """Twice the pairs in which the positive has the higher score, and the sizes of the classes."""
+def ordered_pairs(source: Source, is_positive: bool) -> tuple[int, Mass] | None:
+    """Twice the pairs in which the positive has the higher score, and the sizes of the classes.
+
+    None if the class turns out too large, or its scores too crowded, for this way to be quick.
+    """
 
     def add(held: list[tuple[Array, Array]], batch: Rows) -> None:
         rare = np.flatnonzero(batch.positive if is_positive else ~batch.positive)
@@ -44,12 +48,14 @@ def ordered_pairs(source: Source, is_positive: bool) -> tuple[int, Mass]:
     shares: list[list[tuple[Array, Array]]] = source.fold(list, add, source.threads)
     columns, pieces = zip(*(each for share in shares for each in share), strict=True)
     keys = np.concatenate(pieces)
+    if (rare := len(keys)) > 2 * MOST_ROWS:
+        return None
     keys.sort()
-    rare = len(keys)
-    slots_each = max(LEAST_SLOTS, INDEX_SLOTS // rare) if rare <= 8 * MOST_ROWS else 1
+    slots_each = max(LEAST_SLOTS, INDEX_SLOTS // rare)
     firsts = np.zeros(STRETCHES, np.uint32)
     words = np.zeros((slots_each * rare + STRETCHES) // 32 + 1, np.uint64)
-    index_keys(keys, slots_each, firsts, words)
+    if index_keys(keys, slots_each, firsts, words) > MOST_CROWDED * rare:
+        return None
 
     def ranks(some: Iterable[Array]) -> int:
         return sum(sum_doubled_ranks(each, keys, firsts, words) for each in some)
