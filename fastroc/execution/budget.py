@@ -49,7 +49,7 @@ class Budget:
 
     @property
     def for_page(self) -> int:
-        """The rows that a task deals out at a time."""
+        """The bytes of rows that a task deals out at a time."""
         return max(1, min(self.share // 4, 16 * MIB))
 
     @property

@@ -28,9 +28,7 @@ Pieces = tuple[list[Columns], list[Columns]]  # of one block: the positives', an
 BLOCK_ROWS = 1 << 16  # stays in the cache
 READ_ROWS = 4096  # from each layer, where memory allows: smaller reads cost more than the merge
 MOST_SPARE = 24  # layers for which a block may pass its room, so that no read is of a few rows
-READ_TOGETHER = (
-    8  # columns of blocks: threads that make many small reads mostly wait for each other
-)
+READ_TOGETHER = 8  # columns of blocks: threads with many small reads mostly wait for each other
 
 
 class RunStore:

@@ -249,7 +249,7 @@ class _DecidingRate(AtRate):
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         best, _, low, high = self.cuts(parts, total)
-        state = [best, low, high], parts[12][0].sum(axis=0), total, self.threshold(parts, best)
+        state = [best, low, high], parts[12][0].sum(axis=0), self.threshold(parts, best)
         return Fit(best.cells[self.side] / total[self.side], state)
 
     def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
@@ -270,7 +270,7 @@ class AtOverallRate(AtRate):
         return _DecidingRate("tpr", self.rate, self.at)
 
     def given(self, shared: Fit) -> Figure:
-        cuts, width, _, threshold = shared.state
+        cuts, width, threshold = shared.state
         keys = tuple(cut.key.item(0) if cut.flags_any[0] else LEAST_KEY - 1 for cut in cuts)
         found = _AtSharedCut(self.measure, keys, width.item(0), threshold.item(0))
         return replace(found, keys=()) if math.isnan(shared.value[0]) else found
