@@ -12,13 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Fit, Partial, RowFigure, register
+from fastroc.figures.figure import Fit, Partial, SumFigure, register
 from fastroc.summary.scored_rows import ScoredRows
-from fastroc.summary.segments import Segments
 
 
 @dataclass(frozen=True)
-class AgainstBackground(RowFigure):
+class AgainstBackground(SumFigure):
     """No block holds it: the engine fills it in, as the AUC of the rows that it compares."""
 
     takes_positives: bool  # of the slice; else its negatives
@@ -31,8 +30,8 @@ class AgainstBackground(RowFigure):
         own, other = ("positives", "negatives")[:: 1 if self.takes_positives else -1]
         return f"it needs {own} in the slice and {other} outside it"
 
-    def partial(self, block: Segments) -> Partial:
-        return [np.full(block.count, np.nan)]
+    def row_partial(self, rows: ScoredRows) -> Partial:
+        return [np.full(rows.count, np.nan)]
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         return Fit(parts[0][0])

@@ -131,7 +131,8 @@ class Figure:
 
     def __call__(self, span: Span) -> Partial:
         """A figure is a question that a summary can be asked."""
-        return partial_of(self, span.segments)
+        with np.errstate(all="ignore"):  # a class may be absent
+            return self.partial(span.segments)
 
 
 @dataclass(frozen=True)
@@ -145,10 +146,27 @@ class RowFigure(Figure):
         """For each row, how much one more like it would move the figure."""
         raise NotImplementedError
 
+    def close_up(self, block: Segments) -> tuple[Array, Array] | None:
+        """For a figure that needs every score in one place only, and so not `needs_every_score`:
+        each segment's first and last entry there.
 
-def partial_of(figure: Figure, block: Segments) -> Partial:
-    with np.errstate(all="ignore"):  # a slice may lack a class
-        return figure.partial(block)
+        `partial` may then be given that stretch alone, with a positive to spare at each end.
+        """
+        return None
+
+
+@dataclass(frozen=True)
+class SumFigure(RowFigure):
+    """A figure made of sums over the rows, which need no ranking at all.
+
+    It has `row_partial` in place of `partial`.
+    """
+
+    def row_partial(self, rows: ScoredRows) -> Partial:
+        raise NotImplementedError
+
+    def partial(self, block: Segments) -> Partial:
+        return self.row_partial(ScoredRows.of_block(block))
 
 
 def fit_of(figure: Figure, partials: Iterable[Partial], total: Array) -> Fit:

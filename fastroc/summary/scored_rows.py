@@ -1,14 +1,22 @@
-"""`ScoredRows`: what a figure needs for influences that do not depend on a row's rank."""
+"""`ScoredRows`: rows in no order of score, and what figures learn from them without ranking."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.inputs.scale import Scale
-from fastroc.kernels.stats import segments as kernels
+from fastroc.inputs.scale import LEAST_KEY, Scale
+from fastroc.kernels.stats import rows as kernels
+from fastroc.summary.segments import Segments
+
+LONG_SPAN = 2048  # rows, from which a span is worth calls of its own
+STRETCH = 1 << 15  # rows whose scores, and what is made of them, stay in the cache
+
+# What a row adds to a mean, from its score and from whether it is positive.
+OfRows = Callable[[Array, bool], Array | float]
 
 
 def positive_in(spans: Array) -> Array:
@@ -20,15 +28,36 @@ class ScoredRows:
     """Some rows of some slices: each slice's positives, then its negatives, in any order of score.
 
     `spans` holds where each of those starts. `total` has the whole slices' masses, as a row for
-    the positives and one for the negatives.
+    the positives and one for the negatives. Without `mass`, each row counts once.
     """
 
-    def __init__(self, keys: Array, spans: Array, total: Array, scale: Scale) -> None:
-        self.keys, self.spans, self.total, self.scale = keys, spans, total, scale
+    def __init__(
+        self, keys: Array, spans: Array, total: Array, scale: Scale, mass: Array | None = None
+    ) -> None:
+        self.keys, self.spans, self.total, self.scale, self.mass = keys, spans, total, scale, mass
+        self.count = len(spans) // 2
+        self._terms: dict[object, Array] = {}
+
+    @classmethod
+    def of_block(cls, block: Segments) -> ScoredRows:
+        """A row for each class that has mass at an entry."""
+        room = np.count_nonzero(block.pos) + np.count_nonzero(block.neg) + 1
+        keys, mass = np.empty(room, np.int64), np.empty(room, block.pos.dtype)
+        spans = np.zeros(2 * block.count + 1, np.int64)
+        kernels.part_by_class(block.keys, block.pos, block.neg, block.starts, keys, mass, spans)
+        return cls(keys[:-1], spans, block.total, block.scale, mass[:-1])
+
+    @property
+    def starts(self) -> Array:
+        """Of each slice, and the end of the last."""
+        return self.spans[::2].copy()
 
     @property
     def scores(self) -> Array:
-        return self.scale.scores(self.keys).astype(np.float64, copy=False)
+        return self._scores_of(self.keys)
+
+    def _scores_of(self, keys: Array) -> Array:
+        return self.scale.scores(keys).astype(np.float64, copy=False)
 
     @property
     def positive(self) -> Array:
@@ -36,23 +65,38 @@ class ScoredRows:
 
     def spread(self, values: Array) -> Array:
         """A value for each slice, as one for each of its rows."""
-        return values if len(values) == 1 else values.repeat(np.diff(self.spans[::2]))
+        return values if len(values) == 1 else values.repeat(np.diff(self.starts))
 
-    def from_mean(
-        self, of_rows: Callable[[Array, bool], Array | float], means: Array, sign: int
-    ) -> Array:
-        """Each row's influence on its slice's mean of `sign` times `of_rows`."""
-        out = self.scores
-        classes: list[slice | Array] = [slice(self.spans[1]), slice(self.spans[1], None)]
-        if len(self.spans) > 3:
+    def outer_scores(self) -> Array:
+        """Each slice's most positive score, and below that its least. NaN if it has no rows."""
+        keys, starts = np.zeros((2, self.count), np.int64), self.starts
+        kernels.find_outer_keys(self.keys, starts, keys)
+        return np.where(np.diff(starts), self._scores_of(keys.ravel()).reshape(2, -1), np.nan)
+
+    def terms(self, figure: object, of_rows: OfRows) -> Array:
+        """What each row adds to a figure. It is remembered, since the influences need it too."""
+        if figure not in self._terms:
+            self._terms[figure] = terms = np.empty(len(self.keys))
+            for rows, is_positive in self._of_one_class():
+                terms[rows] = of_rows(self._scores_of(self.keys[rows]), is_positive)
+        return self._terms[figure]
+
+    def _of_one_class(self) -> Iterator[tuple[slice | Array, bool]]:
+        if self.count > 1 and LONG_SPAN * self.count > len(self.keys):
             positive = self.positive
-            classes = [positive, ~positive]
-        for own, is_positive in zip(classes, (True, False), strict=True):
-            out[own] = of_rows(out[own], is_positive)
-        kernels.standardise(
-            out, self.spans[::2].copy(), sign * means, sign / self.total.sum(axis=0)
-        )
-        return out
+            yield from ((positive, True), (~positive, False))
+            return
+        for span, (start, stop) in enumerate(itertools.pairwise(self.spans.tolist())):
+            for first in range(start, stop, STRETCH):
+                yield slice(first, min(first + STRETCH, stop)), span % 2 == 0
+
+    def cells(self, last_key: int) -> Array:
+        """Rows of tp, fp, tn and fn among these rows, when the keys up to this one are flagged."""
+        sides = np.empty((2, 2 * self.count), self.total.dtype)
+        cut = max(last_key, LEAST_KEY)
+        kernels.sum_each_side(self.keys, self.mass, self.spans, cut, cut == last_key, sides)
+        (tp, fp), (fn, tn) = sides.reshape(2, -1, 2).swapaxes(1, 2)
+        return np.stack([tp, fp, tn, fn])
 
     def step(self, key: Array, before: Array, at: Array, after: Array) -> Array:
         """For each row, one of three values, by where it stands against its slice's `key`.

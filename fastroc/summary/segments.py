@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import functools
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.sort.runs import sum_between
 from fastroc.kernels.stats import segments as kernels
 
 
@@ -73,17 +71,6 @@ class Segments:
         kernels.totals_after(mass, self.starts, self.below[side], out)
         return out
 
-    def head(self, negatives: float) -> Segments:
-        """Perhaps fewer entries: at least those up to the first whose `fp` passes `negatives`."""
-        if self.count > 1 or self.weighted:
-            return self
-        room = math.ceil(negatives) - self.above.item(1)
-        positives = self.total.item(0) - self.above.item(0) - self.below.item(0)
-        end = min(len(self.keys), 1 if room < 0 else room + positives + 1)
-        position = Position(self.above, self.below, self.total, self.rows, self.number)
-        keys, pos, neg = self.keys[:end], self.pos[:end], self.neg[:end]
-        return Segments(keys, pos, neg, np.array([0, end]), position, self.scale)
-
     def spread(self, values: Array) -> Array:
         """A value for each segment, as one for each of its entries."""
         return values if self.count == 1 else values.repeat(np.diff(self.starts))
@@ -91,13 +78,6 @@ class Segments:
     def sums(self, values: Array) -> tuple[Array, Array]:
         """Each segment's sum of the entries' values, in two parts for `added` to join."""
         return split_sums(values, self.starts)
-
-    def between(self, mass: Array, bounds: Array) -> Array:
-        """The mass of the entries between each two bounds."""
-        sums = np.zeros(len(bounds) - 1, mass.dtype)
-        if len(mass):
-            sum_between(mass, bounds, sums)
-        return sums
 
     def search(self, ascending: Array, wanted: Array, right: bool = False) -> Array:
         """For each segment, its first entry at or, with `right`, past the wanted value.

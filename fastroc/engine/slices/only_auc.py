@@ -22,6 +22,12 @@ def applies(job: Job, rows: Rows) -> bool:
     return rows.weights is None and [each[0] for each in job.figures] == [Auc()]
 
 
+def is_large(job: Job, rows: Rows, total: Array) -> bool:
+    """Whether `with_influences` can take slices of these masses, and is the quicker way."""
+    is_one_slice = total.shape[1] == 1 and total.all()
+    return bool(applies(job, rows) and is_one_slice and total[0, 0] >= MANY_POSITIVES)
+
+
 def values(job: Job, layout: Layout, rows: Rows, slices: Array, examples: Rows) -> Findings:
     """Without variances. Counting the pairs takes no sort, and less than half the time."""
     fits, dealt = [], np.empty(rows.length, np.int64)
@@ -40,5 +46,6 @@ def with_influences(keys: Array, positives: int) -> tuple[Fit, Array]:
     store_ranks(*pos, neg[0], ranks[:positives])
     auc = auc_of_pairs(store_ranks(*neg, pos[0], ranks[positives:]), positives, negatives)
     means, per_pair = np.array([(1 - auc) * negatives, auc * positives]), 1 / positives / negatives
-    standardise(ranks, np.array([0, positives, len(keys)]), means, np.array([-per_pair, per_pair]))
-    return Fit(np.array([auc])), ranks
+    spans, influences = np.array([0, positives, len(keys)]), np.empty(len(keys))
+    standardise(ranks, spans, means, np.array([-per_pair, per_pair]), influences)
+    return Fit(np.array([auc])), influences

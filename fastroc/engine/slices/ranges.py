@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.execution.executor import Piece
 from fastroc.inputs.keys.numbering import parted
 from fastroc.kernels.sort import collapsing
 from fastroc.kernels.sort.searching import find_ranges
@@ -59,6 +60,13 @@ class Run(NamedTuple):
         mass = mass[:count].copy() if weights is None else mass[:count] + lost[:count]
         return cls(keys[:count].copy(), kept[:count].copy(), mass, places, starts)
 
+    def positives_first(self) -> Run:
+        """The same rows, with class 1 before class 0 in each range."""
+        ranges = len(self.starts) - 1
+        spans = np.arange(0, 2 * ranges, 2, dtype=np.int32).repeat(np.diff(self.starts))
+        columns, moved, _ = parted(spans + (self.classes == 0), 2 * ranges, self[:3])
+        return Run(columns[0], columns[1], columns[2], moved.take(self.places), self.starts)
+
     def masses(self) -> Array:
         """Of classes 1 and 0, as two rows with a place for each range."""
         if self.mass is None:
@@ -74,3 +82,41 @@ def joined_runs(pieces: Sequence[Sequence[Array | None]]) -> tuple[Array, Array,
     keys, classes, masses = zip(*pieces, strict=True)
     mass = None if masses[0] is None else np.concatenate(masses)
     return np.concatenate(keys), np.concatenate(classes), mass
+
+
+class Senders(NamedTuple):
+    """The parts that sent one range its rows. Each sent its positives, then its negatives."""
+
+    table: Array  # a row for each: its number, and how many rows of each class it sent
+
+    @classmethod
+    def of(cls, pieces: Sequence[Piece]) -> Senders:
+        sent = [(tag, np.count_nonzero(classes), len(classes)) for tag, (_, classes, _) in pieces]
+        return cls(np.array([(part, pos, rows - pos) for part, pos, rows in sent], np.int64))
+
+    @property
+    def spans(self) -> Array:
+        """Where each class of each part starts, in the order in which they were sent."""
+        return np.append(0, self.table[:, 1:].cumsum())
+
+    @property
+    def class_spans(self) -> Array:
+        """Where the positives start in what `by_class` gives, the negatives start, and they end."""
+        return np.append(0, self.table[:, 1:].sum(axis=0).cumsum())
+
+    def by_class(self, columns: Sequence[Array]) -> Array:
+        """From each part's column, all positives and then all negatives."""
+        own = list(zip(columns, self.table[:, 1].tolist(), strict=True))
+        return np.concatenate([each[:pos] for each, pos in own] + [each[pos:] for each, pos in own])
+
+    def as_sent(self, values: Array) -> Array:
+        """The reverse of `by_class`, as one column."""
+        bounds, parts = [0, *self.table[:, 1:].T.cumsum().tolist()], len(self.table)
+        stretches = (at for part in range(parts) for at in (part, parts + part))
+        return np.concatenate([values[bounds[at] : bounds[at + 1]] for at in stretches])
+
+    def starts_among(self, parts: range) -> Array:
+        """Where each of these parts' rows start in that column, and where the last end."""
+        lengths = np.zeros(len(parts) + 1, np.int32)
+        lengths[self.table[:, 0] - parts.start + 1] = self.table[:, 1:].sum(axis=1)
+        return lengths.cumsum(dtype=np.int32)

@@ -8,23 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit, Partial, RowFigure, partial_of
+from fastroc.figures.figure import Figure, Fit, Partial, RowFigure, SumFigure
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort import collapsing
 from fastroc.kernels.sort.merging import interleave_segments
 from fastroc.kernels.sort.sorting import sorted_with_order, sorted_within
+from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position, Segments
 
 MOST_POSITIVES = 0.6  # of the rows, past which sorting them all is quicker
-
-
-class Unranked(NamedTuple):
-    """One model's rows, in the order of their slices."""
-
-    keys: Array
-    positive: Array
-    mass: Array | None  # None if each is one row
-    starts: Array  # of each slice, and the end of the last
+SPARE_ENTRIES = 2  # at each end of a close-up: a gap and a positive, since those take turns
 
 
 class Entries(NamedTuple):
@@ -40,78 +33,94 @@ class Entries(NamedTuple):
         return Segments(self.keys, pos, neg, self.starts, position, scale)
 
 
-class Ranked(NamedTuple):
-    partials: list[Partial]  # for each figure
-    entries: Entries  # from which influences go back to the rows
-    cells: Array  # for each row, twice its entry, plus 1 if it is positive
+class Ranking:
+    """One model's rows as a block, made in the quickest way that serves some figures.
 
-
-def ranked(
-    rows: Unranked,
-    figures: Sequence[Figure],
-    with_influences: bool,
-    position: Position,
-    scale: Scale,
-) -> Ranked:
-    """Make the entries in the quickest way that serves these figures, and ask each figure.
-
-    Knowing where every row went takes a slow sort. The AUC needs only the positives in order, and a
-    `RowFigure` only the scores: both together still take less time.
+    Most figures need only the positives in order, and what lies between them. For the others all
+    rows are sorted, which is slower still if the influences must find their way back to the rows.
     """
-    by_rank = [each for each in figures if with_influences and not isinstance(each, RowFigure)]
-    every_score = [each.needs_every_score for each in figures]
-    if (
-        rows.mass is not None
-        or any(each.needs_every_score for each in by_rank)
-        or (by_rank and np.count_nonzero(rows.positive) > MOST_POSITIVES * len(rows.keys))
-    ):
-        fine, cells = _of_sorted_rows(rows)
-        entries = fine
-    else:
-        places = np.flatnonzero(rows.positive)
-        starts = places.searchsorted(rows.starts)
-        positives = sorted_within(rows.keys.take(places), starts), starts
-        if any(every_score) and not by_rank:
-            entries, cells = _of_sorted_classes(rows, *positives), np.zeros(0, np.int32)
+
+    def __init__(
+        self, rows: ScoredRows, position: Position, figures: Sequence[Figure], with_influences: bool
+    ) -> None:
+        self._rows, self._position = rows, position
+        ranked = [each for each in figures if not isinstance(each, SumFigure)]
+        goes_back = with_influences and not all(isinstance(each, RowFigure) for each in ranked)
+        self._has_gaps = (
+            rows.mass is None
+            and not any(each.needs_every_score for each in ranked)
+            and np.diff(rows.spans)[::2].sum() <= MOST_POSITIVES * len(rows.keys)
+        )
+        self.homes = np.empty(len(rows.keys), np.int32)  # each row's entry, if that is needed
+        if not ranked:
+            return
+        if self._has_gaps:
+            entries = _around_positives(rows, self.homes)
+        elif rows.mass is None and not goes_back:
+            entries = _of_sorted_classes(rows.keys.copy(), rows.spans)
         else:
-            entries, cells = _around_positives(rows, *positives)
-        fine = _of_sorted_classes(rows, *positives) if any(every_score) and by_rank else entries
-    blocks = entries.block(position, scale), fine.block(position, scale)
-    partials = [partial_of(each, blocks[each.needs_every_score]) for each in figures]
-    return Ranked(partials, entries, cells)
+            entries = _of_sorted_rows(rows, self.homes)
+        self.block = entries.block(position, rows.scale)
+
+    def partial(self, figure: Figure) -> Partial:
+        with np.errstate(all="ignore"):  # a slice may lack a class
+            if isinstance(figure, SumFigure):
+                return figure.row_partial(self._rows)
+            block = self.block
+            if self._has_gaps and isinstance(figure, RowFigure):
+                stretch = figure.close_up(block)
+                block = block if stretch is None else self._close_up(*stretch)
+            return figure.partial(block)
+
+    def _close_up(self, first: Array, last: Array) -> Segments:
+        """A block with every score of the rows at these entries, and at those between."""
+        block, rows = self.block, self._rows
+        first = np.maximum(first - SPARE_ENTRIES, block.starts[:-1])
+        stop = np.minimum(last + 1 + SPARE_ENTRIES, block.starts[1:])
+        keys, spans = np.empty(len(rows.keys), np.int64), np.empty(len(rows.spans), np.int64)
+        collapsing.take_between(rows.keys, self.homes, rows.spans, first, stop, keys, spans)
+        above, below = block.cells(first)[:2], block.total - block.cells(stop)[:2]
+        position = self._position._replace(above=above, below=below)
+        return _of_sorted_classes(keys[: spans[-1]], spans).block(position, rows.scale)
 
 
 def _trimmed(keys: Array, pos: Array, neg: Array, starts: Array) -> Entries:
     return Entries(keys[: starts[-1]], pos[: starts[-1]], neg[: starts[-1]], starts)
 
 
-def _of_sorted_rows(rows: Unranked) -> tuple[Entries, Array]:
-    keys, order = sorted_with_order(rows.keys, rows.starts)
-    weighted = rows.mass is not None and rows.mass.dtype.kind == "f"
-    pos, neg = np.empty((2, len(keys)), np.float64 if weighted else np.int64)
-    starts, cells = rows.starts.copy(), np.empty(len(keys), np.int32)
-    collapsing.collapse_to_entries(keys, order, rows.positive, rows.mass, starts, pos, neg, cells)
-    return _trimmed(keys, pos, neg, starts), cells
-
-
-def _around_positives(rows: Unranked, positives: Array, bounds: Array) -> tuple[Entries, Array]:
-    keys, pos, neg = (np.empty(2 * len(positives) + len(bounds) - 1, np.int64) for _ in range(3))
-    starts, cells = rows.starts.copy(), np.empty(len(rows.keys), np.int32)
-    collapsing.collapse_around_positives(
-        rows.keys, rows.positive, positives, bounds, starts, keys, pos, neg, cells
-    )
-    return _trimmed(keys, pos, neg, starts), cells
-
-
-def _of_sorted_classes(rows: Unranked, positives: Array, bounds: Array) -> Entries:
-    negatives = sorted_within(rows.keys[~rows.positive], rows.starts - bounds)
-    (keys, pos, neg), starts = np.empty((3, len(rows.keys)), np.int64), rows.starts.copy()
-    interleave_segments(positives, bounds, negatives, starts, keys, pos, neg)
+def _of_sorted_rows(rows: ScoredRows, homes: Array) -> Entries:
+    starts = rows.starts
+    keys, order = sorted_with_order(rows.keys, starts)
+    pos, neg = np.empty((2, len(keys)), rows.total.dtype)
+    collapsing.collapse_to_entries(keys, order, rows.positive, rows.mass, starts, pos, neg, homes)
     return _trimmed(keys, pos, neg, starts)
 
 
-def store_influences(block: Segments, cells: Array, figure: Figure, fit: Fit, out: Array) -> None:
+def _around_positives(rows: ScoredRows, homes: Array) -> Entries:
+    counts = np.diff(rows.spans)[::2]
+    bounds = np.append(0, counts.cumsum())
+    places = np.arange(bounds[-1]) + (rows.spans[:-1:2] - bounds[:-1]).repeat(counts)
+    positives = sorted_within(rows.keys.take(places), bounds)
+    keys, pos, neg = (np.empty(2 * len(positives) + rows.count, np.int64) for _ in range(3))
+    starts = np.empty(rows.count + 1, np.int64)
+    collapsing.collapse_around_positives(
+        rows.keys, rows.spans, positives, starts, keys, pos, neg, homes
+    )
+    return _trimmed(keys, pos, neg, starts)
+
+
+def _of_sorted_classes(row_keys: Array, spans: Array) -> Entries:
+    """`row_keys` may be sorted in place."""
+    keys, pos, neg = np.empty((3, len(row_keys)), np.int64)
+    starts = np.empty(len(spans) // 2 + 1, np.int64)
+    interleave_segments(sorted_within(row_keys, spans), spans, starts, keys, pos, neg)
+    return _trimmed(keys, pos, neg, starts)
+
+
+def store_influences(
+    block: Segments, homes: Array, spans: Array, figure: Figure, fit: Fit, out: Array
+) -> None:
     """Store each row's influence on a figure that depends on its rank."""
     with np.errstate(all="ignore"):  # a slice may lack a class
         sides = [np.ascontiguousarray(each, np.float64) for each in figure.influence(block, fit)]
-    collapsing.take_by_cell(sides[0], sides[1], cells, out)
+    collapsing.take_by_class(sides[0], sides[1], homes, spans, out)

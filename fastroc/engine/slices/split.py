@@ -21,14 +21,8 @@ from fastroc.core.types import Array
 from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
-from fastroc.engine.slices.ranges import Run, joined_runs
-from fastroc.engine.slices.ranking import (
-    Entries,
-    Ranked,
-    Unranked,
-    ranked,
-    store_influences,
-)
+from fastroc.engine.slices.ranges import Run, Senders
+from fastroc.engine.slices.ranking import Entries, Ranking, store_influences
 from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.figures.figure import Fit, Partial, fit_of
@@ -85,7 +79,9 @@ class _Routes:
         masses, kept = [], []
         for model, scale in enumerate(shape.layout.scales):
             keys = arranged.keys(scale, rows.scores[model])
-            run = Run.of(keys, classes, 2, weights, self.placement.large[owner].cuts[model])
+            cuts = self.placement.large[owner].cuts[model]
+            run = Run.of(keys, classes, 2, weights, cuts)
+            run = run.positives_first() if cuts.tied else run
             yield Page(Piece(number, run[:3]), self.ranges[owner][model].start, run.starts)
             masses.append(run.masses())
             kept += [run.places if job.by_rank else None, keys if job.keeps_scores else None]
@@ -103,26 +99,19 @@ class _Routes:
         if number < self.placement.count:
             yield from (Piece(stay.spans, columns) for stay, columns in pieces)
         elif received := sorted(pieces, key=lambda piece: piece.tag):
-            keys, classes, mass = joined_runs([piece.columns for piece in received])
-            rows = Unranked(keys, classes.view(bool), mass, np.array([0, len(keys)]))
-            partials, entries, cells = self.ranked(rows, self.owners[number][1], positions[number])
-            yield Piece(partials)
-            if self.job.by_rank:
-                sources = np.array([(piece.tag, len(piece.columns[0])) for piece in received])
-                yield Piece(
-                    None,
-                    [
-                        entries.keys.copy(),
-                        _compact(entries.pos),
-                        _compact(entries.neg),
-                        cells,
-                        sources,
-                    ],
-                )
-
-    def ranked(self, rows: Unranked, model: int, position: Position) -> Ranked:
-        job, scale = self.job, self.placement.shape.layout.scales[model]
-        return ranked(rows, job.figures_of(model), bool(job.by_rank), position, scale)
+            job, model, position = self.job, self.owners[number][1], positions[number]
+            senders, scale = Senders.of(received), self.placement.shape.layout.scales[model]
+            keys, _, masses = zip(*(piece.columns for piece in received), strict=True)
+            mass = None if masses[0] is None else senders.by_class(masses)
+            rows = ScoredRows(
+                senders.by_class(keys), senders.class_spans, position.total, scale, mass
+            )
+            ranking = Ranking(rows, position, job.figures_of(model), bool(job.by_rank))
+            yield Piece(list(map(ranking.partial, job.figures_of(model))))
+            if job.by_rank:
+                block = ranking.block
+                entries = block.keys.copy(), _compact(block.pos), _compact(block.neg)
+                yield Piece(None, [*entries, senders.as_sent(ranking.homes), senders.table])
 
     def to_rows(
         self,
@@ -135,20 +124,17 @@ class _Routes:
             yield from (Page(piece, number) for piece in pieces)
         elif number in positions:
             job, (owner, model) = self.job, self.owners[number]
-            *_, (_, (keys, pos, neg, cells, sources)) = pieces
-            scale, parts = (
-                self.placement.shape.layout.scales[model],
-                self.placement.large[owner].parts,
-            )
+            *_, (_, (keys, pos, neg, homes, table)) = pieces
+            senders, scale = Senders(table), self.placement.shape.layout.scales[model]
             block = Entries(keys, pos, neg, np.array([0, len(keys)])).block(
                 positions[number], scale
             )
-            influences = np.empty((len(job.by_rank), len(cells)))
+            influences = np.empty((len(job.by_rank), len(homes)))
             for f, out in zip(job.by_rank, influences, strict=True):
-                store_influences(block, cells, job.figures[f][model], fits[owner][f][model], out)
-            lengths = np.zeros(len(parts) + 1, np.int32)
-            lengths[sources[:, 0] - parts.start + 1] = sources[:, 1]
-            yield Page(Piece(number, list(influences)), parts.start, lengths.cumsum(dtype=np.int32))
+                figure, fit = job.figures[f][model], fits[owner][f][model]
+                store_influences(block, homes, senders.spans, figure, fit, out)
+            parts = self.placement.large[owner].parts
+            yield Page(Piece(number, list(influences)), parts.start, senders.starts_among(parts))
 
     def moments(
         self, fits: list[list[list[Fit]]], totals: list[Array], number: int, pieces: Iterator[Piece]
@@ -205,10 +191,8 @@ class _Routes:
         total: Array,
     ) -> list[Array]:
         with np.errstate(all="ignore"):
-            return [
-                units.sizes(total),
-                np.array(self.job.moments(units, fits, influences, carried)),
-            ]
+            sizes = units.sizes(total)
+        return [sizes, np.array(self.job.moments(units, fits, influences, carried))]
 
     def of_heavy(self, sums: Array, fits: list[list[Fit]], total: Array) -> list[Array]:
         """Each class of a heavy cluster becomes one row, with its weight and mean influence."""
@@ -329,10 +313,12 @@ def _positions(
     return positions, total
 
 
-def _fit(routes: _Routes, figure: int, model: int, partials: list[Partial], total: Array) -> Fit:
+def _fit(routes: _Routes, number: int, model: int, partials: list[Partial], total: Array) -> Fit:
+    figure = routes.job.figures[number][model]
     if not partials:  # every row was dropped, or weighs nothing
         mass = np.zeros(0) if total.dtype.kind == "f" else None
-        nothing = Unranked(np.zeros(0, np.int64), np.zeros(0, bool), mass, np.zeros(2, np.int64))
+        scale = routes.placement.shape.layout.scales[model]
+        nothing = ScoredRows(np.zeros(0, np.int64), np.zeros(3, np.int64), total, scale, mass)
         position = Position(total, total, total, total.astype(np.float64))
-        partials = [routes.ranked(nothing, model, position).partials[figure]]
-    return fit_of(routes.job.figures[figure][model], partials, total)
+        partials = [Ranking(nothing, position, [figure], False).partial(figure)]
+    return fit_of(figure, partials, total)

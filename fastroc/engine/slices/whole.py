@@ -13,11 +13,7 @@ from fastroc.engine.slices import only_auc
 from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
-from fastroc.engine.slices.ranking import (
-    Unranked,
-    ranked,
-    store_influences,
-)
+from fastroc.engine.slices.ranking import Ranking, store_influences
 from fastroc.execution.executor import Piece
 from fastroc.execution.threads import in_order
 from fastroc.figures.figure import Fit, fit_of
@@ -64,8 +60,7 @@ def _scored(
     threads: int,
 ) -> Findings:
     spans, weights = arranged.spans, arranged.take(rows.weights)
-    starts, lengths, positive = spans[::2].copy(), np.diff(spans), arranged.positive
-    total = counts = np.ascontiguousarray(lengths.reshape(-1, 2).T)
+    total = counts = np.ascontiguousarray(np.diff(spans).reshape(-1, 2).T)
     if weights is not None:
         total = np.ascontiguousarray(np.add(*split_sums(weights, spans)).reshape(-1, 2).T)
         with np.errstate(over="ignore"):
@@ -74,25 +69,20 @@ def _scored(
     nothing = np.zeros_like(total)
     position = Position(nothing, nothing, total, (total if counted else counts).astype(np.float64))
     scales, returned = placement.shape.layout.scales, job.by_rank
-    is_large_auc = only_auc.applies(job, rows) and returned and len(used) == 1
-    is_large_auc = is_large_auc and total[0, 0] >= only_auc.MANY_POSITIVES and total[1, 0] > 0
+    is_large_auc = returned and only_auc.is_large(job, rows, total)
 
     def score(model: int) -> tuple[list[Fit], list[Array], ScoredRows | None]:
         scale, figures = scales[model], job.figures_of(model)
-        own = Unranked(arranged.keys(scale, rows.scores[model]), positive, weights, starts)
+        own = ScoredRows(arranged.keys(scale, rows.scores[model]), spans, total, scale, weights)
         if is_large_auc:
             fit, influences = only_auc.with_influences(own.keys, total.item(0))
             return [fit], [influences], None
-        partials, entries, cells = ranked(own, figures, bool(returned), position, scale)
-        fits = [fit_of(f, [each], total) for f, each in zip(figures, partials, strict=True)]
-        block, outs = entries.block(position, scale), [np.empty(arranged.length) for _ in returned]
+        ranking = Ranking(own, position, figures, bool(returned))
+        fits = [fit_of(figure, [ranking.partial(figure)], total) for figure in figures]
+        outs = [np.empty(arranged.length) for _ in returned]
         for f, out in zip(returned, outs, strict=True):
-            store_influences(block, cells, figures[f], fits[f], out)
-        return (
-            fits,
-            outs,
-            ScoredRows(own.keys, spans, total, scale) if job.keeps_scores else None,
-        )
+            store_influences(ranking.block, ranking.homes, spans, figures[f], fits[f], out)
+        return fits, outs, own if job.keeps_scores else None
 
     by_model, by_rank, scored = zip(
         *in_order(score, range(job.models), min(threads, job.models)), strict=True

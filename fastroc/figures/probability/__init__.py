@@ -9,19 +9,16 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.figures.figure import Better, Fit, Partial, RowFigure, Sample, added
+from fastroc.figures.figure import Better, Fit, Partial, Sample, SumFigure, added, units_of
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.runtime.jit import Out, kernel
-from fastroc.kernels.stats.sums import add
+from fastroc.kernels.stats.rows import sum_terms
+from fastroc.kernels.stats.segments import standardise
 from fastroc.summary.scored_rows import ScoredRows
-from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
-
-LANES = 128  # separate totals, which the processor adds to several at a time
 
 
 @dataclass(frozen=True)
-class Mean(RowFigure):
+class Mean(SumFigure):
     """The mean of what each row adds."""
 
     better: ClassVar[Better] = "neither"
@@ -33,45 +30,20 @@ class Mean(RowFigure):
         """What a row of this class adds at each score."""
         raise NotImplementedError
 
-    def partial(self, block: Segments) -> Partial:
-        sums, rows = np.empty((2, block.count)), block.total.sum(axis=0).astype(np.float64)
-        on_pos, on_neg = (
-            np.ascontiguousarray(np.broadcast_to(each, len(block.pos)), np.float64)
-            for each in (self.of_rows(block.scores, True), self.of_rows(block.scores, False))
-        )
-        _sum_shares(block.pos, block.neg, on_pos, on_neg, block.starts, rows, sums)
+    def row_partial(self, rows: ScoredRows) -> Partial:
+        sums, units = np.empty((2, rows.count)), units_of(rows.total.sum(axis=0))
+        sum_terms(rows.terms(self, self.of_rows), rows.mass, rows.starts, units, sums)
         return list(0 - sums if self.negated else sums)
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        return Fit(added(*parts), basis=np.ones(total.shape))
+        mass = total.sum(axis=0)
+        return Fit(added(*parts) / (mass * units_of(mass)), basis=np.ones(total.shape))
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
-        return rows.from_mean(self.of_rows, fit.value, -1 if self.negated else 1)
-
-
-@kernel
-def _sum_shares(
-    pos: Array, neg: Array, on_pos: Array, on_neg: Array, starts: Array, rows: Array, out: Out
-) -> None:
-    """As `Segments.sums`, of what the entries add to each segment's mean.
-
-    What a class would add where it has no rows is left out, since that may be infinite.
-    """
-    totals, losses = np.empty(LANES), np.empty(LANES)
-    for s in range(len(rows)):
-        count, width = rows[s], min(LANES, starts[s + 1] - starts[s])
-        for k in range(width):
-            totals[k] = losses[k] = 0.0
-        for first in range(starts[s], starts[s + 1], LANES):
-            for k in range(min(LANES, starts[s + 1] - first)):
-                i = np.uint64(first + k)
-                up, down = pos[i] / count * on_pos[i], neg[i] / count * on_neg[i]
-                term = (up if pos[i] > 0 else 0.0) + (down if neg[i] > 0 else 0.0)
-                totals[k], losses[k] = add(totals[k], losses[k], term)
-        total = lost = 0.0
-        for k in range(width):
-            total, lost = add(total, lost + losses[k], totals[k])
-        out[0, s], out[1, s] = total, lost if np.isfinite(total) else 0.0
+        terms, sign = rows.terms(self, self.of_rows), -1 if self.negated else 1
+        out = np.empty(len(terms))
+        standardise(terms, rows.starts, sign * fit.value, sign / rows.total.sum(axis=0), out)
+        return out
 
 
 @dataclass(frozen=True)
@@ -84,19 +56,17 @@ class OfProbabilities(Mean):
     def require_fitting(self, scale: Scale) -> None:
         scale.require_numbers("a figure of probabilities")
 
-    def partial(self, block: Segments) -> Partial:
-        most = block.at(block.scores, block.starts[:-1], 0)
-        least = block.at(block.scores, block.starts[1:] - 1, 0)
-        return *super().partial(block), (least < 0) | (most > 1) | (not block.scale.flip)
+    def row_partial(self, rows: ScoredRows) -> Partial:
+        most, least = rows.outer_scores()
+        return *super().row_partial(rows), (least < 0) | (most > 1) | (not rows.scale.flip)
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        unfit = np.asarray(parts[2].any(axis=0))
-        value = np.where(unfit, np.nan, added(*parts[:2]))
-        return Fit(value, remark=unfit.astype(np.int8), basis=np.ones(total.shape))
+        fit, unfit = super().finish(parts[:2], total), np.asarray(parts[2].any(axis=0))
+        return fit._replace(value=np.where(unfit, np.nan, fit.value), remark=unfit.astype(np.int8))
 
 
 @dataclass(frozen=True)
-class Ratio(RowFigure):
+class Ratio(SumFigure):
     """One figure over a function of another. The influences follow by the chain rule."""
 
     limits = 0.0, np.inf
@@ -117,9 +87,9 @@ class Ratio(RowFigure):
     def require_fitting(self, scale: Scale) -> None:
         self.figures[0].require_fitting(scale)
 
-    def partial(self, block: Segments) -> Partial:
+    def row_partial(self, rows: ScoredRows) -> Partial:
         """The second figure is a `Mean`, with two parts."""
-        return [part for figure in self.figures for part in figure.partial(block)]
+        return [part for figure in self.figures for part in figure.row_partial(rows)]
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         upper, lower = (

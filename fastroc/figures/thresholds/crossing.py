@@ -36,6 +36,7 @@ class AtCrossing(RowFigure):
     """The TPR or the FPR at which `pos * tp + neg * fp` is some amount, linear inside a tie."""
 
     limits = 0.0, 1.0
+    needs_every_score = False
 
     @property
     def side(self) -> int:
@@ -46,19 +47,24 @@ class AtCrossing(RowFigure):
         """The factors `pos` and `neg` as two rows, and the amount."""
         raise NotImplementedError
 
-    def partial(self, block: Segments) -> Partial:
+    def _amounts(self, block: Segments) -> tuple[Array, Array, list[Array]]:
+        """The factors; the amount that each entry reaches; and the line's, with two beside it."""
         factors, amount = self.line(block.total)
         reached = block.spread(factors[0]) * block.tp + block.spread(factors[1]) * block.fp
         # The curve's slope is taken over as much of it as sampling may move the crossing.
         span = factors * block.total
         rows = span.sum(axis=0) ** 2 / (span**2 / block.rows).sum(axis=0)
-        middle = amount / span.sum(axis=0)
-        low, high = (end * span.sum(axis=0) for end in window(middle, rows))
-        return [
-            part
-            for each in (amount, low, high)
-            for part in _crossing(block, reached, factors, each)
-        ]
+        ends = window(amount / span.sum(axis=0), rows)
+        return factors, reached, [amount, *(end * span.sum(axis=0) for end in ends)]
+
+    def close_up(self, block: Segments) -> tuple[Array, Array]:
+        _, reached, amounts = self._amounts(block)
+        entries = block.search(reached, np.stack(amounts))
+        return entries.min(axis=0), entries.max(axis=0)
+
+    def partial(self, block: Segments) -> Partial:
+        factors, reached, amounts = self._amounts(block)
+        return [part for each in amounts for part in _crossing(block, reached, factors, each)]
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         (key, share, masses), (*_, low), (*_, high) = (_first(parts[i : i + 4]) for i in (0, 4, 8))

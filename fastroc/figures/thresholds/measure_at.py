@@ -14,7 +14,17 @@ from fastroc.core.errors import InputError
 from fastroc.core.options import require_share
 from fastroc.core.types import Array
 from fastroc.figures import measures
-from fastroc.figures.figure import Better, Figure, Fit, Partial, RowFigure, Sample, added, register
+from fastroc.figures.figure import (
+    Better,
+    Figure,
+    Fit,
+    Partial,
+    RowFigure,
+    Sample,
+    SumFigure,
+    added,
+    register,
+)
 from fastroc.figures.thresholds.cuts import (
     Cut,
     best_cut,
@@ -96,16 +106,6 @@ class _Measure(RowFigure):
         return state.cut.by_cell(rows, state.gradient)
 
 
-def _cells_through(block: Segments, last_key: int) -> Partial:
-    """The block's own part of the table that flags the keys up to this one."""
-    wanted = np.full(block.count, max(last_key, LEAST_KEY))
-    ends = block.search(block.keys, wanted, right=last_key >= LEAST_KEY)
-    # Flagged and unflagged stretches take turns, so one sum over each gives the cells.
-    bounds = np.append(np.stack([block.starts[:-1], ends], axis=1), block.starts[-1])
-    pos, neg = (block.between(mass, bounds).reshape(-1, 2).T for mass in (block.pos, block.neg))
-    return [np.stack([pos[0], neg[0], neg[1], pos[1]])]
-
-
 def _summed(cells: Array) -> Array:
     if cells.dtype.kind == "f":
         return np.stack([added(cells[:, i]) for i in range(4)])
@@ -113,7 +113,7 @@ def _summed(cells: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class AtThreshold(_Measure):
+class AtThreshold(_Measure, SumFigure):
     threshold: float | str  # text names an ordered category
 
     needs_both_classes = False
@@ -121,9 +121,9 @@ class AtThreshold(_Measure):
     def require_fitting(self, scale: Scale) -> None:
         scale.last_flagged(self.threshold, False)
 
-    def partial(self, block: Segments) -> Partial:
-        last = block.scale.last_flagged(self.threshold, False)
-        return [*_cells_through(block, last), np.full(block.count, max(last, LEAST_KEY))]
+    def row_partial(self, rows: ScoredRows) -> Partial:
+        last = rows.scale.last_flagged(self.threshold, False)
+        return rows.cells(last), np.full(rows.count, max(last, LEAST_KEY))
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         risk = math.nan if isinstance(self.threshold, str) else self.threshold
@@ -140,6 +140,8 @@ class AtRate(_Measure):
     rate: str
     at: float
 
+    needs_every_score = False
+
     @property
     def side(self) -> int:
         """The class whose rate is given: 0 for the positives."""
@@ -153,12 +155,18 @@ class AtRate(_Measure):
             f"too few {'negatives' if self.side else 'positives'} to place this threshold",
         )
 
+    def close_up(self, block: Segments) -> tuple[Array, Array]:
+        low, high = window(self.at, block.rows[self.side], TIE_ERRORS)
+        mass, total = block.fp if self.side else block.tp, block.total[self.side]
+        last = block.search(mass, high * total, right=True)
+        # A threshold goes on to take in all positives that bring no further false alarm.
+        false_alarms = block.at(block.fp, last, block.total[1])
+        return block.search(mass, low * total), block.search(block.fp, false_alarms, right=True)
+
     def partial(self, block: Segments) -> Partial:
         low, high = window(self.at, block.rows[self.side])
         asked = np.full(block.count, self.at)
         far = window(self.at, block.rows[self.side], TIE_ERRORS)
-        if self.side:
-            block = block.head(far[1].item(0) * block.total.item(1, 0) + 1)
         near = nearest(block, self.rate, np.stack([asked, low, high, *far]))
         cuts, jumps = [*candidate(block, self.rate, asked), *near[:9]], near[9:]
         # The rates that thresholds reach on each side of the one that is asked for.
@@ -277,15 +285,15 @@ class AtOverallRate(AtRate):
 
 
 @dataclass(frozen=True)
-class _AtSharedCut(_Measure):
+class _AtSharedCut(_Measure, SumFigure):
     keys: tuple[int, ...]  # of it and of the ends of its window; none if all rows lack a class
     width: float
     threshold: float
 
     needs_both_classes = False
 
-    def partial(self, block: Segments) -> Partial:
-        return [part for key in self.keys or (0, 0, 0) for part in _cells_through(block, key)]
+    def row_partial(self, rows: ScoredRows) -> Partial:
+        return [rows.cells(key) for key in self.keys or (0, 0, 0)]
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         cells, low, high = map(_summed, parts)

@@ -16,6 +16,8 @@ from fastroc.kernels.sort.searching import (
 )
 from fastroc.kernels.stats.sums import add
 
+SPARSE_STRIP = 64  # rows that are passed over together if none is wanted
+
 U = np.uint64
 
 
@@ -28,24 +30,24 @@ def take_keys(scores: Array, rows: Array, flip: int, keys: Out) -> None:
 @kernel
 def collapse_around_positives(
     row_keys: Array,
-    positive: Array,
+    spans: Array,
     ascending: Array,
-    ascending_starts: Array,
     starts: Out,
     keys: Out,
     pos: Out,
     neg: Out,
-    cells: Out,
+    homes: Out,
 ) -> None:
-    """As `collapse_to_entries`, for rows in any order within their segments, each counted once.
+    """As `collapse_to_entries`, for rows that count once and are in order of class alone.
 
     `ascending` has each segment's positives, sorted. Each distinct one gets an entry. So does each
     gap beside them, even an empty one, under the greatest key that it can hold.
     """
     tree, levels = room_for_tree(len(ascending)), np.empty(MOST_LEVELS, np.int64)
-    places, first, entry = np.empty(STRIP, np.int64), 0, 0
+    places, taken, entry = np.empty(STRIP, np.int64), 0, 0
+    starts[0] = 0
     for s in range(len(starts) - 1):
-        own, distinct, tied = ascending[ascending_starts[s] : ascending_starts[s + 1]], 0, 0
+        own, distinct, tied = ascending[taken : taken + spans[2 * s + 1] - spans[2 * s]], 0, 0
         for i in range(len(own)):
             key = own[i]
             same = int((key == own[max(i - 1, 0)]) & (i > 0))
@@ -55,17 +57,15 @@ def collapse_around_positives(
             keys[at - U(1)], pos[at - U(1)], neg[at - U(1)] = max(key, -PADDING) - 1, 0, 0
         depth, last = grow_tree(tree, distinct, levels), entry + 2 * distinct
         pos[last], neg[last], most = 0, 0, -PADDING - 1
-        for start in range(first, starts[s + 1], STRIP):
-            strip = row_keys[start : min(start + STRIP, starts[s + 1])]
-            classes, found = positive[start:], cells[start:]
+        for start in range(spans[2 * s], spans[2 * s + 2], STRIP):
+            strip, found = row_keys[start : min(start + STRIP, spans[2 * s + 2])], homes[start:]
             search_tree(tree, levels, depth, strip, places)
             for i in range(len(strip)):
                 most = max(most, strip[i])
-                places[i] = min(entry + 2 * places[i] + (tree[U(places[i])] == strip[i]), last)
-                found[i] = 2 * places[i] + classes[i]
-            for i in range(len(strip)):
-                neg[U(places[i])] += 1 - classes[i]
-        keys[last], first, entry = most, starts[s + 1], last + 1
+                found[i] = min(entry + 2 * places[i] + (tree[U(places[i])] == strip[i]), last)
+            for i in range(max(0, spans[2 * s + 1] - start), len(strip)):
+                neg[U(found[U(i)])] += 1
+        keys[last], taken, entry = most, taken + len(own), last + 1
         starts[s + 1] = entry
 
 
@@ -78,11 +78,11 @@ def collapse_to_entries(
     starts: Out,
     pos: Out,
     neg: Out,
-    cells: Out,
+    homes: Out,
 ) -> None:
     """Make an entry for each distinct key of each segment. `keys` and `starts` become the entries'.
 
-    A row's cell is twice its entry, plus 1 if it is positive.
+    A row's home is its entry.
     """
     entry, first = -1, 0
     zero = pos.dtype.type(0)
@@ -90,7 +90,7 @@ def collapse_to_entries(
         stop, last = starts[s + 1], 0
         up = up_lost = down = down_lost = zero
         for i in range(first, stop):
-            prefetch(cells, order[U(min(i + 32, len(order) - 1))])
+            prefetch(homes, order[U(min(i + 32, len(order) - 1))])
             key, row = keys[U(i)], U(order[U(i)])
             same, is_positive = (key == last) & (i > first), np.int64(positive[row])
             entry += 1 - int(same)
@@ -98,7 +98,7 @@ def collapse_to_entries(
             up, up_lost = add(up * same, up_lost * same, more * is_positive)
             down, down_lost = add(down * same, down_lost * same, more * (1 - is_positive))
             keys[U(entry)], pos[U(entry)], neg[U(entry)] = key, up + up_lost, down + down_lost
-            cells[row], last = 2 * entry + is_positive, key
+            homes[row], last = entry, key
         first, starts[s + 1] = stop, entry + 1
 
 
@@ -137,11 +137,31 @@ def collapse_by_class(
 
 
 @kernel
-def take_by_cell(on_pos: Array, on_neg: Array, cells: Array, out: Out) -> None:
-    """Give each row its entry's value for its class. The classes come in long stretches."""
-    for i in range(len(cells)):
-        entry = U(cells[i]) >> U(1)
-        out[i] = on_pos[entry] if cells[i] & 1 else on_neg[entry]
+def take_by_class(on_pos: Array, on_neg: Array, homes: Array, spans: Array, out: Out) -> None:
+    """Give each row its entry's value for its class. The spans' classes take turns."""
+    for span in range(len(spans) - 1):
+        values = on_neg if span & 1 else on_pos
+        for i in range(spans[span], spans[span + 1]):
+            out[U(i)] = values[U(homes[U(i)])]
+
+
+@kernel
+def take_between(
+    keys: Array, homes: Array, spans: Array, first: Array, stop: Array, out: Out, out_spans: Out
+) -> None:
+    """Copy the keys of the rows whose homes lie in their slice's `first:stop`."""
+    count = out_spans[0] = 0
+    for span in range(len(spans) - 1):
+        low, high = np.int32(first[span >> 1]), np.int32(stop[span >> 1])
+        for start in range(spans[span], spans[span + 1], SPARSE_STRIP):
+            end, wanted = min(start + SPARSE_STRIP, spans[span + 1]), False
+            for i in range(start, end):
+                wanted |= (low <= homes[U(i)]) & (homes[U(i)] < high)
+            if wanted:
+                for i in range(start, end):
+                    out[U(count)] = keys[U(i)]
+                    count += int((low <= homes[U(i)]) & (homes[U(i)] < high))
+        out_spans[span + 1] = count
 
 
 @kernel

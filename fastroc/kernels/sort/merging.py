@@ -23,16 +23,13 @@ def interleave_rows(pos_keys: Array, neg_keys: Array, keys: Out, pos: Out, neg: 
 
 @kernel
 def interleave_segments(
-    pos_keys: Array, pos_starts: Array, neg_keys: Array, starts: Out, keys: Out, pos: Out, neg: Out
+    ascending: Array, spans: Array, starts: Out, keys: Out, pos: Out, neg: Out
 ) -> None:
-    """As `interleave_rows`, for each segment. `starts`, of all the rows, becomes the entries'."""
-    first = 0
+    """As `interleave_rows`, for each segment: a span of positives, then one of negatives."""
+    starts[0] = 0
     for s in range(len(starts) - 1):
-        own_pos, end = (
-            pos_keys[pos_starts[s] : pos_starts[s + 1]],
-            starts[s + 1] - pos_starts[s + 1],
-        )
-        at, own_neg, first = starts[s], neg_keys[first:end], end
+        first, middle, stop = spans[2 * s], spans[2 * s + 1], spans[2 * s + 2]
+        at, own_pos, own_neg = starts[s], ascending[first:middle], ascending[middle:stop]
         starts[s + 1] = at + _merge_rows(own_pos, own_neg, keys[at:], pos[at:], neg[at:])
 
 

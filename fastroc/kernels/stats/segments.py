@@ -69,19 +69,8 @@ def find_largest(values: Array, starts: Array, out: Out) -> None:
 
 
 @kernel
-def choose_by_key(keys: Array, spans: Array, cuts: Array, values: Array, out: Out) -> None:
-    """See `ScoredRows.step`."""
-    for span in range(len(spans) - 1):
-        cut, own = cuts[span >> 1], values[:, span & 1, span >> 1]
-        before, at, after = own[0], own[1], own[2]
-        for i in range(spans[span], spans[span + 1]):
-            key = keys[U(i)]
-            out[U(i)] = before if key < cut else at if key == cut else after
-
-
-@kernel
-def standardise(values: Out, starts: Array, centres: Array, factors: Array) -> None:
+def standardise(values: Array, starts: Array, centres: Array, factors: Array, out: Out) -> None:
     for s in range(len(centres)):
         centre, factor = centres[s], factors[s]
         for i in range(starts[s], starts[s + 1]):
-            values[U(i)] = (values[U(i)] - centre) * factor
+            out[U(i)] = (values[U(i)] - centre) * factor

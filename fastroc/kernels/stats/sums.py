@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
-from fastroc.kernels.runtime.primitives import sort_key
+from fastroc.kernels.runtime.primitives import float_of_key, sort_key
 
 
 @helper
@@ -17,6 +17,20 @@ def add(total: Any, lost: Any, value: Any) -> Any:
     new = total + value
     taken = new - total
     return new, lost + ((total - (new - taken)) + (value - taken))
+
+
+@helper
+def _halves(value: Any) -> Any:
+    """Its leading 26 bits, and the rest."""
+    leading = np.copysign(float_of_key(sort_key(np.float64(abs(value))) >> 27 << 27), value)
+    return leading, value - leading
+
+
+@helper
+def multiply(one: Any, other: Any) -> Any:
+    """The product of two floats, and what its rounding lost (Dekker 1971)."""
+    product, (a, b), (c, d) = one * other, _halves(one), _halves(other)
+    return product, ((a * c - product) + a * d + b * c) + b * d
 
 
 @helper
