@@ -1,6 +1,8 @@
 """Each value against the slice's own `Roc` and exact fractions; each error against an oracle."""
 
 import math
+from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from strategies import datasets
 
 import fastroc
 from fastroc import InputError
+from fastroc.engine.slices import ranking
 
 pytestmark = pytest.mark.kernels
 
@@ -75,6 +78,54 @@ def test_a_value_is_that_of_the_slices_own_rows(data, route, direction):
                 fraction = EXACT[row["figure"]](own.rows)
                 assert row["value"] == pytest.approx(float(fraction), 1e-11, 1e-15)
             assert row["low"] is None or row["low"] <= row["value"] <= row["high"]
+
+
+AT_ONE_PLACE = [
+    "equal_error_rate",
+    *(f"net_benefit@fpr={rate}" for rate in (0, 0.002, 0.1, 0.5, 1)),
+    *(f"net_benefit@recall={rate}" for rate in (0, 0.3, 0.99, 1)),
+    *("recall@fpr=0.25", "fpr@recall=0.5", "precision@overall_fpr=0.1"),
+]
+
+
+@pytest.mark.parametrize("route", ["whole", "split"])
+@pytest.mark.parametrize(("shift", "share"), [(1, 0.3), (1, 0.01), (7, 0.3), (-7, 0.3)])
+def test_sorting_only_near_a_threshold_gives_what_sorting_every_row_does(route, shift, share):
+    random, keys = (
+        np.random.default_rng(0),
+        np.arange(60).repeat(np.geomspace(1, 900, 60).astype(int)),
+    )
+    labels = random.random(len(keys)) < share
+    scores = 1 / (1 + np.exp(-shift * (labels - 0.5) - random.standard_normal(len(keys))))
+    models = {"distinct": scores, "some ties": scores.round(3), "coarse": scores.round(1)}
+
+    def tables(most_positives):
+        with on_route(route, 60), mock.patch.object(ranking, "MOST_POSITIVES", most_positives):
+            result = fastroc.evaluate(labels, models, figures=AT_ONE_PLACE, by={"k": keys})
+        return result.table.to_pydict(), result.differences.to_pydict()
+
+    np.testing.assert_equal(tables(1), tables(-1))
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_mean_has_the_same_bits_for_tied_rows_together_and_one_by_one(route):
+    random, keys = np.random.default_rng(0), np.arange(30).repeat(40)
+    labels, scores = random.random(1200) < 0.3, random.choice(random.random(9), 1200)
+    figures = ["brier", "log_loss", "mean_score"]
+    with on_route(route, 3):
+        table = fastroc.evaluate(labels, scores, figures=figures, by={"k": keys}).table
+    for key, values in enumerate(table["value"].to_numpy().reshape(-1, 3).tolist(), -1):
+        own = (keys == key) | (key < 0)
+        roc, exact_sum = fastroc.roc(labels[own], scores[own]), sum(map(Fraction, scores[own]))
+        assert values == [roc.brier(), roc.log_loss(), float(exact_sum) / own.sum()]
+
+
+@pytest.mark.parametrize("score", [-np.finfo(float).max / 2, 1e-300, np.inf])
+@pytest.mark.parametrize("weight", [None, 1e300, 1e-300])
+def test_a_mean_of_extreme_scores_and_weights_stays_in_range(score, weight):
+    how = {"sample_weight": weight and [weight] * 6, "figures": "mean_score", "level": None}
+    table = fastroc.evaluate([0, 1] * 3, [score] * 6, **how).table
+    assert table["value"].to_pylist() == [pytest.approx(score, rel=1e-15, abs=0)]
 
 
 def sample(rows, seed=0):

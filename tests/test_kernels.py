@@ -99,6 +99,7 @@ def test_every_way_to_rank_a_slice_gives_the_figures_and_errors_of_its_summary(s
         "auc": roc.auc_interval(),
         "average_precision": roc.average_precision_interval(),
         "recall@fpr=0.1": roc.tpr_interval(0.1, interpolate=False),
+        "fpr@recall=0.9": roc.fpr_interval(0.9, interpolate=False),
     }
     for figures, memory in [(["auc"], None), (list(expected), None), (list(expected), "64MiB")]:
         for row in fastroc.evaluate(

@@ -162,6 +162,8 @@ class SumFigure(RowFigure):
     It has `row_partial` in place of `partial`.
     """
 
+    needs_every_score = False
+
     def row_partial(self, rows: ScoredRows) -> Partial:
         raise NotImplementedError
 

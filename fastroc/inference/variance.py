@@ -95,15 +95,22 @@ class RowUnits:
         kernels.sum_row_powers(own, other, self.weights if self.counted else None, self.spans, out)
 
     def _powers(self, sums: Sequence[Array], columns: Array) -> Array:
-        found = np.zeros((len(columns), len(self.starts) - 1, kernels.SUMS))
-        for (own, other), out in zip(columns.tolist(), found, strict=True):
-            self.store_powers(sums[own], None if other < 0 else sums[other], out)
+        found = np.empty((len(columns), len(self.starts) - 1, kernels.SUMS))
+        left = set(range(len(sums)))  # the models' own columns, which a pair may fill on its way
+        for place, (own, other) in reversed(list(enumerate(columns.tolist()))):
+            if other >= 0 or own in left:
+                places = [place, own, other] if {own, other} <= left else [place]
+                out = np.zeros((len(places), *found.shape[1:]))
+                self.store_powers(sums[own], None if other < 0 else sums[other], out)
+                found[places] = out
+                left -= set(places)
         return found.swapaxes(0, 1)
 
     def moments(self, influences: Sequence[Array], columns: Array) -> Array:
         """The sums of `kernels.stats.moments` for each slice and column.
 
-        A column is a model and the one to subtract from it, or -1.
+        A column is a model and the one to subtract from it, or -1. Those with -1 come first, one
+        for each model in turn.
         """
         return self._powers(list(map(self.summed, influences)), columns)
 

@@ -24,12 +24,14 @@ from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered, parted
 from fastroc.inputs.keys.values import Key, KeyType, taken
 from fastroc.inputs.rows import DROPPED, Rows
+from fastroc.kernels.sort.hashing import spread_over_parts
 
 PART_ROWS = 1 << 17  # stays in the cache
 USUAL_PARTS = 32  # of a split slice: more would cut the ranges into too many pieces
 PIECE_ROWS = 1 << 11  # of one range in one part: fewer are not worth a call
 WHOLE_ROWS = 9 << 17  # up to here, one sort is quicker than splitting a slice
-RANGE_PARTS = 3  # times as many may share a block if only one slice's positives need the cache
+SPARSE_POSITIVES = 1 << 19  # if only so many must be sorted, that holds for three times the rows
+RANGE_PARTS = 5  # times as many may share a block if only one slice's positives need the cache
 SAMPLED = 128  # rows for each part
 MOST_SAMPLED = 1 << 18
 
@@ -38,7 +40,10 @@ class Sizes(NamedTuple):
     """In rows. They depend on the memory limit and never on the threads, so no result does."""
 
     whole: int  # the largest slice that is not split
-    split: int  # a part of one that is
+    sparse: (
+        int  # the same, if few of its rows must be sorted, and the other slices fill the threads
+    )
+    split: int  # a part of one that is split
     range: int  # one model's range of scores in such a slice
     range_positives: int  # the same, if all were positives
     bucket: int  # a part of small slices
@@ -52,6 +57,7 @@ class Sizes(NamedTuple):
         fitting = max(2, room // row_bytes)
         split = min(fitting, max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
         whole = min(fitting, max(WHOLE_ROWS, split))
+        sparse = max(whole, min(fitting, 3 * WHOLE_ROWS, data.length // 3))
         small = max(PART_ROWS, PIECE_ROWS * data.length // split)
         one_range = max(
             2, min(max(small, RANGE_PARTS * PART_ROWS), room // costs.RANGE_ROW, 1 << 24)
@@ -59,7 +65,14 @@ class Sizes(NamedTuple):
         bucket = max(1, min(small, split, whole * 2 // 3))
         shared = max(1, min(RANGE_PARTS * bucket, whole * 2 // 3))
         return cls(
-            whole, split, one_range, min(one_range, small // 2 + 1), bucket, shared, row_bytes
+            whole,
+            sparse,
+            split,
+            one_range,
+            min(one_range, small // 2 + 1),
+            bucket,
+            shared,
+            row_bytes,
         )
 
 
@@ -138,27 +151,30 @@ class Placement:
         if widths.max() == 1:
             return firsts.take(slices)
         # Stretches of rows take turns, so that any order of the rows fills the parts evenly.
-        turns = (
-            np.arange(first_row, first_row + rows.length) // max(1, self.sizes.split // 16)
-        ).astype(np.uint32)
+        stretch = max(1, self.sizes.split // 16)
+        numbers = np.arange(first_row // stretch, (first_row + rows.length) // stretch + 1)
+        turns: Array = numbers.astype(np.int32).repeat(stretch)[first_row % stretch :]
+        turns = turns[: rows.length]
         if self.cluster is not None:
-            hashed = buckets_for(rows.keys[-1:], 2**31 - 1).view(np.uint32)
-            together = (
-                True
-                if self.heavy is None
-                else self.heavy_places(rows.keys[-1])[0] >= len(self.heavy)
-            )
-            turns = np.where(together, hashed, turns)
-        return np.asarray(
-            firsts.take(slices) + (turns % widths.view(np.uint32).take(slices)).view(np.int32)
-        )
+            hashed = buckets_for(rows.keys[-1:], 2**31 - 1)
+            if self.heavy is not None:
+                is_heavy = self.heavy_places(rows.keys[-1])[0] < len(self.heavy)
+                hashed = np.where(is_heavy, turns, hashed)
+            turns = hashed
+        parts = np.empty(rows.length, np.int32)
+        spread_over_parts(slices, firsts, widths, turns, parts)
+        return parts
 
 
 class Dealer:
     """Deals one dataset by any number of slicings."""
 
-    def __init__(self, data: Dataset, work_bytes: int, cluster: int | None = None) -> None:
+    def __init__(
+        self, data: Dataset, work_bytes: int, cluster: int | None = None, sorts_all: bool = True
+    ) -> None:
+        """`sorts_all` is false if only the positives will be sorted."""
         self.data, self.sizes, self.cluster = data, Sizes.of(data, work_bytes), cluster
+        self._sorts_all = sorts_all
 
     @functools.cached_property
     def _sample(self) -> Rows:
@@ -187,13 +203,16 @@ class Dealer:
         step = data.length / sample.length
         estimates = np.diff(starts) * step
         listed = np.flatnonzero(estimates > sizes.bucket / 8)
-        listed = listed[estimates[listed].argsort(kind="stable")]
         buckets = (
             int(max(0, data.length - estimates[listed].sum()) // sizes.bucket) + 1 if slicing else 0
         )
+        positives = np.bincount(slices, sample.positive) * step
+        is_sparse = (positives <= SPARSE_POSITIVES) & (not self._sorts_all)
+        room = np.where(is_sparse, sizes.sparse, sizes.whole) if slicing else 0
+        is_split = (estimates > 0.9 * room)[listed]
         # The largest whole slices go first, so that the threads end together.
-        whole = np.count_nonzero(estimates[listed] <= 0.9 * sizes.whole) if slicing else 0
-        listed[:whole] = listed[:whole][::-1]
+        listed = listed[np.lexsort((-estimates[listed], is_split))]
+        whole = np.count_nonzero(~is_split)
         examples = plain.examples(sample, slices, count)
         firsts, widths, large = [], [], []
         parts, filled, most_rows = buckets, math.inf, 1.3 * sizes.bucket
@@ -228,7 +247,7 @@ class Dealer:
             heavy=self._heavy(sample.keys[-1], step)
             if large and self.cluster is not None
             else None,
-            most_rows=min(sizes.whole, int(most_rows)),
+            most_rows=min(sizes.sparse, int(most_rows)),
         )
 
     def _heavy(self, clusters: Key, step: float) -> Key | None:

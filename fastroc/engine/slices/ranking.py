@@ -10,7 +10,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.figures.figure import Figure, Fit, Partial, RowFigure, SumFigure
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.sort import collapsing
+from fastroc.kernels.sort import collapsing, gaps
 from fastroc.kernels.sort.merging import interleave_segments
 from fastroc.kernels.sort.sorting import sorted_with_order, sorted_within
 from fastroc.summary.scored_rows import ScoredRows
@@ -44,23 +44,29 @@ class Ranking:
         self, rows: ScoredRows, position: Position, figures: Sequence[Figure], with_influences: bool
     ) -> None:
         self._rows, self._position = rows, position
-        ranked = [each for each in figures if not isinstance(each, SumFigure)]
-        goes_back = with_influences and not all(isinstance(each, RowFigure) for each in ranked)
+        self._goes_back = with_influences and not all(isinstance(f, RowFigure) for f in figures)
         self._has_gaps = (
             rows.mass is None
-            and not any(each.needs_every_score for each in ranked)
+            and not any(figure.needs_every_score for figure in figures)
             and np.diff(rows.spans)[::2].sum() <= MOST_POSITIVES * len(rows.keys)
         )
-        self.homes = np.empty(len(rows.keys), np.int32)  # each row's entry, if that is needed
-        if not ranked:
-            return
-        if self._has_gaps:
-            entries = _around_positives(rows, self.homes)
-        elif rows.mass is None and not goes_back:
-            entries = _of_sorted_classes(rows.keys.copy(), rows.spans)
-        else:
-            entries = _of_sorted_rows(rows, self.homes)
-        self.block = entries.block(position, rows.scale)
+        self._block: Segments | None = None
+        # Each row's entry, once the block is made, if influences go back to the rows.
+        self.homes = np.empty(len(rows.keys), np.int32)
+
+    @property
+    def block(self) -> Segments:
+        """Made when first asked for, since sums need none."""
+        if self._block is None:
+            rows = self._rows
+            if self._has_gaps:
+                entries = _around_positives(rows, self.homes)
+            elif rows.mass is None and not self._goes_back:
+                entries = _of_sorted_classes(rows.keys.copy(), rows.spans)
+            else:
+                entries = _of_sorted_rows(rows, self.homes)
+            self._block = entries.block(self._position, rows.scale)
+        return self._block
 
     def partial(self, figure: Figure) -> Partial:
         with np.errstate(all="ignore"):  # a slice may lack a class
@@ -78,7 +84,7 @@ class Ranking:
         first = np.maximum(first - SPARE_ENTRIES, block.starts[:-1])
         stop = np.minimum(last + 1 + SPARE_ENTRIES, block.starts[1:])
         keys, spans = np.empty(len(rows.keys), np.int64), np.empty(len(rows.spans), np.int64)
-        collapsing.take_between(rows.keys, self.homes, rows.spans, first, stop, keys, spans)
+        gaps.take_between(rows.keys, self.homes, rows.spans, first, stop, keys, spans)
         above, below = block.cells(first)[:2], block.total - block.cells(stop)[:2]
         position = self._position._replace(above=above, below=below)
         return _of_sorted_classes(keys[: spans[-1]], spans).block(position, rows.scale)
@@ -97,14 +103,14 @@ def _of_sorted_rows(rows: ScoredRows, homes: Array) -> Entries:
 
 
 def _around_positives(rows: ScoredRows, homes: Array) -> Entries:
-    counts = np.diff(rows.spans)[::2]
-    bounds = np.append(0, counts.cumsum())
-    places = np.arange(bounds[-1]) + (rows.spans[:-1:2] - bounds[:-1]).repeat(counts)
-    positives = sorted_within(rows.keys.take(places), bounds)
+    bounds = np.append(0, np.diff(rows.spans)[::2].cumsum())
+    positives = np.empty(bounds[-1], np.int64)
+    gaps.take_positives(rows.keys, rows.spans, positives)
+    positives, order = sorted_with_order(positives, bounds)
     keys, pos, neg = (np.empty(2 * len(positives) + rows.count, np.int64) for _ in range(3))
     starts = np.empty(rows.count + 1, np.int64)
-    collapsing.collapse_around_positives(
-        rows.keys, rows.spans, positives, starts, keys, pos, neg, homes
+    gaps.collapse_around_positives(
+        rows.keys, rows.spans, positives, order, starts, keys, pos, neg, homes
     )
     return _trimmed(keys, pos, neg, starts)
 

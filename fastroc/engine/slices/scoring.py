@@ -94,7 +94,8 @@ def dealer_for(data: Dataset, job: Job) -> Dealer:
             job.models * (8 * len(job.figures) + 4 + 16 * job.clustered) + 32 * job.clustered
         )
     cluster = len(data.shape.layout.key_types) - 1 if job.clustered else None
-    return Dealer(data, work_bytes, cluster)
+    sorts_all = data.shape.metadata.weighted or any(f.needs_every_score for f in job.figures_of(0))
+    return Dealer(data, work_bytes, cluster, sorts_all)
 
 
 def score(dealer: Dealer, job: Job, slicing: tuple[int, ...], keep_rows: bool = False) -> Sliced:

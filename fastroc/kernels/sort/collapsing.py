@@ -6,17 +6,7 @@ import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
 from fastroc.kernels.runtime.primitives import prefetch, sort_key
-from fastroc.kernels.sort.searching import (
-    MOST_LEVELS,
-    PADDING,
-    STRIP,
-    grow_tree,
-    room_for_tree,
-    search_tree,
-)
 from fastroc.kernels.stats.sums import add
-
-SPARSE_STRIP = 64  # rows that are passed over together if none is wanted
 
 U = np.uint64
 
@@ -25,48 +15,6 @@ U = np.uint64
 def take_keys(scores: Array, rows: Array, flip: int, keys: Out) -> None:
     for i in range(len(rows)):
         keys[i] = sort_key(scores[U(rows[i])]) ^ flip
-
-
-@kernel
-def collapse_around_positives(
-    row_keys: Array,
-    spans: Array,
-    ascending: Array,
-    starts: Out,
-    keys: Out,
-    pos: Out,
-    neg: Out,
-    homes: Out,
-) -> None:
-    """As `collapse_to_entries`, for rows that count once and are in order of class alone.
-
-    `ascending` has each segment's positives, sorted. Each distinct one gets an entry. So does each
-    gap beside them, even an empty one, under the greatest key that it can hold.
-    """
-    tree, levels = room_for_tree(len(ascending)), np.empty(MOST_LEVELS, np.int64)
-    places, taken, entry = np.empty(STRIP, np.int64), 0, 0
-    starts[0] = 0
-    for s in range(len(starts) - 1):
-        own, distinct, tied = ascending[taken : taken + spans[2 * s + 1] - spans[2 * s]], 0, 0
-        for i in range(len(own)):
-            key = own[i]
-            same = int((key == own[max(i - 1, 0)]) & (i > 0))
-            distinct, tied = distinct + 1 - same, (tied & -same) + 1
-            at = U(entry + 2 * distinct - 1)
-            tree[U(distinct - 1)], keys[at], pos[at], neg[at] = key, key, tied, 0
-            keys[at - U(1)], pos[at - U(1)], neg[at - U(1)] = max(key, -PADDING) - 1, 0, 0
-        depth, last = grow_tree(tree, distinct, levels), entry + 2 * distinct
-        pos[last], neg[last], most = 0, 0, -PADDING - 1
-        for start in range(spans[2 * s], spans[2 * s + 2], STRIP):
-            strip, found = row_keys[start : min(start + STRIP, spans[2 * s + 2])], homes[start:]
-            search_tree(tree, levels, depth, strip, places)
-            for i in range(len(strip)):
-                most = max(most, strip[i])
-                found[i] = min(entry + 2 * places[i] + (tree[U(places[i])] == strip[i]), last)
-            for i in range(max(0, spans[2 * s + 1] - start), len(strip)):
-                neg[U(found[U(i)])] += 1
-        keys[last], taken, entry = most, taken + len(own), last + 1
-        starts[s + 1] = entry
 
 
 @kernel
@@ -143,25 +91,6 @@ def take_by_class(on_pos: Array, on_neg: Array, homes: Array, spans: Array, out:
         values = on_neg if span & 1 else on_pos
         for i in range(spans[span], spans[span + 1]):
             out[U(i)] = values[U(homes[U(i)])]
-
-
-@kernel
-def take_between(
-    keys: Array, homes: Array, spans: Array, first: Array, stop: Array, out: Out, out_spans: Out
-) -> None:
-    """Copy the keys of the rows whose homes lie in their slice's `first:stop`."""
-    count = out_spans[0] = 0
-    for span in range(len(spans) - 1):
-        low, high = np.int32(first[span >> 1]), np.int32(stop[span >> 1])
-        for start in range(spans[span], spans[span + 1], SPARSE_STRIP):
-            end, wanted = min(start + SPARSE_STRIP, spans[span + 1]), False
-            for i in range(start, end):
-                wanted |= (low <= homes[U(i)]) & (homes[U(i)] < high)
-            if wanted:
-                for i in range(start, end):
-                    out[U(count)] = keys[U(i)]
-                    count += int((low <= homes[U(i)]) & (homes[U(i)] < high))
-        out_spans[span + 1] = count
 
 
 @kernel

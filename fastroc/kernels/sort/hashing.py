@@ -76,6 +76,16 @@ def buckets_of_hashes(hashes: Array, count: int, buckets: Out) -> None:
         buckets[row] = (hashes[row] >> U(32)) * U(count) >> U(32)
 
 
+@kernel
+def spread_over_parts(slices: Array, firsts: Array, widths: Array, turns: Array, out: Out) -> None:
+    """A slice has `widths` parts from `firsts` on, which its rows take by their turns."""
+    for row in range(len(slices)):
+        own = U(slices[row])
+        # Floats hold such numbers exactly, and can be divided several at a time.
+        turn, width = np.float64(turns[row]), np.float64(widths[own])
+        out[row] = firsts[own] + np.int32(turn - np.floor(turn / width) * width)
+
+
 @helper
 def _count_buckets(buckets: Array, starts: Out) -> Array:
     """Fill `starts`, which holds zeros: one for each bucket, and one for the end. Gives a copy."""

@@ -3,6 +3,9 @@
 Rows come in the order of their slices, the positives first: `spans` holds where each class of each
 slice starts. `other`, if given, is subtracted from `own`. The four sums are of the
 squares of the positives, of the negatives and of both together; then of the fourth powers.
+
+`out` has zeros for each column, slice and sum. The first column is the difference, or `own` alone.
+With three, `own` and `other` follow it, which spares reading them again.
 """
 
 from __future__ import annotations
@@ -13,6 +16,7 @@ from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 
 SUMS = 4
 LANES = 64  # separate totals, which the processor adds to all at once
+STRIP = 16 * LANES  # units that stay in the nearest cache while a pair's three columns are summed
 
 U = np.uint64
 
@@ -29,36 +33,54 @@ def _powers(x: float, counts: Array | None, i: int) -> tuple[float, float]:
     return square, square * x * x
 
 
+@helper
+def _add_row_powers(
+    own: Array, other: Array | None, counts: Array | None, start: int, stop: int, lanes: Out
+) -> None:
+    squares, fourths, rest = lanes[0], lanes[1], stop - (stop - start) % (2 * LANES)
+    for first in range(start, rest, 2 * LANES):  # two at a time, which halves the stores
+        for j in range(LANES):
+            i, k = first + j, first + j + LANES
+            a = _powers(_value(own, other, i), counts, i)
+            b = _powers(_value(own, other, k), counts, k)
+            squares[j] += a[0] + b[0]
+            fourths[j] += a[1] + b[1]
+    for first in range(rest, stop, LANES):
+        for j in range(min(LANES, stop - first)):
+            a = _powers(_value(own, other, first + j), counts, first + j)
+            squares[j] += a[0]
+            fourths[j] += a[1]
+
+
+@helper
+def _clear(lanes: Out, columns: int, width: int) -> None:
+    for column in range(columns):
+        for k in range(lanes.shape[1]):
+            for j in range(width):
+                lanes[column, k, j] = 0.0
+
+
 @kernel
 def sum_row_powers(
     own: Array, other: Array | None, counts: Array | None, spans: Array, out: Out
 ) -> None:
-    """`out` has zeros for each slice and sum."""
-    squares, fourths = np.empty(LANES), np.empty(LANES)
+    lanes = np.empty((3, 2, LANES))
     for span in range(len(spans) - 1):
-        start, stop = spans[span], spans[span + 1]
-        width, rest = min(LANES, stop - start), stop - (stop - start) % (2 * LANES)
-        for j in range(width):
-            squares[j] = fourths[j] = 0.0
-        for first in range(start, rest, 2 * LANES):  # two at a time, which halves the stores
-            for j in range(LANES):
-                i, k = first + j, first + j + LANES
-                a, b = (
-                    _powers(_value(own, other, i), counts, i),
-                    _powers(_value(own, other, k), counts, k),
-                )
-                squares[j] += a[0] + b[0]
-                fourths[j] += a[1] + b[1]
-        for first in range(rest, stop, LANES):
-            for j in range(min(LANES, stop - first)):
-                a = _powers(_value(own, other, first + j), counts, first + j)
-                squares[j] += a[0]
-                fourths[j] += a[1]
-        sums = out[span >> 1]
-        for j in range(width):
-            sums[span & 1] += squares[j]
-            sums[3] += fourths[j]
-        sums[2] = sums[0] + sums[1]
+        width = min(LANES, spans[span + 1] - spans[span])
+        _clear(lanes, len(out), width)
+        for start in range(spans[span], spans[span + 1], STRIP):
+            stop = min(start + STRIP, spans[span + 1])
+            _add_row_powers(own, other, counts, start, stop, lanes[0])
+            if other is not None:
+                for column in range(1, len(out)):
+                    alone = own if column == 1 else other
+                    _add_row_powers(alone, None, counts, start, stop, lanes[column])
+        for column in range(len(out)):
+            sums = out[column, span >> 1]
+            for j in range(width):
+                sums[span & 1] += lanes[column, 0, j]
+                sums[3] += lanes[column, 1, j]
+            sums[2] = sums[0] + sums[1]
 
 
 @kernel
@@ -87,29 +109,38 @@ def sum_by_unit(values: Array, weights: Array | None, units: Array, out: Out) ->
         out[U(units[i])] += values[i] if weights is None else values[i] * weights[i]
 
 
+@helper
+def _add_cluster_powers(own: Array, other: Array | None, start: int, stop: int, lanes: Out) -> None:
+    pos_squares, neg_squares, squares, fourths = lanes[0], lanes[1], lanes[2], lanes[3]
+    for first in range(start, stop, LANES):
+        for j in range(min(LANES, stop - first)):
+            pos = _value(own, other, 2 * (first + j))
+            neg = _value(own, other, 2 * (first + j) + 1)
+            square = (pos + neg) * (pos + neg)
+            pos_squares[j] += pos * pos
+            neg_squares[j] += neg * neg
+            squares[j] += square
+            fourths[j] += square * square
+
+
 @kernel
 def sum_cluster_powers(own: Array, other: Array | None, starts: Array, out: Out) -> None:
     """The arrays have each cluster's positives' sum, then its negatives'."""
-    lanes = np.empty((SUMS, LANES))
-    pos_squares, neg_squares, squares, fourths = lanes[0], lanes[1], lanes[2], lanes[3]
+    lanes = np.empty((3, SUMS, LANES))
     for s in range(len(starts) - 1):
         width = min(LANES, starts[s + 1] - starts[s])
-        for j in range(width):
-            pos_squares[j] = neg_squares[j] = squares[j] = fourths[j] = 0.0
-        for first in range(starts[s], starts[s + 1], LANES):
-            for j in range(min(LANES, starts[s + 1] - first)):
-                pos, neg = (
-                    _value(own, other, 2 * (first + j)),
-                    _value(own, other, 2 * (first + j) + 1),
-                )
-                square = (pos + neg) * (pos + neg)
-                pos_squares[j] += pos * pos
-                neg_squares[j] += neg * neg
-                squares[j] += square
-                fourths[j] += square * square
-        for j in range(width):
-            for k in range(SUMS):
-                out[s, k] += lanes[k, j]
+        _clear(lanes, len(out), width)
+        for start in range(starts[s], starts[s + 1], STRIP):
+            stop = min(start + STRIP, starts[s + 1])
+            _add_cluster_powers(own, other, start, stop, lanes[0])
+            if other is not None:
+                for column in range(1, len(out)):
+                    alone = own if column == 1 else other
+                    _add_cluster_powers(alone, None, start, stop, lanes[column])
+        for column in range(len(out)):
+            for j in range(width):
+                for k in range(SUMS):
+                    out[column, s, k] += lanes[column, k, j]
 
 
 @kernel

@@ -10,8 +10,9 @@ from fastroc.core.types import Array
 from fastroc.execution.threads import in_turns
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Source
-from fastroc.kernels.count.rare import STRETCHES, index_keys, sum_doubled_ranks
+from fastroc.kernels.count.rare import index_keys, sum_doubled_ranks
 from fastroc.kernels.sort.collapsing import take_keys
+from fastroc.kernels.sort.indexing import STRETCHES, words_for
 from fastroc.summary.block import Mass
 
 MOST_ROWS = 1 << 18  # of the rare class, which must stay in the cache
@@ -53,7 +54,7 @@ def ordered_pairs(source: Source, is_positive: bool) -> tuple[int, Mass] | None:
     keys.sort()
     slots_each = max(LEAST_SLOTS, INDEX_SLOTS // rare)
     firsts = np.zeros(STRETCHES, np.uint32)
-    words = np.zeros((slots_each * rare + STRETCHES) // 32 + 1, np.uint64)
+    words = np.zeros(words_for(slots_each * rare), np.uint64)
     if index_keys(keys, slots_each, firsts, words) > MOST_CROWDED * rare:
         return None
 
