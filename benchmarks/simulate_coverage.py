@@ -147,30 +147,49 @@ def print_rows(title, experiment, samples):
         print(f"| {title} | {name} | {cells} |", flush=True)
 
 
-def print_every_figure():
-    """The range over all figures and both true AUCs; then each cell that is below 92%."""
-    sizes, weak = SIZES[1:], []
+def cells_of(data, design, size):
+    """The coverage of each figure's values and of its differences. At 200, of more samples."""
+    seeds = range(5 if size == SIZES[-1] and data not in simulation.OTHER_DATA else 1)
+    runs = [simulation.coverage(data, design, size, SAMPLES, seed=seed) for seed in seeds]
+    return {
+        (what, figure, data, design): 100 * np.mean([run[figure][paired] for run in runs])
+        for figure in simulation.FIGURES
+        for paired, what in enumerate(("a value", "a difference"))
+        if not (paired and figure == "base_rate")  # which no model changes
+    }
+
+
+def print_every_figure(groups):
+    """For each group of data and designs, the range over all figures. Then the cells outside."""
+    sizes, outside = SIZES[1:], []
     print(f"\n| Rows | Interval of | {' | '.join(map(str, sizes))} |\n{'|---' * 6}|")
+    for title, cases in groups.items():
+        columns = [
+            {cell: share for case in cases for cell, share in cells_of(*case, size).items()}
+            for size in sizes
+        ]
+        for what in ("a value", "a difference"):
+            own = ([share for cell, share in each.items() if cell[0] == what] for each in columns)
+            ranges = (np.quantile(shares, [0.5, 0, 1]) for shares in own)
+            texts = ("{:.0f} ({:.1f} to {:.1f})".format(*each) for each in ranges)
+            print(f"| {title} | {what} | {' | '.join(texts)} |", flush=True)
+        for size, column in zip(sizes, columns, strict=True):
+            least, most = (93, 97) if size == SIZES[-1] else (92, 100)
+            outside += [(size, *c, f"{n:.1f}") for c, n in column.items() if not least <= n <= most]
+    print("\nUnder 92%, or at 200 outside 93 to 97%:", *outside, sep="\n")
+
+
+def print_gates():
+    truth = simulation.true_values(simulation.GATED_AUC, 20_000_000)[0]
+    limits = {"minimum": "average_precision", "maximum": "fpr@recall=0.8"}
+    print("\n| False alarms | Against an equal model | `minimum` | `maximum` |\n|---|---|---|---|")
     for design in simulation.DESIGNS:
-        cells = [[], []]
-        for size in sizes:
-            found = {
-                (figure, auc): shares
-                for auc in (0.75, 0.95)
-                for figure, shares in simulation.coverage(auc, design, size, SAMPLES).items()
-            }
-            for paired, own in enumerate(cells):
-                shares = {
-                    cell: round(100 * both[paired])
-                    for cell, both in found.items()
-                    if not (paired and cell[0] == "base_rate")  # which no model changes
-                }
-                least, middle, most = np.quantile(list(shares.values()), [0, 0.5, 1])
-                own.append(f"{middle:.0f} ({least:.0f} to {most:.0f})")
-                weak += [(design, paired, size, *c, n) for c, n in shares.items() if n < 92]
-        for what, own in zip(("a value", "a difference"), cells, strict=True):
-            print(f"| {design} | {what} | {' | '.join(own)} |", flush=True)
-    print("\nBelow 92%: design, paired, size, figure, true AUC, coverage", *weak, sep="\n")
+        shares = [simulation.false_alarms(SAMPLES // 4, design)]
+        for kind, figure in limits.items():
+            limit = {kind: {figure: truth[simulation.FIGURES.index(figure)]}}
+            shares.append(simulation.false_alarms(SAMPLES // 4, design, figure, **limit))
+        print(f"| {design} | {' | '.join(f'{share:.1%}' for share in shares)} |", flush=True)
+    print(f"One worse slice caught: {simulation.caught(SAMPLES // 100):.0%}")
 
 
 def main():
@@ -183,9 +202,10 @@ def main():
         print(header)
         for auc in (0.75, 0.95):
             print_rows(auc, functools.partial(experiment, auc), SAMPLES // share)
-    print_every_figure()
-    print(f"\nFalse alarms of the gate: {simulation.false_alarms(SAMPLES // 4):.1%}")
-    print(f"One worse slice caught: {simulation.caught(SAMPLES // 100):.0%}")
+    kinds = simulation.DESIGNS
+    print_every_figure({kind: [(0.75, kind), (0.95, kind)] for kind in kinds})
+    print_every_figure({name: [(name, kind) for kind in kinds] for name in simulation.OTHER_DATA})
+    print_gates()
 
 
 if __name__ == "__main__":

@@ -19,7 +19,14 @@ FIGURES = [
     *("precision@recall=0.8", "recall@overall_fpr=0.1"),
 ]
 DESIGNS = ("rows", "clusters", "sampling weights")
-RATE, CLUSTER_ROWS = 0.1, 5
+RATE, CLUSTER_ROWS, GATED_AUC = 0.1, 5, 0.85
+# The share of positives, the AUC, the correlation of the models' errors, and the scores' decimals.
+OTHER_DATA = {
+    "balanced classes": (0.5, 0.85, 0.95, 15),
+    "unrelated models": (0.3, 0.7, 0, 15),
+    "nearly equal models": (0.1, 0.85, 0.99, 15),
+    "eleven distinct scores": (0.2, 0.85, 0.8, 1),
+}
 
 
 def draw(random, rows, auc, design="rows", gap=0.03):
@@ -42,24 +49,48 @@ def draw(random, rows, auc, design="rows", gap=0.03):
     return {"y_true": labels, "scores": scores, **more}
 
 
+def draw_other(random, rows, name, design="rows"):
+    """Unlike `draw`: positives spread wider, clusters have 10 rows, and weights follow no score."""
+    rate, auc, correlation, decimals = OTHER_DATA[name]
+    labels, noise, more = random.random(rows) < rate, random.standard_normal((2, rows)), {}
+    if design == "clusters":
+        more["cluster"] = user = np.arange(rows) // 10
+        noise = 0.7**0.5 * noise + 0.3**0.5 * random.standard_normal((2, user[-1] + 1))[:, user]
+    if design == "sampling weights":
+        more = {"sample_weight": random.lognormal(0, 0.6, rows), "weight_kind": "sampling"}
+    second, scores = noise.T @ [correlation, (1 - correlation**2) ** 0.5], {}
+    for model, errors, area in (("a", noise[0], auc), ("b", second, auc - 0.01)):
+        shift = ndtri(area) * 2**0.5
+        logits = shift * (errors * (1 + 0.3 * labels) + shift * labels - shift / 2)
+        scores[model] = expit(logits + np.log(rate / (1 - rate))).round(decimals).clip(1e-4, 0.9999)
+    return {"y_true": labels, "scores": scores, **more}
+
+
+def _drawn(seed, rows, data, design="rows"):
+    way = draw_other if data in OTHER_DATA else draw
+    return way(np.random.default_rng(seed), rows, data, design)
+
+
 @functools.cache
-def true_values(auc, rows):
-    rows = draw(np.random.default_rng(99), rows, auc)
-    values = fastroc.evaluate(**rows, figures=FIGURES, level=None).table["value"].to_numpy()
-    first, second = values.reshape(2, -1)
+def true_values(data, rows):
+    table = fastroc.evaluate(**_drawn(99, rows, data), figures=FIGURES, level=None).table
+    first, second = table["value"].to_numpy().reshape(2, -1)
     return first, first - second
 
 
-def coverage(auc, design, positives, samples, truth_rows=4_000_000, seed=0):
-    """For each figure, the share of its intervals that hold the truth, and of its differences'."""
-    each = round(positives / RATE)
-    rows = draw(np.random.default_rng(seed), samples * each, auc, design)
+def coverage(data, design, positives, samples, truth_rows=20_000_000, seed=0):
+    """For each figure, the share of its intervals that hold the truth, and of its differences'.
+
+    `data` is a true AUC, or a name in `OTHER_DATA`.
+    """
+    each = 10 * round(positives / (OTHER_DATA[data][0] if data in OTHER_DATA else RATE) / 10)
+    rows = _drawn(seed, samples * each, data, design)
     result = fastroc.evaluate(
         **rows, figures=FIGURES, by={"sample": np.arange(samples * each) // each}
     )
     shares = []
     for table, truth in zip(
-        (result.table, result.differences), true_values(auc, truth_rows), strict=True
+        (result.table, result.differences), true_values(data, truth_rows), strict=True
     ):
         low, high = (
             table[end].to_numpy().reshape(samples + 1, -1)[1:, : len(FIGURES)]
@@ -69,17 +100,17 @@ def coverage(auc, design, positives, samples, truth_rows=4_000_000, seed=0):
     return dict(zip(FIGURES, zip(*shares, strict=True), strict=True))
 
 
-def false_alarms(runs, auc=0.85, figures=("auc", "average_precision"), limit=None):
+def false_alarms(runs, design="rows", figures=("auc", "average_precision"), **limits):
     """The share of runs in which the default gate fails one of 200 slices of 20 to 3,000 rows.
 
-    The two models are equally good. With `limit`, the first figure is held to that least value.
+    The two models are equally good. With `minimum` or `maximum`, those alone are checked.
     """
     slices, failed = np.arange(200).repeat(np.geomspace(20, 3000, 200).astype(int)), 0
     for seed in range(runs):
         random = np.random.default_rng(seed)
-        rows = draw(random, len(slices), auc, gap=0)
+        rows = draw(random, len(slices), GATED_AUC, design, gap=0)
         result = fastroc.evaluate(**rows, figures=figures, by={"k": slices}, baseline="b")
-        verdict = result.gate() if limit is None else result.gate({figures[0]: limit}, margin={})
+        verdict = result.gate(**limits, margin={} if limits else 0)
         failed += any(name != "all" for name in verdict.failures["slice"].to_pylist())
     return failed / runs
 
@@ -93,7 +124,7 @@ def caught(runs, rows=10_000_000, worse_rows=496_000, loss=0.023):
     slices[:worse_rows] = 0
     for seed in range(runs):
         random = np.random.default_rng(seed)
-        columns = draw(random, rows, 0.85, gap=np.where(slices == 0, -loss, 0.005))
+        columns = draw(random, rows, GATED_AUC, gap=np.where(slices == 0, -loss, 0.005))
         result = fastroc.evaluate(**columns, by={"k": slices}, baseline="b")
         found += "k=0" in result.gate().failures["slice"].to_pylist()
     return found / runs

@@ -117,7 +117,7 @@ def test_a_mean_has_the_same_bits_for_tied_rows_together_and_one_by_one(route):
     for key, values in enumerate(table["value"].to_numpy().reshape(-1, 3).tolist(), -1):
         own = (keys == key) | (key < 0)
         roc, exact_sum = fastroc.roc(labels[own], scores[own]), sum(map(Fraction, scores[own]))
-        assert values == [roc.brier(), roc.log_loss(), float(exact_sum) / own.sum()]
+        assert values == [roc.brier(), roc.log_loss(), float(exact_sum / int(own.sum()))]
 
 
 @pytest.mark.parametrize("score", [-np.finfo(float).max / 2, 1e-300, np.inf])
@@ -399,6 +399,15 @@ def test_a_difference_of_mean_scores_does_not_depend_on_their_zero():
         return row["low"], row["high"], row["p_value"]
 
     assert bounds(1500) == pytest.approx(bounds(0))
+
+
+def test_three_rows_of_constant_scores_have_their_own_mean_and_prove_no_difference():
+    result = fastroc.evaluate([0, 1, 0], {"a": [0.1] * 3, "b": [0.7] * 3}, figures="mean_score")
+    assert result.table["value"].to_pylist() == [0.1, 0.7]
+    assert result.table["note"][0].as_py() == "these rows show no variance"
+    (row,) = result.differences.to_pylist()
+    assert row["low"] < 0 < row["high"]
+    assert row["p_value"] == pytest.approx(2 / 2**3)  # the sign test's
 
 
 def test_notes_name_the_cause():

@@ -106,6 +106,20 @@ def test_200_slices_of_an_equally_good_model_seldom_fail():
 
 
 @pytest.mark.parametrize(
+    ("data", "design", "positives", "figures"),
+    [
+        ("balanced classes", "rows", 10, ["auc@fpr=0.1"]),  # one negative lies in the range
+        ("balanced classes", "clusters", 10, ["log_loss", "mean_score"]),  # of two clusters
+        ("eleven distinct scores", "rows", 10, ["log_loss", "normalized_entropy"]),
+        ("eleven distinct scores", "clusters", 200, ["ks"]),
+    ],
+)
+def test_intervals_cover_where_a_figure_rests_on_little(data, design, positives, figures):
+    found = simulation.coverage(data, design, positives, 1000, truth_rows=1_000_000)
+    assert all(found[figure][0] >= 0.92 for figure in figures)
+
+
+@pytest.mark.parametrize(
     ("auc", "design", "positives"),
     [
         (0.75, "rows", 200),

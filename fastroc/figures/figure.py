@@ -116,6 +116,10 @@ class Figure:
         """If so, most of it is the same for two models, and drops out of their difference."""
         return False
 
+    def share_of_error(self, units: Array) -> Array | float:
+        """How much of a difference's standard error is real, where influences overstate it."""
+        return 1
+
     @property
     def shared(self) -> RowFigure | None:
         """A figure of all rows that the slices' figures depend on, such as a threshold."""

@@ -18,6 +18,7 @@ from fastroc.summary.segments import Segments
 BIAS = 0.36
 # Noise alone moves no gap further than this many times `noise`, 95 times in 100 (Smirnov 1939).
 NOISE_LIMIT = 1.358
+MOST_TOSSES = 10  # for each cluster, since a few clusters may agree by chance
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,21 @@ class Ks(RowFigure):
         return Fit(np.abs(gap), (np.sign(gap), key, rates))
 
     def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        sizes = np.minimum(sample.units, sample.tosses(fit.state[2], 1))
+        # Clusters count as the rows that would vary as much, but weights for no more than they are.
+        most = sample.units * (1 if sample.weighted else MOST_TOSSES)
+        sizes = np.minimum(most, sample.tosses(fit.state[2], 1))
         noise = np.sqrt((1 / sizes).sum(axis=0))
         bias = BIAS * noise * np.cbrt(noise / np.maximum(fit.value, noise))
         near_0, rows = fit.value < 1.5 * NOISE_LIMIT * noise, sizes.min(axis=0)
         down = np.where(near_0, np.maximum(bias, NOISE_LIMIT * noise / 2), bias)
-        down += (1.5 if sample.weighted else 0.5) / rows  # a gap moves by whole rows
+        # A gap moves by whole rows, and a small weighted sample may have missed a heavy one.
+        down += (0.5 + 2 * sample.weighted / (1 + (rows / 50) ** 4)) / rows
         up = -bias * ~near_0 * sure_share(rows)
         return fit._replace(remark=near_0.astype(np.int8), allowance=np.stack([down, up]))
+
+    def share_of_error(self, units: Array) -> Array:
+        """The largest of many gaps varies less than the gap at any one threshold does."""
+        return np.asarray(1 - 0.2 * sure_share(units) / np.cbrt(units))
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         sign, key, rates = fit.state

@@ -12,7 +12,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import checked_max_fpr, require_share
 from fastroc.core.types import Array
 from fastroc.figures.area import Auc, auc
-from fastroc.figures.figure import Figure, Fit, Partial, added, fit_of, register, units_of
+from fastroc.figures.figure import Figure, Fit, Partial, Sample, added, fit_of, register, units_of
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.kernels.stats.sums import add
 from fastroc.summary.segments import Segments
@@ -119,6 +119,13 @@ class PartialAuc(Figure):
         area = np.minimum(area, self.high - self.low)
         first, last = (np.fmax.reduce(heights) for heights in parts[2:])
         return Fit(self._scaled(area), (area, first, last))
+
+    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
+        """Of the class whose rate is limited, only those in the range bear the figure."""
+        own, other = sample.units[self.side], sample.units[1 - self.side]
+        inside = np.maximum(own * (self.high - self.low), np.minimum(own, 2))
+        shares = np.stack([inside / own * (inside < other), inside >= other])
+        return fit._replace(basis=np.nan_to_num(shares[:: -1 if self.side else 1]))
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """As for the AUC, with each placement held within the range."""

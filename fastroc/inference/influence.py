@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.figures.figure import Figure
 from fastroc.inference.delong import NO_VARIANCE
 from fastroc.inference.estimate import Estimate
 from fastroc.inference.intervals import (
@@ -27,7 +28,11 @@ from fastroc.inference.variance import Design, Variance
 
 # For unseen rows, a variance grows by this times (the figure's range / its rows) ** 2.
 UNSEEN_DIFFERENCE, UNSEEN_WEIGHTED_DIFFERENCE = 1 / 16, 1 / 4
-UNSEEN_TAIL = 2  # and that of an unbounded figure by this share, over its degrees of freedom
+# That of an unbounded figure grows by a share: this over its degrees of freedom, and with sampling
+# weights also the last over their square.
+UNSEEN_TAIL, UNSEEN_CLUSTERED_TAIL, UNSEEN_WEIGHTED_TAIL = 2, 5, 40
+MANY_UNITS = 100  # clusters or weighted rows, from which a difference has twice those degrees
+SLIGHT_DOUBT = 0.15  # of a difference's standard error: so much of an allowance it covers already
 LEAST_FREEDOM = 2
 FEW_ROWS = 5  # in a class, below which a variance means little
 
@@ -80,7 +85,7 @@ class Single(NamedTuple):
         )
 
     @property
-    def _bounded(self) -> bool:
+    def bounded(self) -> bool:
         return math.isfinite(self.limits[1] - self.limits[0])
 
     @property
@@ -92,7 +97,7 @@ class Single(NamedTuple):
     @property
     def unseen(self) -> Array:
         """Where the rows show no variance, so that only those not seen give the interval."""
-        if not self._bounded:
+        if not self.bounded:
             return np.asarray(self.variance.total <= NO_VARIANCE * self.value**2)
         share, variance = self._as_share
         return np.asarray((variance < NO_VARIANCE) | (share <= 0) | (share >= 1))
@@ -100,7 +105,7 @@ class Single(NamedTuple):
     def bounds(self, level: float) -> tuple[Array, Array]:
         (least, most), z = self.limits, normal_quantile(level)
         unseen = unseen_share(self.basis, level, self.design.sampled)
-        if self._bounded:
+        if self.bounded:
             share, variance = self._as_share
             pull = wilson_pull(share, variance, self.basis, self.design.sampled)
             low, high = np.where(
@@ -110,7 +115,7 @@ class Single(NamedTuple):
             )
             low, high = least + low * (most - least), least + high * (most - least)
         else:
-            reach = _as_student(z, _freedom(self.variance)) * np.sqrt(self._widened)
+            reach = _as_student(z, self._freedom) * np.sqrt(self._widened)
             low, high = self.value - reach, self.value + reach
             if least == 0:  # a ratio or a loss, whose errors grow with it
                 factor = np.exp(np.minimum(reach / self.value, 700))
@@ -124,10 +129,17 @@ class Single(NamedTuple):
         return np.where(self.usable, low, np.nan), np.where(self.usable, high, np.nan)
 
     @property
+    def _freedom(self) -> Array:
+        """The influences of a few units are of much the same size, which would overstate it."""
+        return np.asarray(np.fmin(_freedom(self.variance), np.fmax(1, self.basis - 1)))
+
+    @property
     def _widened(self) -> Array:
         """A long tail shows as few degrees of freedom, and is mostly unseen."""
-        tail = UNSEEN_TAIL * (5 if self.design.sampled else 1 + self.design.clustered)
-        return np.asarray(self.variance.total * (1 + tail / _freedom(self.variance)))
+        freedom = _freedom(self.variance)
+        tail = UNSEEN_CLUSTERED_TAIL if self.design.clustered else UNSEEN_TAIL
+        share = (tail + self.design.sampled * UNSEEN_WEIGHTED_TAIL / freedom) / freedom
+        return np.asarray(self.variance.total * (1 + share))
 
     def std_error(self, level: float) -> Array:
         """Where there is no variance, the longer arm of the interval stands in for it."""
@@ -135,7 +147,7 @@ class Single(NamedTuple):
         implied = np.maximum(self.value - low, high - self.value) / normal_quantile(level)
         return np.where(
             self.usable,
-            np.where(self.unseen & self._bounded, implied, np.sqrt(self.variance.total)),
+            np.where(self.unseen & self.bounded, implied, np.sqrt(self.variance.total)),
             np.nan,
         )
 
@@ -143,9 +155,11 @@ class Single(NamedTuple):
         """The chance of a value as far below, or above, as this one if the truth is `limit`."""
         from scipy.special import betainc, ndtri
 
-        value = self.value + (self.allowance[..., 1] if below else -self.allowance[..., 0])
+        # An allowance suits two standard errors, and a test among hundreds looks twice as far out.
+        allowance = self.allowance[..., int(below)]
+        value = self.value + np.maximum(allowance, 2 * allowance) * (1 if below else -1)
         least, most = self.limits
-        if self._bounded:  # the binomial's own tail: the normal one is too thin far out
+        if self.bounded:  # the binomial's own tail: the normal one is too thin far out
             share, variance = self._as_share
             pull = wilson_pull(share, variance, self.basis, self.design.sampled)
             trials = np.where(
@@ -156,9 +170,13 @@ class Single(NamedTuple):
             chance = np.where(
                 share > 0, betainc(share * trials, (1 - share) * trials + 1, truth), 1
             )
-            # The number of trials is itself only an estimate.
+            # The number of trials is itself only an estimate. Far fewer trials than units mean that
+            # a moving threshold makes most of the variance, and its slope rests on few rows.
+            freedom = np.fmax(_freedom(self.variance), self.basis / 3)
+            slopes = np.fmin(freedom, LEAST_FREEDOM + 2 * np.sqrt(trials))
+            freedom = np.where(trials < self.basis / 2, slopes, freedom)
             z = -ndtri(np.clip(chance, 1e-300, 1 - 1e-16))
-            chance = _upper_tail(_as_normal(z, np.fmax(_freedom(self.variance), self.basis / 3)))
+            chance = _upper_tail(_as_normal(z, freedom))
         else:
             gap = (
                 np.where(value > 0, value * np.log(value / limit), 0)
@@ -166,7 +184,7 @@ class Single(NamedTuple):
                 else value - limit
             )
             t = np.nan_to_num(gap / np.sqrt(self._widened), posinf=1e100, neginf=-1e100)
-            chance = _upper_tail(_as_normal(-t if below else t, _freedom(self.variance)))
+            chance = _upper_tail(_as_normal(-t if below else t, self._freedom))
         return np.where(self.usable, chance, np.nan)
 
 
@@ -179,21 +197,26 @@ class Paired(NamedTuple):
     span: Array | float  # how far apart two such values can be, or usually are
     design: Design
     allowance: Array = np.zeros(2)
+    share_of_error: Array | float = 1  # see `Figure.share_of_error`
 
     @classmethod
-    def of(cls, one: Single, other: Single, variance: Variance, common_bias: bool) -> Paired:
+    def of(cls, one: Single, other: Single, variance: Variance, figure: Figure) -> Paired:
         span = one.limits[1] - one.limits[0]
         usual = np.maximum(np.abs(one.value), np.abs(other.value))
         basis = np.minimum(one.basis, other.basis)
         if one.limits == (-math.inf, math.inf):  # its zero is arbitrary, so go by the rows' spread
             usual = 4 * np.sqrt(np.maximum(one.variance.total, other.variance.total) * basis)
+            usual = np.where(usual > 0, usual, np.abs(one.value - other.value))
         # Each has a shift, which is subtracted, and some doubt on both sides of that.
         doubts = one.allowance.sum(axis=-1) / 2, other.allowance.sum(axis=-1) / 2
-        doubt = np.abs(doubts[0] - doubts[1]) if common_bias else np.hypot(*doubts)
+        doubt = np.fmax(0, np.hypot(*doubts) - SLIGHT_DOUBT * np.sqrt(variance.total))
+        if figure.allowance_is_bias:
+            doubt = np.abs(doubts[0] - doubts[1])
         spared = np.nan_to_num(doubts[0] + doubts[1] - doubt, posinf=0)
         allowance = one.allowance + other.allowance[..., ::-1] - spared[..., None]
         reach = span if math.isfinite(span) else usual
-        return cls(one.value - other.value, variance, basis, reach, one.design, allowance)
+        share = figure.share_of_error(basis)
+        return cls(one.value - other.value, variance, basis, reach, one.design, allowance, share)
 
     @property
     def usable(self) -> Array:
@@ -213,18 +236,21 @@ class Paired(NamedTuple):
 
     @property
     def _error(self) -> Array:
+        seen = self.variance.total * self.share_of_error**2
         return np.asarray(
-            np.sqrt(
-                self.variance.total + _unseen_squares(self.design) * (self.span / self.basis) ** 2
-            )
+            np.sqrt(seen + _unseen_squares(self.design) * (self.span / self.basis) ** 2)
         )
 
     @property
     def _freedom(self) -> Array:
-        """Influences of few distinct sizes, as of a rate, would overstate it."""
-        return np.asarray(
-            _freedom(self.variance).clip(None, np.fmax(LEAST_FREEDOM, self.basis * 2 / 3))
-        )
+        """Influences of few distinct sizes, as of a rate, would overstate it.
+
+        Heavy clusters and weights understate it once there are many, since they pull both ways.
+        """
+        freedom = _freedom(self.variance)
+        if not self.design.has_equal_units:
+            freedom = freedom * (1 + np.minimum(1, self.basis / MANY_UNITS) ** 2)
+        return np.asarray(freedom.clip(None, np.fmax(LEAST_FREEDOM, self.basis * 2 / 3)))
 
     def bounds(self, level: float, cautious: bool = False) -> tuple[Array, Array]:
         """Cautious ones are never narrower than they would be with no variance at all."""

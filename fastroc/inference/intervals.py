@@ -19,7 +19,7 @@ METHODS = ("wilson", "logit", "delong")
 UNSEEN_SQUARES = 1 / 8
 # A weighted sample may also have missed its heaviest rows. So its prior is larger, its variance
 # grows by WEIGHTED_DOUBT over its rows, and where it shows none, only a share of its rows count.
-UNSEEN_WEIGHTED_SQUARES, WEIGHTED_DOUBT, WEIGHTED_SHARE = 0.8, 12, 2 / 3
+UNSEEN_WEIGHTED_SQUARES, WEIGHTED_DOUBT, WEIGHTED_SHARE = 0.6, 9, 2 / 3
 
 Numbers = TypeVar("Numbers", float, Array)
 

@@ -18,7 +18,7 @@ from fastroc.inference.bootstrap import stratified, walks
 from fastroc.inference.estimate import Estimate
 from fastroc.inference.influence import Single, estimate_of
 from fastroc.inference.intervals import unseen_share
-from fastroc.inference.variance import Design, Variance, variances
+from fastroc.inference.variance import Design, Variance, basis_of, variances
 from fastroc.kernels.stats.moments import SUMS
 from fastroc.summary.block import Span
 from fastroc.summary.scored_rows import ScoredRows
@@ -95,8 +95,8 @@ def _single(summary: Summary, figure: Figure, weight_kind: str | None) -> Single
     sizes = np.vstack([rows, rows.sum(axis=0)])
     variance = Variance(*variances(moments[None, None], sizes, False, figure.by_class)[:, 0].T)
     squares = moments[:2, None] if weight_kind == "sampling" else None
-    basis = effective.min(axis=0) if fit.basis is None else (fit.basis * effective).sum(axis=0)
     with np.errstate(all="ignore"):
         fit = figure.with_allowance(fit, Sample(effective, squares, weight_kind == "sampling"))
+    basis = basis_of(fit, effective, sizes, False)
     allowance = np.zeros((1, 2)) if fit.allowance is None else fit.allowance.T
     return Single(fit.value, variance, basis, allowance, figure.limits, Design(weight_kind))

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.figures.figure import Fit
 from fastroc.kernels.stats import moments as kernels
 from fastroc.summary.segments import split_sums
 
@@ -159,3 +160,11 @@ class ClusterUnits(RowUnits):
 
     def store_powers(self, own: Array, other: Array | None, out: Array) -> None:
         kernels.sum_cluster_powers(own, other, self.starts, out)
+
+
+def basis_of(fit: Fit, effective: Array, sizes: Array, clustered: bool) -> Array:
+    """The independent units that a figure rests on."""
+    if fit.basis is None:
+        return np.asarray(effective.min(axis=0))
+    units = (fit.basis * effective).sum(axis=0)
+    return np.asarray(np.minimum(units, sizes[2]) if clustered else units)

@@ -11,7 +11,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.execution.executor import Piece
 from fastroc.figures.figure import Figure, Fit, RowFigure, Sample
-from fastroc.inference.variance import Design, RowUnits, variances
+from fastroc.inference.variance import Design, RowUnits, basis_of, variances
 from fastroc.inputs.keys.values import Key, KeyType, taken
 from fastroc.inputs.rows import Rows
 from fastroc.summary.scored_rows import ScoredRows
@@ -191,13 +191,6 @@ def with_variances(
     return found._replace(
         sizes=np.ascontiguousarray(effective.T), basis=basis, allowance=allowance, variance=variance
     )
-
-
-def basis_of(fit: Fit, effective: Array, sizes: Array, clustered: bool) -> Array:
-    if fit.basis is None:
-        return np.asarray(effective.min(axis=0))
-    units = (fit.basis * effective).sum(axis=0)
-    return np.asarray(np.minimum(units, sizes[2]) if clustered else units)
 
 
 def _through_all_rows(job: Job, variance: Array, dependence: Array) -> Array:

@@ -13,6 +13,7 @@ from fastroc.figures.figure import Better, Fit, Partial, Sample, SumFigure, adde
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.stats.rows import sum_terms
 from fastroc.kernels.stats.segments import standardise
+from fastroc.kernels.stats.sums import multiply
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.summary import Summary
 
@@ -36,8 +37,14 @@ class Mean(SumFigure):
         return list(0 - sums if self.negated else sums)
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        mass = total.sum(axis=0)
-        return Fit(added(*parts) / (mass * units_of(mass)), basis=np.ones(total.shape))
+        """The mean is rounded once, so that equal rows have their own value as their mean."""
+        mass, (sums, lost) = total.sum(axis=0), parts
+        whole, scaled = added(sums, lost), mass * units_of(mass)
+        mean, cancelling = whole / scaled, np.zeros_like(sums)
+        cancelling[0] = np.where(np.isfinite(whole), -whole, 0)
+        product, product_lost = multiply(mean, scaled)
+        rest = ((whole - product) - product_lost + added(sums, cancelling, lost)) / scaled
+        return Fit(np.where(np.isfinite(rest), mean + rest, mean), basis=np.ones(total.shape))
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         terms, sign = rows.terms(self, self.of_rows), -1 if self.negated else 1

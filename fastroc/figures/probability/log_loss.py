@@ -11,6 +11,8 @@ from fastroc.core.types import Array
 from fastroc.figures.figure import Fit, Partial, Sample, register
 from fastroc.figures.probability import OfProbabilities
 
+MANY_ROWS = 300  # effective ones, from which a sample shows most of the loss's tail
+
 
 @dataclass(frozen=True)
 class LogLoss(OfProbabilities):
@@ -25,11 +27,10 @@ class LogLoss(OfProbabilities):
         return super().finish(parts, total)._replace(basis=np.ones(total.shape) * total.all(axis=0))
 
     def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        """A heavy row that was missed may have been given a probability of one in all the rows."""
-        if not sample.weighted:
-            return fit
+        """A row that was missed may have been given a probability of one in all the rows."""
         rows = np.maximum(sample.units.sum(axis=0), 1)
-        return fit._replace(allowance=np.stack([0 * rows, np.log(rows) / rows / 2]))
+        missed = 1.5 / (1 + (rows / MANY_ROWS) ** 4)
+        return fit._replace(allowance=np.stack([0 * rows, missed * np.log(rows) / rows]))
 
     def of_rows(self, scores: Array, positive: bool) -> Array:
         return np.asarray(np.log(scores) if positive else np.log1p(minus := -scores, out=minus))

@@ -38,7 +38,7 @@ from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 ENOUGH_ROWS = 14  # past a threshold, chosen by simulation
-WEIGHTED_DOUBT = 2  # over their number: sampling weights leave the slope noisy for longer
+WEIGHTED_DOUBT, CLUSTERED_DOUBT = 1.5, 0.4  # over their number: the slope is noisy for longer
 TIE_ERRORS = 3.5  # standard errors of a rate, within which the threshold may jump a whole tie
 UNLIKELY = 0.025
 STEP = 1e-5  # relative, of the differences that give a measure's derivatives
@@ -226,8 +226,10 @@ class AtRate(_Measure):
         )
         rows, moves = np.maximum(tosses, sample.units / 2)[self.side], elsewhere - fit.value
         past = min(self.at, 1 - self.at) * rows
-        least = sample.weighted * WEIGHTED_DOUBT / np.maximum(past, ENOUGH_ROWS)
-        doubt = np.maximum(1 - past / ENOUGH_ROWS, least)
+        lasting = (
+            WEIGHTED_DOUBT if sample.weighted else CLUSTERED_DOUBT * (sample.squares is not None)
+        )
+        doubt = np.maximum(1 - past / ENOUGH_ROWS, lasting / np.maximum(past, ENOUGH_ROWS))
         allowance = fit.allowance + doubt * _reach(moves[:2])
         beyond = np.array([[1 - self.at], [self.at]]) ** rows > UNLIKELY
         for is_open, move in zip(beyond, moves[2:], strict=True):

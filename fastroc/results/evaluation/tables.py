@@ -158,8 +158,7 @@ class Plan:
         if one is None or other is None or found.variance is None:
             return None
         variance = found.variance[:, place, len(self.models) :][:, pairs]
-        common_bias = self.figures[place].allowance_is_bias
-        return Paired.of(one, other, Variance(*np.moveaxis(variance, -1, 0)), common_bias)
+        return Paired.of(one, other, Variance(*np.moveaxis(variance, -1, 0)), self.figures[place])
 
     def explain(
         self,
@@ -200,11 +199,12 @@ class Plan:
             )
             notes.add(at, too_few, f"too few {units} for an interval")
             notes.add(at, ~unsure.usable, "an infinite value has no interval")
-            notes.add(
-                at,
-                unsure.unseen,
-                f"these {units} show no variance, so the interval allows for unseen ones",
-            )
+            no_variance = f"these {units} show no variance"
+            if (
+                isinstance(unsure, Single) and not unsure.bounded
+            ):  # nothing says how far they may lie
+                notes.add(at, unsure.unseen, no_variance)
+            notes.add(at, unsure.unseen, f"{no_variance}, so the interval allows for unseen ones")
             if self.design.clustered and found.sizes is not None:
                 lopsided = (found.sizes.sum(axis=1) < 2 * FEW_CLUSTERS) & (found.rows >= MANY_ROWS)
                 notes.add(
