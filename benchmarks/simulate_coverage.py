@@ -148,9 +148,8 @@ def print_rows(title, experiment, samples):
 
 
 def cells_of(data, design, size):
-    """The coverage of each figure's values and of its differences. At 200, of more samples."""
-    seeds = range(5 if size == SIZES[-1] and data not in simulation.OTHER_DATA else 1)
-    runs = [simulation.coverage(data, design, size, SAMPLES, seed=seed) for seed in seeds]
+    """The coverage of each figure's values and of its differences."""
+    runs = [simulation.coverage(data, design, size, SAMPLES, seed=seed) for seed in range(5)]
     return {
         (what, figure, data, design): 100 * np.mean([run[figure][paired] for run in runs])
         for figure in simulation.FIGURES

@@ -9,6 +9,7 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import ndtr, ndtri
 from small_parts import ROUTES, on_route, routes
 from strategies import datasets
 
@@ -410,6 +411,44 @@ def test_three_rows_of_constant_scores_have_their_own_mean_and_prove_no_differen
     assert row["p_value"] == pytest.approx(2 / 2**3)  # the sign test's
 
 
+@pytest.mark.parametrize(
+    ("positives", "negatives", "rate", "ends"),
+    [
+        (20, 20, "fpr", (0, 0.01)),
+        (20, 200, "tpr", (0.99, 1)),
+        (300, 300, "fpr", (0.1, 0.1001)),
+        (200, 400, "tpr", (0.8, 0.805)),
+    ],
+)
+def test_the_interval_of_a_narrow_partial_area_covers(positives, negatives, rate, ends):
+    random, labels = np.random.default_rng(0), np.arange(positives + negatives) < positives
+    rates = np.linspace(*ends, 2001)[1::2]
+    truth = ndtr(1.4 + ndtri(rates) * (1 if rate == "fpr" else -1)).mean() * (ends[1] - ends[0])
+    rocs = (fastroc.roc(labels, random.normal(1.4 * labels)) for _ in range(300))
+    found = [roc.partial_auc_interval(**{rate: ends}) for roc in rocs]
+    assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.92
+
+
+def test_a_very_narrow_partial_area_is_as_sure_as_the_curves_height_there():
+    roc = fastroc.roc("y", "b", data=sample(20_000))
+    area, height = roc.partial_auc_interval((0.1, 0.10001)), roc.tpr_interval(0.1)
+    assert area.high - area.low == pytest.approx(1e-5 * (height.high - height.low), rel=0.02)
+
+
+def test_a_ks_of_weighted_rows_does_not_pass_1():
+    weights = np.random.default_rng(0).random(6000)
+    how = {"sample_weight": weights, "by": {"k": np.arange(6000) // 6}, "level": None}
+    labels = np.arange(6000) % 2
+    table = fastroc.evaluate(labels, labels + weights / 2, figures="ks", **how).table
+    assert table["value"].to_numpy().max() == 1
+
+
+def test_a_wrong_number_in_a_name_is_not_called_a_flag():
+    with pytest.raises(InputError) as error:
+        fastroc.evaluate([0, 1], [1, 2], figures="auc@fpr=2")
+    assert error.value.with_flags() == "in the figure 'auc@fpr=2', fpr must be between 0 and 1"
+
+
 def test_notes_name_the_cause():
     random, rows = np.random.default_rng(0), np.arange(4000)
     labels, scores = rows % 4 == 0, random.random(4000)
@@ -420,4 +459,6 @@ def test_notes_name_the_cause():
     assert notes(scores, "auc", cluster=rows // 5) == [None]
     assert "a few large clusters" in notes(scores, "auc", cluster=np.maximum(rows, 1200))[0]
     assert notes(scores, "log_loss", by={"y": labels})[1] == "one class: this interval needs both"
+    assert notes(scores, "auc@fpr=0.0001") == ["too few negatives to place this range"]
+    assert notes(scores, "ks", cluster=0 * rows) == ["too few clusters for an interval"]
     assert notes(0 * scores, "precision@fpr=0.01") == ["undefined: it is 0/0 on these rows"]

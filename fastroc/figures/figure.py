@@ -21,6 +21,8 @@ from fastroc.summary.summary import Summary
 Partial: TypeAlias = Sequence[Array]
 Better: TypeAlias = Literal["higher", "lower", "nearer 1", "neither"]
 
+UNLIKELY = 0.025  # the chance that one side of an interval may be wrong
+
 
 class Fit(NamedTuple):
     """A figure's results, with a place for each slice."""

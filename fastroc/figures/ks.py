@@ -25,7 +25,9 @@ MOST_TOSSES = 10  # for each cluster, since a few clusters may agree by chance
 class Ks(RowFigure):
     limits = 0.0, 1.0
     needs_every_score = False
-    remarks = ("near 0, so the interval allows for noise alone making the largest gap",)
+    remarks = (
+        "noise alone could make such a gap from one near 0, and the interval allows for that",
+    )
     allowance_is_bias = True
 
     def partial(self, block: Segments) -> Partial:
@@ -50,7 +52,7 @@ class Ks(RowFigure):
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         gap, key, rates = chosen(parts, np.abs(parts[0]).argmax(axis=0))
-        return Fit(np.abs(gap), (np.sign(gap), key, rates))
+        return Fit(np.minimum(1, np.abs(gap)), (np.sign(gap), key, rates))
 
     def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
         # Clusters count as the rows that would vary as much, but weights for no more than they are.

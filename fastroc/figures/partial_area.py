@@ -12,7 +12,18 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import checked_max_fpr, require_share
 from fastroc.core.types import Array
 from fastroc.figures.area import Auc, auc
-from fastroc.figures.figure import Figure, Fit, Partial, Sample, added, fit_of, register, units_of
+from fastroc.figures.figure import (
+    UNLIKELY,
+    Figure,
+    Fit,
+    Partial,
+    Sample,
+    added,
+    fit_of,
+    register,
+    units_of,
+)
+from fastroc.figures.thresholds.cuts import window
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.kernels.stats.sums import add
 from fastroc.summary.segments import Segments
@@ -97,11 +108,15 @@ class PartialAuc(Figure):
         return out
 
     def partial(self, block: Segments) -> Partial:
-        return *self._areas(block), *(
-            self._height(block, end, inner) for end, inner in ((self.low, True), (self.high, False))
-        )
+        """The area; the heights at the range's ends, and at those of the slope's; and its width."""
+        low, high = np.outer((self.low, self.high), np.ones(block.count))
+        if self.low > 0 and self.high < 1:  # a narrow range shows too little of the curve's slope
+            wide = window((self.low + self.high) / 2, block.rows[self.side])
+            low, high = np.minimum(low, wide[0]), np.maximum(high, wide[1])
+        ends = (self.low, True), (self.high, False), (low, True), (high, False)
+        return *self._areas(block), *(self._height(block, *end) for end in ends), high - low
 
-    def _height(self, block: Segments, rate: float, from_right: bool) -> Array:
+    def _height(self, block: Segments, rate: Array | float, from_right: bool) -> Array:
         """The curve's height just inside one end of the range; NaN if that is in another block."""
         side, total = self.side, block.total
         ends, others = (block.fp, block.tp) if side else (block.tp, block.fp)
@@ -117,20 +132,33 @@ class PartialAuc(Figure):
     def finish(self, parts: Partial, total: Array) -> Fit:
         area = added(*parts[:2]) / (total * units_of(total)).prod(axis=0)
         area = np.minimum(area, self.high - self.low)
-        first, last = (np.fmax.reduce(heights) for heights in parts[2:])
-        return Fit(self._scaled(area), (area, first, last))
+        first, last, before, after, width = (np.fmax.reduce(each) for each in parts[2:])
+        unseen_rise = (after - before) * ((self.high - self.low) / width) - (last - first)
+        return Fit(self._scaled(area), (area, first, last, unseen_rise))
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return (f"too few {'negatives' if self.side else 'positives'} to place this range",)
 
     def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        """Of the class whose rate is limited, only those in the range bear the figure."""
+        """A range near an end of the curve rests on the few rows from there to its far side.
+
+        By the chance that there are none, the curve may be at its lowest, or highest, all along.
+        """
         own, other = sample.units[self.side], sample.units[1 - self.side]
-        inside = np.maximum(own * (self.high - self.low), np.minimum(own, 2))
-        shares = np.stack([inside / own * (inside < other), inside >= other])
-        return fit._replace(basis=np.nan_to_num(shares[:: -1 if self.side else 1]))
+        rows = np.outer((self.high, 1 - self.low)[:: 1 if self.side else -1], own)
+        resting, chances = np.maximum(rows.min(axis=0), np.minimum(own, 2)), np.exp(-rows)
+        shares = np.stack([resting / own * (resting < other), resting >= other])
+        return fit._replace(
+            basis=np.nan_to_num(shares[:: -1 if self.side else 1]),
+            allowance=chances * np.abs(np.array(self.limits)[:, None] - fit.value),
+            remark=np.asarray((chances > UNLIKELY).any(axis=0), np.int8),
+        )
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """As for the AUC, with each placement held within the range."""
         side, low, high = self.side, self.low, self.high
-        area, first, last = map(block.spread, fit.state)
+        area, first, last, unseen_rise = map(block.spread, fit.state)
         along, across = (block.spread(block.total[s]) for s in (side, 1 - side))
         end = (block.fp if side else block.tp) / along
         start = end - (block.neg if side else block.pos) / along
@@ -151,6 +179,7 @@ class PartialAuc(Figure):
             step > 0, (before * first + (right - left) * heights + after * last) / step, heights
         )
         scale = (self.limits[1] - self.limits[0]) / (high - low)
+        heights += unseen_rise * ((place - low) / (high - low) - (1 - (low + high) / 2))
         own = (heights - (low * first + area + (1 - high) * last)) * (scale / along)
         other = ((high - place if side else place - low) - area) * (scale / across)
         return (other, own) if side else (own, other)

@@ -8,7 +8,7 @@ import pkgutil
 import re
 
 from fastroc import figures
-from fastroc.core.errors import InputError
+from fastroc.core.errors import InputError, Option
 from fastroc.figures.figure import REGISTRY, Figure
 from fastroc.figures.measures import NAMES
 
@@ -29,10 +29,14 @@ def figure_named(name: object) -> Figure:
     rule, number = rule.lower(), _number(text)
     if isinstance(number, str) and not (rule == "threshold" and text):  # it may be a category
         raise _unknown(name)
-    if make := REGISTRY.get(f"{head}@{rule}=X"):
-        return make(number)
-    if (make := REGISTRY.get(f"MEASURE@{rule}=X")) and head in NAMES:
-        return make(NAMES[head], number)
+    try:
+        if make := REGISTRY.get(f"{head}@{rule}=X"):
+            return make(number)
+        if (make := REGISTRY.get(f"MEASURE@{rule}=X")) and head in NAMES:
+            return make(NAMES[head], number)
+    except InputError as error:  # the number is part of a name, and no keyword or flag of its own
+        parts = (rule if isinstance(part, Option) else part for part in error.parts)
+        raise InputError(f"in the figure {name!r}, ", *parts) from None
     raise _unknown(name)
 
 

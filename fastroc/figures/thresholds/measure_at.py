@@ -15,6 +15,7 @@ from fastroc.core.options import require_share
 from fastroc.core.types import Array
 from fastroc.figures import measures
 from fastroc.figures.figure import (
+    UNLIKELY,
     Better,
     Figure,
     Fit,
@@ -40,7 +41,6 @@ from fastroc.summary.segments import Segments
 ENOUGH_ROWS = 14  # past a threshold, chosen by simulation
 WEIGHTED_DOUBT, CLUSTERED_DOUBT = 1.5, 0.4  # over their number: the slope is noisy for longer
 TIE_ERRORS = 3.5  # standard errors of a rate, within which the threshold may jump a whole tie
-UNLIKELY = 0.025
 STEP = 1e-5  # relative, of the differences that give a measure's derivatives
 
 

@@ -179,13 +179,18 @@ class Plan:
         remarks = (
             [] if found.remarks is None else [found.remarks[:, place][:, side] for side in sides]
         )
-        texts = list(enumerate(figure.remarks if figure else (), 1))
+        texts = figure.remarks if figure else ()
+        remarked = {
+            text: np.any([own == code for own in remarks], axis=0)
+            for code, text in enumerate(texts, 1)
+        }
         if figure is None or figure.needs_both_classes or not figure.why_undefined:
             notes.add(at, undefined & (pos == 0), "one class: there are no positives")
             notes.add(at, undefined & (neg == 0), "one class: there are no negatives")
-        for code, text in texts:
-            applies = np.any([own == code for own in remarks], axis=0)
-            notes.add(at, applies & (text.startswith("undefined") | ~undefined), text)
+        without_interval = False if unsure is None else ~unsure.usable  # which has its own reason
+        for text, applies in remarked.items():
+            shown = text.startswith("undefined") | ~(undefined | without_interval)
+            notes.add(at, applies & shown, text)
         notes.add(
             at,
             undefined,
@@ -200,9 +205,8 @@ class Plan:
             notes.add(at, too_few, f"too few {units} for an interval")
             notes.add(at, ~unsure.usable, "an infinite value has no interval")
             no_variance = f"these {units} show no variance"
-            if (
-                isinstance(unsure, Single) and not unsure.bounded
-            ):  # nothing says how far they may lie
+            # Without limits, nothing says how far away unseen ones may lie.
+            if isinstance(unsure, Single) and not unsure.bounded:
                 notes.add(at, unsure.unseen, no_variance)
             notes.add(at, unsure.unseen, f"{no_variance}, so the interval allows for unseen ones")
             if self.design.clustered and found.sizes is not None:
