@@ -6,7 +6,7 @@ from unittest import mock
 from hypothesis import strategies as st
 from strategies import on_path
 
-from fastroc.engine.slices import dealing, only_auc
+from fastroc.engine.slices import dealing, only_auc, ranking
 from fastroc.execution.budget import Budget
 
 # The rows of a part, the most that a slice has before it is split, and the memory's share.
@@ -23,6 +23,7 @@ def on_route(name, scale=1):
             stack.enter_context(mock.patch.object(dealing, "PART_ROWS", part * scale))
             stack.enter_context(mock.patch.object(dealing, "WHOLE_ROWS", whole * scale))
             stack.enter_context(mock.patch.object(only_auc, "MANY_POSITIVES", 2))
+            stack.enter_context(mock.patch.object(ranking, "LEAST_ROWS", 0))
             if share:
                 budget = Budget(1 << 30, share * scale)
                 stack.enter_context(mock.patch.object(Budget, "of", return_value=budget))

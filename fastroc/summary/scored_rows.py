@@ -41,11 +41,11 @@ class ScoredRows:
     @classmethod
     def of_block(cls, block: Segments) -> ScoredRows:
         """A row for each class that has mass at an entry."""
-        room = np.count_nonzero(block.pos) + np.count_nonzero(block.neg) + 1
+        room = 2 * len(block.keys) + 1
         keys, mass = np.empty(room, np.int64), np.empty(room, block.pos.dtype)
         spans = np.zeros(2 * block.count + 1, np.int64)
         kernels.part_by_class(block.keys, block.pos, block.neg, block.starts, keys, mass, spans)
-        return cls(keys[:-1], spans, block.total, block.scale, mass[:-1])
+        return cls(keys[: spans[-1]], spans, block.total, block.scale, mass[: spans[-1]])
 
     @property
     def starts(self) -> Array:

@@ -31,7 +31,7 @@ USUAL_PARTS = 32  # of a split slice: more would cut the ranges into too many pi
 PIECE_ROWS = 1 << 11  # of one range in one part: fewer are not worth a call
 WHOLE_ROWS = 9 << 17  # up to here, one sort is quicker than splitting a slice
 SPARSE_POSITIVES = 1 << 19  # if only so many must be sorted, that holds for three times the rows
-RANGE_PARTS = 5  # times as many may share a block if only one slice's positives need the cache
+RANGE_PARTS, SPARSE_PARTS = 3, 5  # in one block: if all its rows are sorted, and if only positives
 SAMPLED = 128  # rows for each part
 MOST_SAMPLED = 1 << 18
 
@@ -51,19 +51,18 @@ class Sizes(NamedTuple):
     row_bytes: int  # what a task takes
 
     @classmethod
-    def of(cls, data: Dataset, work_bytes: int) -> Sizes:
+    def of(cls, data: Dataset, work_bytes: int, sorts_all: bool) -> Sizes:
+        parts = RANGE_PARTS if sorts_all else SPARSE_PARTS
         row_bytes = 2 * data.row_bytes + work_bytes
         room = data.shape.budget.for_tasks // 2  # for two threads
         fitting = max(2, room // row_bytes)
         split = min(fitting, max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
         whole = min(fitting, max(WHOLE_ROWS, split))
-        sparse = max(whole, min(fitting, 3 * WHOLE_ROWS, data.length // 3))
+        sparse = max(whole, 0 if sorts_all else min(fitting, 3 * WHOLE_ROWS, data.length // 3))
         small = max(PART_ROWS, PIECE_ROWS * data.length // split)
-        one_range = max(
-            2, min(max(small, RANGE_PARTS * PART_ROWS), room // costs.RANGE_ROW, 1 << 24)
-        )
+        one_range = max(2, min(max(small, parts * PART_ROWS), room // costs.RANGE_ROW, 1 << 24))
         bucket = max(1, min(small, split, whole * 2 // 3))
-        shared = max(1, min(RANGE_PARTS * bucket, whole * 2 // 3))
+        shared = max(1, min(parts * bucket, whole * 2 // 3))
         return cls(
             whole,
             sparse,
@@ -173,8 +172,7 @@ class Dealer:
         self, data: Dataset, work_bytes: int, cluster: int | None = None, sorts_all: bool = True
     ) -> None:
         """`sorts_all` is false if only the positives will be sorted."""
-        self.data, self.sizes, self.cluster = data, Sizes.of(data, work_bytes), cluster
-        self._sorts_all = sorts_all
+        self.data, self.sizes, self.cluster = data, Sizes.of(data, work_bytes, sorts_all), cluster
 
     @functools.cached_property
     def _sample(self) -> Rows:
@@ -207,8 +205,7 @@ class Dealer:
             int(max(0, data.length - estimates[listed].sum()) // sizes.bucket) + 1 if slicing else 0
         )
         positives = np.bincount(slices, sample.positive) * step
-        is_sparse = (positives <= SPARSE_POSITIVES) & (not self._sorts_all)
-        room = np.where(is_sparse, sizes.sparse, sizes.whole) if slicing else 0
+        room = np.where(positives <= SPARSE_POSITIVES, sizes.sparse, sizes.whole) if slicing else 0
         is_split = (estimates > 0.9 * room)[listed]
         # The largest whole slices go first, so that the threads end together.
         listed = listed[np.lexsort((-estimates[listed], is_split))]

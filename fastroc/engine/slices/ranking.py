@@ -17,6 +17,7 @@ from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position, Segments
 
 MOST_POSITIVES = 0.6  # of the rows, past which sorting them all is quicker
+LEAST_ROWS = 16  # of the average slice, below which that is so too
 SPARE_ENTRIES = 2  # at each end of a close-up: a gap and a positive, since those take turns
 
 
@@ -47,6 +48,7 @@ class Ranking:
         self._goes_back = with_influences and not all(isinstance(f, RowFigure) for f in figures)
         self._has_gaps = (
             rows.mass is None
+            and (rows.count == 1 or len(rows.keys) >= LEAST_ROWS * rows.count)
             and not any(figure.needs_every_score for figure in figures)
             and np.diff(rows.spans)[::2].sum() <= MOST_POSITIVES * len(rows.keys)
         )
