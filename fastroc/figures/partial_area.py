@@ -72,6 +72,10 @@ class PartialAuc(Figure):
         return int(self.rate == "fpr")
 
     @property
+    def _is_interior(self) -> bool:
+        return self.low > 0 and self.high < 1
+
+    @property
     def limits(self) -> tuple[float, float]:
         return self._scaled(0.0), self._scaled(self.high - self.low)
 
@@ -110,7 +114,7 @@ class PartialAuc(Figure):
     def partial(self, block: Segments) -> Partial:
         """The area; the heights at the range's ends, and at those of the slope's; and its width."""
         low, high = np.outer((self.low, self.high), np.ones(block.count))
-        if self.low > 0 and self.high < 1:  # a narrow range shows too little of the curve's slope
+        if self._is_interior:  # a narrow range shows too little of the curve's slope
             wide = window((self.low + self.high) / 2, block.rows[self.side])
             low, high = np.minimum(low, wide[0]), np.maximum(high, wide[1])
         ends = (self.low, True), (self.high, False), (low, True), (high, False)
@@ -179,7 +183,8 @@ class PartialAuc(Figure):
             step > 0, (before * first + (right - left) * heights + after * last) / step, heights
         )
         scale = (self.limits[1] - self.limits[0]) / (high - low)
-        heights += unseen_rise * ((place - low) / (high - low) - (1 - (low + high) / 2))
+        if self._is_interior:
+            heights += unseen_rise * ((place - low) / (high - low) - (1 - (low + high) / 2))
         own = (heights - (low * first + area + (1 - high) * last)) * (scale / along)
         other = ((high - place if side else place - low) - area) * (scale / across)
         return (other, own) if side else (own, other)

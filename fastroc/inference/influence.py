@@ -209,9 +209,10 @@ class Paired(NamedTuple):
             usual = np.where(usual > 0, usual, np.abs(one.value - other.value))
         # Each has a shift, which is subtracted, and some doubt on both sides of that.
         doubts = one.allowance.sum(axis=-1) / 2, other.allowance.sum(axis=-1) / 2
-        doubt = np.fmax(0, np.hypot(*doubts) - SLIGHT_DOUBT * np.sqrt(variance.total))
         if figure.allowance_is_bias:
             doubt = np.abs(doubts[0] - doubts[1])
+        else:
+            doubt = np.fmax(0, np.hypot(*doubts) - SLIGHT_DOUBT * np.sqrt(variance.total))
         spared = np.nan_to_num(doubts[0] + doubts[1] - doubt, posinf=0)
         allowance = one.allowance + other.allowance[..., ::-1] - spared[..., None]
         reach = span if math.isfinite(span) else usual

@@ -40,9 +40,7 @@ class Sizes(NamedTuple):
     """In rows. They depend on the memory limit and never on the threads, so no result does."""
 
     whole: int  # the largest slice that is not split
-    sparse: (
-        int  # the same, if few of its rows must be sorted, and the other slices fill the threads
-    )
+    sparse: int  # the same, if few of its rows are sorted and other slices fill the threads
     split: int  # a part of one that is split
     range: int  # one model's range of scores in such a slice
     range_positives: int  # the same, if all were positives
@@ -149,20 +147,25 @@ class Placement:
         widths = np.where(unlisted, 1, self.widths.take(places, mode="clip"))
         if widths.max() == 1:
             return firsts.take(slices)
-        # Stretches of rows take turns, so that any order of the rows fills the parts evenly.
-        stretch = max(1, self.sizes.split // 16)
-        numbers = np.arange(first_row // stretch, (first_row + rows.length) // stretch + 1)
-        turns: Array = numbers.astype(np.int32).repeat(stretch)[first_row % stretch :]
-        turns = turns[: rows.length]
-        if self.cluster is not None:
-            hashed = buckets_for(rows.keys[-1:], 2**31 - 1)
-            if self.heavy is not None:
-                is_heavy = self.heavy_places(rows.keys[-1])[0] < len(self.heavy)
-                hashed = np.where(is_heavy, turns, hashed)
-            turns = hashed
         parts = np.empty(rows.length, np.int32)
-        spread_over_parts(slices, firsts, widths, turns, parts)
+        spread_over_parts(slices, firsts, widths, self._turns(rows, first_row), parts)
         return parts
+
+    def _turns(self, rows: Rows, first_row: int) -> Array:
+        """Rows with the same turn go to the same one of their slice's parts."""
+        if self.cluster is None:
+            return self._stretches(rows.length, first_row)
+        hashed = buckets_for(rows.keys[-1:], 2**31 - 1)
+        if self.heavy is None:
+            return hashed
+        is_heavy = self.heavy_places(rows.keys[-1])[0] < len(self.heavy)
+        return np.where(is_heavy, self._stretches(rows.length, first_row), hashed)
+
+    def _stretches(self, length: int, first_row: int) -> Array:
+        """Stretches of rows take turns, so that any order of the rows fills the parts evenly."""
+        stretch = max(1, self.sizes.split // 16)
+        numbers = np.arange(first_row // stretch, (first_row + length) // stretch + 1)
+        return numbers.astype(np.int32).repeat(stretch)[first_row % stretch :][:length]
 
 
 class Dealer:

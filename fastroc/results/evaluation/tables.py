@@ -179,16 +179,12 @@ class Plan:
         remarks = (
             [] if found.remarks is None else [found.remarks[:, place][:, side] for side in sides]
         )
-        texts = figure.remarks if figure else ()
-        remarked = {
-            text: np.any([own == code for own in remarks], axis=0)
-            for code, text in enumerate(texts, 1)
-        }
         if figure is None or figure.needs_both_classes or not figure.why_undefined:
             notes.add(at, undefined & (pos == 0), "one class: there are no positives")
             notes.add(at, undefined & (neg == 0), "one class: there are no negatives")
         without_interval = False if unsure is None else ~unsure.usable  # which has its own reason
-        for text, applies in remarked.items():
+        for code, text in enumerate(figure.remarks if figure else (), 1):
+            applies = np.any([own == code for own in remarks], axis=0)
             shown = text.startswith("undefined") | ~(undefined | without_interval)
             notes.add(at, applies & shown, text)
         notes.add(
