@@ -20,7 +20,7 @@ from fastroc.api.power import power, sample_size
 from fastroc.api.screening import roc_aucs
 from fastroc.api.summaries import Accumulator, load, load_each, merge
 from fastroc.api.warming import warm_up
-from fastroc.core.errors import InputError
+from fastroc.core.errors import InputError, UnmatchedValueWarning
 from fastroc.core.records import (
     Band,
     CostCurve,
@@ -37,7 +37,7 @@ from fastroc.inference.estimate import Estimate
 from fastroc.inputs.files import SkippedFileWarning, class_files
 from fastroc.results.drift import Drift
 from fastroc.results.evaluation.evaluation import Evaluation
-from fastroc.results.evaluation.gate import Verdict
+from fastroc.results.gate.verdict import Verdict
 from fastroc.results.overview import Overview
 from fastroc.results.roc import Roc
 from fastroc.views.plots.pictures import plot, plot_folds, report, save_plot
@@ -84,6 +84,7 @@ __all__ = [
     "Roc",
     "SampleSize",
     "SkippedFileWarning",
+    "UnmatchedValueWarning",
     "Verdict",
     "auc_by_group",
     "aucs_by_group",

@@ -1,36 +1,84 @@
-"""How often `evaluate`'s intervals hold the true value. Each sample is one slice of a single call.
-
-A tenth of the rows are positive, and scores are normal within each class. The second model's AUC is
-0.03 lower, and its errors have a correlation of 0.6 with the first's.
-"""
+"""How often intervals hold the true value, and how often the gate is right, in seeded simulations."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtri, stdtrit
 
 import fastroc
 
 FIGURES = [
-    *("auc", "average_precision", "ks", "gini", "equal_error_rate", "auc@fpr=0.1"),
-    *("brier", "log_loss", "mean_score", "base_rate", "calibration_ratio", "normalized_entropy"),
-    *("recall@threshold=0.2", "precision@threshold=0.2", "f1@threshold=0.2", "mcc@threshold=0.2"),
-    *("recall@fpr=0.01", "recall@fpr=0.1", "precision@fpr=0.1", "fpr@recall=0.8"),
-    *("precision@recall=0.8", "recall@overall_fpr=0.1"),
+    *("auc", "average_precision", "ks", "equal_error_rate", "auc@fpr=0.1"),
+    *("brier", "log_loss", "calibration_ratio"),
+    *("recall@threshold=0.3", "precision@threshold=0.3", "f1@threshold=0.3"),
+    *("recall@fpr=0.1", "fpr@recall=0.8"),
 ]
 DESIGNS = ("rows", "clusters", "sampling weights")
 RATE, CLUSTER_ROWS, GATED_AUC = 0.1, 5, 0.85
-# The share of positives, the AUC, the correlation of the models' errors, and the scores' decimals.
-OTHER_DATA = {
-    "balanced classes": (0.5, 0.85, 0.95, 15),
-    "unrelated models": (0.3, 0.7, 0, 15),
-    "nearly equal models": (0.1, 0.85, 0.99, 15),
-    "eleven distinct scores": (0.2, 0.85, 0.8, 1),
-}
+
+
+class Cell(NamedTuple):
+    """One figure's values or differences, in samples of one size from one population."""
+
+    coverage: float
+    plain_coverage: float  # of the plain t interval: the value and t times its standard error
+    width: float  # the median, over that of the plain interval
+    power: float  # how often a difference is found, on the right side
+    plain_power: float
+    warned: float  # the share of the intervals that missed, and had a note
+
+
+def _samples(population, size, samples, seed):
+    """The arguments of `evaluate`, with a slice for each sample. `size` is of the smaller class."""
+    labels, clusters = population.labels, population.clusters
+    starts = np.arange(len(labels) + 1)
+    if clusters is not None:
+        starts = clusters.searchsorted(np.arange(clusters[-1] + 2))
+    each = round(size * (len(starts) - 1) / min(labels.sum(), (~labels).sum()))
+    units = np.random.default_rng(seed).integers(0, len(starts) - 1, samples * each)
+    lengths = np.diff(starts)[units]
+    drawn = np.arange(len(units)).repeat(lengths)
+    rows = np.arange(len(drawn)) + (starts[units] - lengths.cumsum() + lengths)[drawn]
+    columns = population.columns(rows) | {"by": {"sample": drawn // each}}
+    return columns | {"cluster": None if clusters is None else drawn}, min(size, each)
+
+
+@functools.cache
+def _population(make):
+    population = make()
+    table = fastroc.evaluate(**population.columns(), figures=FIGURES, level=None).table
+    first, second = table["value"].to_numpy().reshape(2, -1)
+    return population, {"value": first, "difference": first - second}
+
+
+@np.errstate(all="ignore")
+def cells(make, size, samples, seed=0):
+    """A `Cell` for the "value" and the "difference" of each figure."""
+    population, truths = _population(make)
+    columns, units = _samples(population, size, samples, seed)
+    result, found = fastroc.evaluate(**columns, figures=FIGURES), {}
+    for kind, table in ("value", result.table), ("difference", result.differences):
+        table = table.append_column("noted", table["note"].is_valid())
+        numbers = [table[name].to_numpy() for name in (kind, "low", "high", "std_error", "noted")]
+        by_figure = np.reshape(numbers, (5, samples + 1, -1))[:, 1:].T
+        for figure, truth, own in zip(FIGURES, truths[kind], by_figure, strict=False):
+            value, low, high, error, noted = own[~np.isnan(own[:, 1])].T
+            reach, side = stdtrit(units - 1, 0.975) * error, np.sign(truth)
+            holds = (low <= truth) & (truth <= high)
+            found[kind, figure] = Cell(
+                holds.mean(),
+                np.mean(np.abs(value - truth) <= reach),
+                np.median(high - low) / np.median(2 * reach),
+                np.mean(np.minimum(side * low, side * high) > 0),
+                np.mean(side * value > reach),
+                noted[~holds].sum() / max(1, (~holds).sum()),
+            )
+    return found
 
 
 def draw(random, rows, auc, design="rows", gap=0.03):
-    """The arguments of `evaluate`."""
+    """The arguments of `evaluate`, for two models whose errors have a correlation of 0.6."""
     labels, noise = random.random(rows) < RATE, random.standard_normal((2, rows))
     more = {}
     if design == "clusters":  # which share half of their variance, and often their class
@@ -47,57 +95,6 @@ def draw(random, rows, auc, design="rows", gap=0.03):
             shift * (errors + shift * labels - shift / 2) + np.log(RATE / (1 - RATE))
         )
     return {"y_true": labels, "scores": scores, **more}
-
-
-def draw_other(random, rows, name, design="rows"):
-    """Unlike `draw`: positives spread wider, clusters have 10 rows, and weights follow no score."""
-    rate, auc, correlation, decimals = OTHER_DATA[name]
-    labels, noise, more = random.random(rows) < rate, random.standard_normal((2, rows)), {}
-    if design == "clusters":
-        more["cluster"] = user = np.arange(rows) // 10
-        noise = 0.7**0.5 * noise + 0.3**0.5 * random.standard_normal((2, user[-1] + 1))[:, user]
-    if design == "sampling weights":
-        more = {"sample_weight": random.lognormal(0, 0.6, rows), "weight_kind": "sampling"}
-    second, scores = noise.T @ [correlation, (1 - correlation**2) ** 0.5], {}
-    for model, errors, area in (("a", noise[0], auc), ("b", second, auc - 0.01)):
-        shift = ndtri(area) * 2**0.5
-        logits = shift * (errors * (1 + 0.3 * labels) + shift * labels - shift / 2)
-        scores[model] = expit(logits + np.log(rate / (1 - rate))).round(decimals).clip(1e-4, 0.9999)
-    return {"y_true": labels, "scores": scores, **more}
-
-
-def _drawn(seed, rows, data, design="rows"):
-    way = draw_other if data in OTHER_DATA else draw
-    return way(np.random.default_rng(seed), rows, data, design)
-
-
-@functools.cache
-def true_values(data, rows):
-    table = fastroc.evaluate(**_drawn(99, rows, data), figures=FIGURES, level=None).table
-    first, second = table["value"].to_numpy().reshape(2, -1)
-    return first, first - second
-
-
-def coverage(data, design, positives, samples, truth_rows=20_000_000, seed=0):
-    """For each figure, the share of its intervals that hold the truth, and of its differences'.
-
-    `data` is a true AUC, or a name in `OTHER_DATA`.
-    """
-    each = 10 * round(positives / (OTHER_DATA[data][0] if data in OTHER_DATA else RATE) / 10)
-    rows = _drawn(seed, samples * each, data, design)
-    result = fastroc.evaluate(
-        **rows, figures=FIGURES, by={"sample": np.arange(samples * each) // each}
-    )
-    shares = []
-    for table, truth in zip(
-        (result.table, result.differences), true_values(data, truth_rows), strict=True
-    ):
-        low, high = (
-            table[end].to_numpy().reshape(samples + 1, -1)[1:, : len(FIGURES)]
-            for end in ("low", "high")
-        )
-        shares.append(((low <= truth) & (truth <= high)).sum(axis=0) / (low == low).sum(axis=0))
-    return dict(zip(FIGURES, zip(*shares, strict=True), strict=True))
 
 
 def false_alarms(runs, design="rows", figures=("auc", "average_precision"), **limits):

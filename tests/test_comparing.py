@@ -8,6 +8,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import reference
+from fastroc.inference.differences import holm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
@@ -16,7 +17,6 @@ from strategies import datasets, on_path, paths
 import fastroc
 from fastroc import InputError, paired
 from fastroc.inference import differences
-from fastroc.inference.differences import holm
 
 pytestmark = pytest.mark.kernels
 

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+from fastroc.inference.differences import holm
 from small_parts import ROUTES, on_route
 
 import fastroc
@@ -19,7 +20,6 @@ from fastroc import InputError, evaluate
 from fastroc.engine.slices import many_models
 from fastroc.figures import figure
 from fastroc.figures.probability import OfProbabilities
-from fastroc.inference.differences import holm
 
 pytestmark = pytest.mark.kernels
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Unpack
 
+import numpy as np
+
 from fastroc.core.docstrings import documented, documented_with
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
@@ -11,9 +13,8 @@ from fastroc.core.options import Keywords, Options, require_share
 from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
-from fastroc.inference import differences
-from fastroc.inference.bootstrap.stratified import Plan
 from fastroc.inference.estimate import Estimate, known_weight_kind
+from fastroc.inference.intervals import Unpaired
 from fastroc.inputs.source import Request, named_scores
 from fastroc.results.comparison import (
     TEST_PARAMETERS,
@@ -21,7 +22,9 @@ from fastroc.results.comparison import (
     checked_interval,
     figure_of,
     pairs_of,
+    resampling_of,
 )
+from fastroc.results.differences import UNPAIRED_TEST, comparisons
 from fastroc.results.roc import Roc, summaries_of
 
 __all__ = ["Comparison", "clustered_auc_interval", "compare", "compare_unpaired", "paired"]
@@ -85,8 +88,8 @@ def compare(
 ) -> pa.Table:
     """Return tests of the differences between scores of the same rows: `model` less `other`.
 
-    The table has a row for each pair, with the difference, its interval, and its p-value before
-    and after Holm's adjustment.
+    The table has a row for each pair, with the difference, its interval, its p-value before
+    and after Holm's adjustment, and the name of the test. The figures are those of `evaluate`.
 
     Raises
     ------
@@ -96,14 +99,14 @@ def compare(
     Examples
     --------
     >>> fastroc.compare("label", ["new", "old"], data=frame).column_names[4:]
-    ['difference', 'low', 'high', 'z', 'p_value', 'p_adjusted']
+    ['difference', 'low', 'high', 'z', 'p_value', 'p_adjusted', 'test']
     """
     options = Options.of(keywords)
     named = named_scores(scores, data, options, [y_true, sample_weight, cluster])
     # Refuse bad arguments before reading what may be a long stream.
     pairs_of(tuple(named), baseline)
     figure_of(figure, fpr, tpr, standardize)
-    Plan.if_asked(method, require_share("level", level, ends=False), resamples, seed)
+    resampling_of(method, figure, require_share("level", level, ends=False), resamples, seed)
     known_weight_kind(sample_weight is not None, options.weight_kind, None)
     return _comparison(Request(y_true, named, sample_weight, data=data), cluster, options).table(
         baseline,
@@ -185,7 +188,11 @@ def compare_unpaired(
         else sum(summary.total)
         for each, summary in zip((roc, other), summaries, strict=True)
     ]
-    found = [each.auc_interval(level, "delong", weight_kind=weight_kind) for each in (roc, other)]
-    values, errors = [each.value for each in found], [each.std_error for each in found]
-    test = differences.unpaired_test(values, errors, rows, found[0].level)
-    return differences.table_of([(roc.name or "roc", other.name or "other")], [test])
+    one, two = (
+        each.auc_interval(level, "delong", weight_kind=weight_kind) for each in (roc, other)
+    )
+    pairs, values = (
+        [(roc.name or "roc", other.name or "other")],
+        np.array([[one.value], [two.value]]),
+    )
+    return comparisons(pairs, values, Unpaired.of(one, two, rows), one.level, UNPAIRED_TEST)

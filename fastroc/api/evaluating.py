@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
@@ -9,7 +10,7 @@ from typing import Any, Literal, Unpack
 
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import Keywords, Options, require_flag, require_share
+from fastroc.core.options import Keywords, Options, require_choice, require_flag, require_share
 from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
@@ -20,11 +21,11 @@ from fastroc.inference.estimate import known_weight_kind
 from fastroc.inference.variance import Design
 from fastroc.inputs.columns import is_distributed
 from fastroc.inputs.keys.names import MOST_KEYS, slicings_of
-from fastroc.inputs.rows import SliceKey
+from fastroc.inputs.rows import Baseline, Candidate, SliceKey
 from fastroc.inputs.source import Request, named_scores
 from fastroc.results.comparison import pairs_of
 from fastroc.results.evaluation.evaluation import Evaluation
-from fastroc.results.evaluation.tables import RESERVED, Key, Plan
+from fastroc.results.evaluation.tables import METHODS, RESERVED, Key, Plan, has_delong_test
 from fastroc.results.roc import Roc
 from fastroc.summary.summary import Summary
 
@@ -42,6 +43,7 @@ def evaluate(
     baseline: str | None = None,
     cluster: ColumnLike | None = None,
     level: float | None = 0.95,
+    method: Literal["influence", "delong"] = "influence",
     differences: bool = True,
     keep_rocs: bool | Literal["all"] = False,
     data: DataLike | None = None,
@@ -68,6 +70,9 @@ def evaluate(
         The model that the others are compared with. Without it, every pair is compared.
     level
         The confidence level of the intervals. None leaves out intervals and tests.
+    method
+        "delong" gives each AUC the published interval and paired test, as in pROC, in place of
+        the default ones. Other figures keep theirs.
     differences
         False leaves out the pairs, whose number grows with the square of the models.
     keep_rocs
@@ -92,7 +97,17 @@ def evaluate(
     models = models_named(scores, data, options, [y_true, sample_weight, cluster, by, each])
     request = Request(y_true, models, sample_weight, data=data)
     return evaluation_of(
-        request, options, figures, by, each, baseline, cluster, level, differences, keep_rocs
+        request,
+        options,
+        figures,
+        by,
+        each,
+        baseline,
+        cluster,
+        level,
+        differences,
+        keep_rocs,
+        method,
     )
 
 
@@ -107,6 +122,7 @@ def evaluation_of(
     level: float | None = None,
     differences: bool = True,
     keep_rocs: bool | Literal["all"] = False,
+    method: str = "influence",
 ) -> Evaluation:
     """As `evaluate`. Rows without a label count as negative."""
     models, asked = tuple(request.scores), _figures(figures)
@@ -118,6 +134,9 @@ def evaluation_of(
     weighted = request.weights is not None and level is not None
     design = Design(known_weight_kind(weighted, options.weight_kind, None), cluster is not None)
     named = [figure_named(figure) for figure in asked.values() if not callable(figure)]
+    require_choice("method", method, METHODS)
+    if method == "delong" and not any(map(has_delong_test, named)):
+        raise InputError(Option("method", method), " is for the AUC: add 'auc' to the figures")
     functions = [functools.partial(_value_of, f) for f in asked.values() if callable(f)]
     job = Job(
         len(models),
@@ -131,7 +150,11 @@ def evaluation_of(
     titles: list[tuple[type[str], str]] = [(SliceKey, f"the key {name!r}") for name in keys]
     columns = [*keys.values(), *([] if cluster is None else [cluster])]
     titles += [(str, "cluster")] * (cluster is not None)
-    rows = dataset.read(KeyedRequest.of(request._replace(keys=columns), titles), options)
+    other = None if baseline is None else models.index(str(baseline))
+    roles = [Baseline if model == other else Candidate for model in range(len(models))]
+    roles = [] if request.unlabelled else roles
+    rows = dataset.read(KeyedRequest.of(request._replace(keys=columns), titles, roles), options)
+    job = dataclasses.replace(job, unscored=rows.has_unscored)
     for figure, scale in ((f, s) for f in named for s in rows.shape.layout.scales):
         figure.require_fitting(scale)
     sliced = score_all(rows, job, slicings, keep_rocs is True)
@@ -153,10 +176,13 @@ def evaluation_of(
         ),
         level,
         design,
+        method,
+        None if cluster is None else rows.shape.layout.key_types[-1],
     )
-    other = None if baseline is None else models.index(str(baseline))
     few = rows.few() if keep_rocs is True else None
-    return Evaluation(plan, sliced, other, rows.shape.metadata, rows.shape.budget, summaries, few)
+    return Evaluation(
+        plan, sliced, other, rows.shape.metadata, rows.shape.budget, summaries, few, rows.unmatched
+    )
 
 
 def _names(keys: object) -> list[object]:

@@ -3,13 +3,13 @@
 from fastroc.figures.registry import figure_named
 from fastroc.inputs.files import File, class_files, is_summary, list_files
 from fastroc.inputs.source import named_scores
-from fastroc.results.evaluation.classic import classic_tests
+from fastroc.results.evaluation.tables import has_delong_test
 
 __all__ = [
     "File",
     "class_files",
-    "classic_tests",
     "figure_named",
+    "has_delong_test",
     "is_summary",
     "list_files",
     "named_scores",

@@ -35,7 +35,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    epilog="Exit status: 0 done, 1 a gate failed, 2 bad input or usage, 3 a crash.\n\n"
+    epilog="Exit status: 0 done, 1 a gate did not pass, 2 bad input or usage, 3 a crash.\n\n"
     "\b\nExample:\n  fastroc eval scores.parquet --label clicked --score probability",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

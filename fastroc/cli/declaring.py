@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 import click
 
 from fastroc.cli.flags import PANELS, Flag
+from fastroc.core.errors import InputError
 
 _REQUIRED = inspect.Parameter.empty
 
@@ -48,7 +49,7 @@ class Command(click.Command):
         values = dict(ctx.params)
         for each in self._declared:
             if isinstance(values[each.name], tuple):
-                values[each.name] = list(values[each.name]) or None
+                values[each.name] = _value_of(each, values[each.name])
             if each.flag.check and values[each.name] is not None:
                 each.flag.check(values[each.name])
         for own, (group, fields) in self._groups.items():
@@ -70,6 +71,20 @@ class Command(click.Command):
         formatter.write(f"\nExample:\n  {self._example}\n")  # on one line, so that it can be copied
 
 
+def _value_of(declared: _Declared, given: tuple[Any, ...]) -> Any:
+    """A flag that takes one value must not keep the last of several, as click would."""
+    if typing.get_origin(declared.kind) is list:
+        return list(given) or None
+    if len(values := list(dict.fromkeys(given))) > 1:
+        shown = " and ".join(repr(str(value)) for value in values[:2])
+        raise InputError(f"{_flags_of(declared)[0]} takes one value, but got {shown}: give it once")
+    return values[0] if values else None
+
+
+def _flags_of(declared: _Declared) -> tuple[str, ...]:
+    return declared.flag.names or ("--" + declared.name.replace("_", "-"),)
+
+
 def _parameters(function: Any) -> dict[str, tuple[Any, Any]]:
     hints = typing.get_type_hints(function, include_extras=True)
     parameters = inspect.signature(function).parameters
@@ -89,18 +104,20 @@ def _click_parameter(declared: _Declared) -> click.Parameter:
     if flag.positional:
         nargs = -1 if several else 1
         return click.Argument([name], metavar=flag.metavar, nargs=nargs, required=required)
-    names = [name, *(flag.names or ["--" + name.replace("_", "-")])]
+    names = [name, *_flags_of(declared)]
     if kind is bool:
         return click.Option(names, is_flag=True, default=default, help=flag.text)
     if typing.get_origin(kind) is Literal:
         kind = click.Choice(typing.get_args(kind))
     elif kind is Path:
         kind = click.Path(readable=False, path_type=Path)
-    given = {} if required or default is None else {"default": default, "show_default": True}
+    given: dict[str, Any] = (
+        {} if required or default is None else {"default": [default], "show_default": True}
+    )
     return click.Option(
         names,
         type=str if several else kind,
-        multiple=several,
+        multiple=True,
         required=required,
         metavar=flag.metavar,
         help=flag.text,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastroc.core.errors import InputError, Option
 
@@ -64,6 +64,10 @@ def _check_level(level: float) -> None:
 Json = Annotated[bool, switch(OUTPUT, "--json", "Print JSON.")]
 Level = Annotated[
     float, flag(FIGURES, "SHARE", "The confidence level of intervals.", check=_check_level)
+]
+Method = Annotated[
+    Literal["influence", "delong"],
+    flag(FIGURES, "influence|delong", "With delong, the AUC gets the published interval and test."),
 ]
 Approximate = Annotated[
     bool, switch(RESOURCES, "--approximate", "Use a sketch of at most 4 MiB, and no disk.")

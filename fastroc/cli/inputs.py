@@ -12,10 +12,11 @@ import fastroc
 from fastroc.api import summaries
 from fastroc.api.lookups import File, class_files, is_summary, list_files, named_scores
 from fastroc.cli.flags import COLUMNS, ROWS, argument, flag
-from fastroc.cli.printing.terminal import counted, flush, note
+from fastroc.cli.printing.terminal import flush, note
 from fastroc.cli.reading import Reading
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
+from fastroc.core.pages import counted
 
 
 @dataclasses.dataclass(kw_only=True)

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import fastroc
 from fastroc.api.lookups import File
 from fastroc.cli.flags import OUTPUT, Json, flag
-from fastroc.cli.printing.page import MarkdownPage, Page
-from fastroc.cli.printing.terminal import flush, writing_result
+from fastroc.cli.printing.page import TextPage
+from fastroc.cli.printing.terminal import flush, write, writing_result
 from fastroc.core.errors import InputError
+from fastroc.core.pages import MarkdownPage, Page
 from fastroc.views.writing import table_format
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class Output:
         table_format(self.table)
 
     def page(self) -> Page:
-        return MarkdownPage() if self.format == "markdown" else Page()
+        return (MarkdownPage if self.format == "markdown" else TextPage)(write, flags=True)
 
     def write(self, pieces: Callable[[], Iterable[pa.Table]]) -> None:
         """Write the command's main table wherever it is asked for."""

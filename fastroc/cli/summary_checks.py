@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+
+import numpy as np
 
 import fastroc
+from fastroc.api.lookups import figure_named
 from fastroc.cli.printing import from_summaries
-from fastroc.cli.printing.slices import ALL, Row
+from fastroc.cli.printing.slices import ALL
 from fastroc.cli.slicing import is_same_figure
 from fastroc.core.errors import InputError
+from fastroc.core.pages import Extent, Row
+from fastroc.execution.budget import Budget
+from fastroc.results.gate.checks import DIGITS, Limits, require_reachable
+from fastroc.results.gate.outcomes import OUTCOMES, Checked
+from fastroc.results.gate.telling import Basis
+from fastroc.results.gate.unscored import UNSCORED
 
-Limits = Mapping[str, float]
 Bounds = tuple[float, float] | None
-
-DIGITS = 15  # so that 0.7 - 0.8 meets a margin of 0.1
 
 
 def check_summaries(
@@ -23,8 +29,12 @@ def check_summaries(
     margins: Limits,
     baseline: str | None,
     confidence: float | None,
-) -> tuple[list[Row], list[Row]]:
-    """Rows as in `Verdict.table`, and rows as in `Evaluation.table`."""
+    max_unscored: float,
+) -> tuple[fastroc.Verdict, list[Row]]:
+    """The verdict, and rows as in `Evaluation.table`."""
+    for keyword, limits in ("minimum", minimum), ("maximum", maximum), ("margin", margins):
+        for figure, limit in limits.items():
+            require_reachable(keyword, figure, limit, figure_named(figure).limits)
     if set(rocs) == {baseline}:
         raise InputError("name a --score other than the baseline")
     level = None if confidence is None else 2 * confidence - 1
@@ -37,6 +47,10 @@ def check_summaries(
     for model, roc in rocs.items():
         if model == baseline:
             continue
+        if (share := roc.dropped / (roc.rows + roc.dropped)) > max_unscored:
+            note = f"{roc.dropped:,} rows were dropped, and a summary does not say what they lacked"
+            unscored = _check(model, None, UNSCORED, UNSCORED, share, None, max_unscored, roc)
+            checks.append(unscored | {"passed": False, "outcome": "inconclusive", "note": note})
         for kind, limits in ("minimum", minimum), ("maximum", maximum):
             for figure, limit in limits.items():
                 value, bounds = measured[model, figure]
@@ -54,7 +68,17 @@ def check_summaries(
         from_summaries.value_row(model, rocs[model], figure, value)
         for (model, figure), (value, _) in measured.items()
     ]
-    return checks, values
+    outcomes = np.array([OUTCOMES.index(row["outcome"]) for row in checks])
+    checked = Checked(from_summaries.arrow_table(checks), outcomes, np.zeros(len(checks)))
+
+    def pieces(failures: bool, _: bool) -> Iterator[Checked]:
+        yield checked.not_passed() if failures else checked
+
+    exact = all(roc.exact for roc in rocs.values())
+    basis = Basis(None, confidence, False, bool(maximum), exact)
+    first = next(roc for model, roc in rocs.items() if model != baseline)
+    extent = Extent(first.rows, first.dropped, first.filtered)
+    return fastroc.Verdict(pieces, len(checks), Budget.of(None), basis, extent), values
 
 
 def _measured(roc: fastroc.Roc, figure: str, level: float | None) -> tuple[float, Bounds]:
@@ -90,10 +114,12 @@ def _check(
     limit: float,
     roc: fastroc.Roc,
 ) -> Row:
-    judged = [value] if bound is None else [value, bound]
-    passed = all(x <= limit if kind == "maximum" else x >= limit for x in judged)  # never for NaN
+    sign = -1 if kind == "maximum" else 1
+    within = [sign * x >= sign * limit for x in (value, value if bound is None else bound)]
+    outcome = "passed" if all(within) else "inconclusive" if within[0] else "failed"
     return {
         **{"slice": ALL, "model": model, "baseline": baseline, "figure": figure, "check": kind},
         **{"value": value, "low": None, "high": None, "bound": bound, "limit": limit},
-        **{"p_adjusted": None, **from_summaries.sizes(roc), "passed": passed, "note": None},
+        **{"p_adjusted": None, **from_summaries.sizes(roc), "passed": all(within), "note": None},
+        **{"outcome": outcome, "test": None},
     }

@@ -1,4 +1,4 @@
-"""The one error that bad input raises."""
+"""The one error that bad input raises, and a warning of input that may be a slip."""
 
 from __future__ import annotations
 
@@ -55,3 +55,16 @@ class InputError(ValueError):
         row ... y_score is NaN: ... --missing drop
         """
         return "".join(p.as_flag() if isinstance(p, Option) else p for p in self.parts)
+
+
+class UnmatchedValueWarning(UserWarning):
+    """`where` lists a value that no row has, which may be misspelt. A gate refuses such rows.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(record=True, action="always") as seen:
+    ...     auc = fastroc.roc_auc("label", "new", data=frame, where={"country": ["De", "FR"]})
+    >>> print(seen[0].message)
+    the filter asks for 'De' in column 'country', but keeps no such row
+    """

@@ -30,6 +30,10 @@ class AgainstBackground(SumFigure):
         own, other = ("positives", "negatives")[:: 1 if self.takes_positives else -1]
         return f"it needs {own} in the slice and {other} outside it"
 
+    def allowed_by(self, total: Array) -> Array:
+        """It takes rows outside the slice too, and is undefined only where those are lacking."""
+        return np.zeros(total.shape[1], bool)
+
     def row_partial(self, rows: ScoredRows) -> Partial:
         return [np.full(rows.count, np.nan)]
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.figures.support import Sample, Support
 from fastroc.inputs.scale import Scale
 from fastroc.summary.block import Span
 from fastroc.summary.scored_rows import ScoredRows
@@ -21,7 +22,8 @@ from fastroc.summary.summary import Summary
 Partial: TypeAlias = Sequence[Array]
 Better: TypeAlias = Literal["higher", "lower", "nearer 1", "neither"]
 
-UNLIKELY = 0.025  # the chance that one side of an interval may be wrong
+# The remark of a figure that is blind to the direction of the scores, where they point backward.
+BACKWARD = "the scores point the wrong way, which this figure does not show"
 
 
 class Fit(NamedTuple):
@@ -30,30 +32,6 @@ class Fit(NamedTuple):
     value: Array  # NaN where it is undefined
     state: Any = None  # whatever `influence` needs besides
     remark: Array | int = 0  # 0, or a place in `Figure.remarks` counted from 1
-    # The shares of the positives and of the negatives that it rests on; else the smaller class.
-    basis: Array | None = None
-    # How far down and how far up the true value may lie, beyond what the influences show.
-    allowance: Array | None = None
-
-
-class Sample(NamedTuple):
-    """What a figure rests on. Arrays have a row for the positives and one for the negatives."""
-
-    units: Array  # independent ones; with clusters or sampling weights, their effective number
-    squares: Array | None = None  # with those, the sum of the units' squared influences
-    weighted: bool = False  # with sampling weights, whose heaviest rows a sample may have missed
-
-    def tosses(self, rates: Array, steps: Array | float, shares: Array | float = 0) -> Array:
-        """How many coin tosses would vary as much as each class's rate does.
-
-        The figure moves by `steps` as that rate goes from 0 to 1, and by `shares` as the class
-        doubles. Clusters and weights can count for much more, or much less, at one threshold than
-        they do over a whole class.
-        """
-        if self.squares is None:
-            return self.units
-        tosses = steps**2 * rates * (1 - rates) / (self.squares - shares**2 / self.units)
-        return np.where(np.isfinite(tosses) & (tosses > 0), tosses, self.units)
 
 
 @dataclass(frozen=True)
@@ -109,18 +87,34 @@ class Figure:
         """
         raise NotImplementedError
 
-    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        """The fit with its `allowance`."""
-        return fit
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        """What its interval rests on. Unless a figure says otherwise, that is the smaller class."""
+        return sample.of_smaller_class()
+
+    def remark(self, fit: Fit, sample: Sample) -> Array | int:
+        """The fit's `remark`, for a figure that has more to say once it knows the sample."""
+        return fit.remark
 
     @property
-    def allowance_is_bias(self) -> bool:
-        """If so, most of it is the same for two models, and drops out of their difference."""
+    def is_rate(self) -> bool:
+        """Whether it is a plain share of some rows, and so binomial."""
         return False
 
-    def share_of_error(self, units: Array) -> Array | float:
-        """How much of a difference's standard error is real, where influences overstate it."""
-        return 1
+    @property
+    def shares_doubt(self) -> bool:
+        """Whether `Support.below` and `above` are the same for two models, and so cancel."""
+        return False
+
+    @property
+    def denominator(self) -> RowFigure | None:
+        """For a figure over rows that the model chooses, such as the flagged ones: a figure that
+        takes the same fit, and whose influences are the rows' shares of those rows.
+        """
+        return None
+
+    def allowed_by(self, total: Array) -> Array:
+        """Whether a perfect model would have this figure, on classes of these masses."""
+        return _has_classes(self, total)
 
     @property
     def shared(self) -> RowFigure | None:
@@ -177,10 +171,15 @@ class SumFigure(RowFigure):
         return self.row_partial(ScoredRows.of_block(block))
 
 
+def _has_classes(figure: Figure, total: Array) -> Array:
+    present = total > 0
+    return np.asarray(present.all(axis=0) if figure.needs_both_classes else present.any(axis=0))
+
+
 def fit_of(figure: Figure, partials: Iterable[Partial], total: Array) -> Fit:
     with np.errstate(all="ignore"):
         fit = figure.finish([np.stack(each) for each in zip(*partials, strict=True)], total)
-    defined = (total > 0).all(axis=0) if figure.needs_both_classes else (total > 0).any(axis=0)
+    defined = _has_classes(figure, total)
     return fit._replace(value=np.where(defined, fit.value.astype(np.float64), np.nan))
 
 
@@ -203,11 +202,6 @@ def chosen(parts: Partial, blocks: Array) -> list[Array]:
     """What one block for each slice gave."""
     slices = np.arange(len(blocks))
     return [np.moveaxis(part[blocks, ..., slices], 0, -1) for part in parts]
-
-
-def sure_share(rows: Array) -> Array:
-    """How much of a bias can be counted on with so few rows. The rest only widens an interval."""
-    return np.asarray(rows**2 / (rows**2 + 30**2))
 
 
 def units_of(total: Array) -> Array:

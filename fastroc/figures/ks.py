@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Fit, Partial, RowFigure, Sample, chosen, register, sure_share
+from fastroc.figures.figure import BACKWARD, Fit, Partial, RowFigure, chosen, register
+from fastroc.figures.support import POSITIVES, Sample, Support
 from fastroc.figures.thresholds.cuts import rate_influences
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
-# The largest of many noisy gaps is too large, by about this times noise ** (4/3) / ks ** (1/3),
-# where noise ** 2 is 1/P + 1/N. See benchmarks/simulate_coverage.py.
-BIAS = 0.36
-# Noise alone moves no gap further than this many times `noise`, 95 times in 100 (Smirnov 1939).
+# Noise alone makes no gap wider than this many times `_noise`, 95 times in 100 (Smirnov 1939).
 NOISE_LIMIT = 1.358
-MOST_TOSSES = 10  # for each cluster, since a few clusters may agree by chance
+# By so many of its steps, a random walk's maximum falls short of a continuous one (Siegmund 1979).
+OVERSHOOT = 0.583
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,9 @@ class Ks(RowFigure):
     needs_every_score = False
     remarks = (
         "noise alone could make such a gap from one near 0, and the interval allows for that",
+        BACKWARD,
     )
-    allowance_is_bias = True
+    shares_doubt = True
 
     def partial(self, block: Segments) -> Partial:
         pos, neg = block.total
@@ -48,35 +49,51 @@ class Ks(RowFigure):
             (gap / whole).astype(np.float64),
             block.at(block.keys, widest, 0),
             rates / block.total,
+            block.at(block.pos, widest, 0) / block.total[0],
         )
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        gap, key, rates = chosen(parts, np.abs(parts[0]).argmax(axis=0))
-        return Fit(np.minimum(1, np.abs(gap)), (np.sign(gap), key, rates))
+        gap, key, rates, tie = chosen(parts, np.abs(parts[0]).argmax(axis=0))
+        return Fit(
+            np.minimum(1, np.abs(gap)), (np.sign(gap), key, rates, tie), np.where(gap < 0, 2, 0)
+        )
 
-    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        # Clusters count as the rows that would vary as much, but weights for no more than they are.
-        most = sample.units * (1 if sample.weighted else MOST_TOSSES)
-        sizes = np.minimum(most, sample.tosses(fit.state[2], 1))
-        noise = np.sqrt((1 / sizes).sum(axis=0))
-        bias = BIAS * noise * np.cbrt(noise / np.maximum(fit.value, noise))
-        near_0, rows = fit.value < 1.5 * NOISE_LIMIT * noise, sizes.min(axis=0)
-        down = np.where(near_0, np.maximum(bias, NOISE_LIMIT * noise / 2), bias)
-        # A gap moves by whole rows, and a small weighted sample may have missed a heavy one.
-        down += (0.5 + 2 * sample.weighted / (1 + (rows / 50) ** 4)) / rows
-        up = -bias * ~near_0 * sure_share(rows)
-        return fit._replace(remark=near_0.astype(np.int8), allowance=np.stack([down, up]))
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        noise, positives = _noise(sample), sample.rows[POSITIVES]
+        # With sampling weights, a large share at one score may be a heavy row, and no tie.
+        tied = np.fmax(0, fit.state[3] - 1 / positives) * (positives == sample.mass[POSITIVES])
+        below = np.where(fit.value < NOISE_LIMIT * noise, fit.value, 0)
+        return sample.of_smaller_class()._replace(bias=_bias(fit.value, noise, tied), below=below)
 
-    def share_of_error(self, units: Array) -> Array:
-        """The largest of many gaps varies less than the gap at any one threshold does."""
-        return np.asarray(1 - 0.2 * sure_share(units) / np.cbrt(units))
+    def remark(self, fit: Fit, sample: Sample) -> Array:
+        return np.where(fit.value < NOISE_LIMIT * _noise(sample), 1, fit.remark)
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
-        sign, key, rates = fit.state
+        sign, key, rates, _ = fit.state
         return rate_influences(rows, key, rates, np.stack([sign, -sign]))
 
 
 register("ks", Ks)
+
+
+def _noise(sample: Sample) -> Array:
+    """It goes by rows even with clusters, since neighbouring scores are seldom of one cluster."""
+    return np.asarray(np.sqrt((1 / sample.rows[:2]).sum(axis=0)))
+
+
+def _bias(ks: Array, noise: Array, tied: Array) -> Array:
+    """By how much the largest of many noisy gaps is too large, if the scores are binormal.
+
+    Near its peak the gap is a parabola plus Brownian motion, and this is the mean excess of the
+    maximum. `shift` is the distance between two standard normal classes that have this KS.
+    `tied` is the share of the positives that tie with the one at the peak, and so lessen it.
+    """
+    inner = np.nan_to_num((1 + np.fmax(ks, noise)) / 2).clip(0.5, np.nextafter(1, 0))
+    shift = 2 * np.asarray(np.frompyfunc(NormalDist().inv_cdf, 1, 1)(inner), np.float64)
+    density = np.exp(-(shift**2) / 8) / np.sqrt(2 * np.pi)
+    return np.asarray(
+        noise * np.fmax(0, np.cbrt(noise * density / shift) - OVERSHOOT * np.sqrt(tied))
+    )
 
 
 @kernel

@@ -90,7 +90,7 @@ def _kappa(cells: Cells) -> Any:
 def _f(c: Cells) -> Any:
     share = 1 / (1 + c.given.beta**2)
     value = c.tp / (share * c.flagged + (1 - share) * c.pos)
-    return np.where((c.flagged > 0) & (c.pos > 0), value, np.nan)  # as precision and recall are
+    return np.where(c.pos > 0, value, np.nan)  # with no positives, recall is undefined
 
 
 def _mutual_information(cells: Cells) -> Any:
@@ -170,6 +170,14 @@ LOWER_IS_BETTER = frozenset(
     ]
 )
 WITHOUT_DIRECTION = frozenset(["flagged", "predicted_negative_rate", "prevalence"])
+# Besides the rates, these are sums over all rows.
+OF_ALL_ROWS = frozenset([*COUNTS, "cost", "net_benefit"])
+# These weigh the false positives against the positives, but have no denominator that shows it.
+OF_MIXED_CLASSES = frozenset(
+    ["mcc", "kappa", "f", "f1", "mutual_information", "chi_square", "lift"]
+)
+# These are as high for scores that point the wrong way.
+BLIND_TO_DIRECTION = frozenset(["mutual_information", "chi_square"])
 # The least and the greatest value, where those are not 0 and 1.
 LIMITS = {
     **dict.fromkeys(["youden", "mcc", "kappa"], (-1.0, 1.0)),

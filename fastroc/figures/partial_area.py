@@ -13,17 +13,16 @@ from fastroc.core.options import checked_max_fpr, require_share
 from fastroc.core.types import Array
 from fastroc.figures.area import Auc, auc
 from fastroc.figures.figure import (
-    UNLIKELY,
     Figure,
     Fit,
     Partial,
-    Sample,
     added,
     fit_of,
     register,
     units_of,
 )
-from fastroc.figures.thresholds.cuts import window
+from fastroc.figures.support import Sample, Support
+from fastroc.figures.thresholds.cuts import beyond_last_row, window
 from fastroc.kernels.runtime.jit import Out, kernel
 from fastroc.kernels.stats.sums import add
 from fastroc.summary.segments import Segments
@@ -144,20 +143,18 @@ class PartialAuc(Figure):
     def remarks(self) -> tuple[str, ...]:
         return (f"too few {'negatives' if self.side else 'positives'} to place this range",)
 
-    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        """A range near an end of the curve rests on the few rows from there to its far side.
-
-        By the chance that there are none, the curve may be at its lowest, or highest, all along.
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        """Of one class, it rests on the rows from the nearer end of the curve to the far side of
+        the range. Fewer than 2 count as 2, which gives an interval that spans nearly everything.
         """
-        own, other = sample.units[self.side], sample.units[1 - self.side]
-        rows = np.outer((self.high, 1 - self.low)[:: 1 if self.side else -1], own)
-        resting, chances = np.maximum(rows.min(axis=0), np.minimum(own, 2)), np.exp(-rows)
-        shares = np.stack([resting / own * (resting < other), resting >= other])
-        return fit._replace(
-            basis=np.nan_to_num(shares[:: -1 if self.side else 1]),
-            allowance=chances * np.abs(np.array(self.limits)[:, None] - fit.value),
-            remark=np.asarray((chances > UNLIKELY).any(axis=0), np.int8),
-        )
+        own = sample.rows[self.side]
+        in_range = np.maximum(own * min(self.high, 1 - self.low), 2)
+        units, rows, *_ = sample.of_smaller_class()
+        return Support(np.minimum(units, in_range), np.minimum(rows, in_range))
+
+    def remark(self, fit: Fit, sample: Sample) -> Array:
+        own = sample.rows[self.side]
+        return np.asarray(beyond_last_row(self.high, own)[0] | beyond_last_row(self.low, own)[1])
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """As for the AUC, with each placement held within the range."""

@@ -11,13 +11,12 @@ from fastroc.figures.figure import (
     Figure,
     Fit,
     Partial,
-    Sample,
     added,
     register,
-    sure_share,
     units_of,
     value_on,
 )
+from fastroc.figures.support import POSITIVES, Sample, Support
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.stats.sums import add, unit_of
 from fastroc.summary.block import Block, Mass, Span
@@ -49,10 +48,11 @@ class AveragePrecision(Figure):
         pulls = np.stack(parts[2:], axis=1)
         return Fit(value, np.concatenate([pulls[::-1].cumsum(axis=0)[::-1], 0 * pulls[:1]]))
 
-    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        """Each positive counts toward its own precision, which makes the value too high."""
-        bias = fit.state[0, 0] / sample.units[0]
-        return fit._replace(allowance=np.stack([bias, -bias * sure_share(sample.units[0])]))
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        found = sample.of_smaller_class()
+        return found._replace(
+            rows=np.fmin(found.rows, sample.in_heavier_rows(sample.mass[POSITIVES]))
+        )
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """A row changes the precision of every positive at or below its score."""

@@ -7,30 +7,16 @@ over the two classes, of the variance of the mean placement.
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
+from fastroc.inference.variance import Variance
 from fastroc.kernels.stats.sums import rank_moments
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
-
-NO_VARIANCE = 1e-26
-
-
-class Spread(NamedTuple):
-    """How much a figure varies, and how many independent rows that rests on."""
-
-    variance: float
-    rows: float  # in the smaller class
-    sampled: bool = False  # whether the rows have sampling weights
-
-    @property
-    def unknown(self) -> bool:
-        """A variance of nothing but rounding says that the sample has shown none yet."""
-        return self.variance < NO_VARIANCE
 
 
 def _doubled_ranks(span: Span, side: int) -> tuple[int, int]:
@@ -136,9 +122,10 @@ def correction(weight_kind: str | None, mass: float, rows: int) -> float:
     return rows / (rows - 1) if weight_kind == "sampling" else 1 / (mass - 1)
 
 
-def spread_of(summary: Summary, weight_kind: str | None) -> Spread:
-    return Spread(
-        sum(class_variances(summary, weight_kind)),
-        min(class_rows(summary, weight_kind)),
-        weight_kind == "sampling",
-    )
+def variance_of(summary: Summary, weight_kind: str | None) -> Variance:
+    """Its `noise` is left out, since no interval of one AUC needs it."""
+    metadata, (pos, neg) = summary.metadata, class_variances(summary, weight_kind)
+    is_sampled = weight_kind == "sampling"
+    rows = (metadata.positive_rows, metadata.negative_rows) if is_sampled else summary.total
+    squares = pos * (1 - 1 / rows[0]) + neg * (1 - 1 / rows[1])
+    return Variance(*np.array([[squares], [math.nan], [pos + neg], [pos]]))

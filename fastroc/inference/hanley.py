@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from fastroc.core.errors import InputError, Option
 from fastroc.figures import area
 from fastroc.inference import delong
+from fastroc.inference.variance import Variance
 from fastroc.summary.block import Span
 from fastroc.summary.summary import Summary
 
@@ -19,7 +22,7 @@ def _within_ties(span: Span) -> tuple[float, float]:
     return float((pos * neg**2).sum()) / 12, float((neg * pos**2).sum()) / 12
 
 
-def spread_of(summary: Summary, weight_kind: str | None, method: str) -> delong.Spread:
+def variance_of(summary: Summary, weight_kind: str | None, method: str) -> Variance:
     if weight_kind == "sampling":
         raise InputError(
             Option("method", method),
@@ -36,4 +39,4 @@ def spread_of(summary: Summary, weight_kind: str | None, method: str) -> delong.
         placements = [v * (n - 1) + tie for v, n, tie in zip(of_means, sizes, ties, strict=True)]
     pos, neg = sizes
     total = auc * (1 - auc) + (neg - 1) * placements[0] + (pos - 1) * placements[1]
-    return delong.Spread(total / pos / neg, min(sizes))
+    return Variance(*np.full((len(Variance._fields), 1), total / pos / neg))

@@ -2,27 +2,42 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit, RowFigure, Sample, fit_on
+from fastroc.figures import area
+from fastroc.figures.figure import Figure, Fit, RowFigure, fit_on
 from fastroc.figures.partial_area import PartialAuc, partial_auc
 from fastroc.figures.precision import AveragePrecision, average_precision
+from fastroc.figures.support import Sample
 from fastroc.figures.thresholds.crossing import Height
 from fastroc.figures.thresholds.measure_at import AtRate
-from fastroc.inference import delong
+from fastroc.inference import delong, hanley
 from fastroc.inference.bootstrap import stratified, walks
 from fastroc.inference.estimate import Estimate
-from fastroc.inference.influence import Single, estimate_of
-from fastroc.inference.intervals import unseen_share
-from fastroc.inference.variance import Design, Variance, basis_of, variances
+from fastroc.inference.intervals import Rule, Single
+from fastroc.inference.variance import Variance, variances
 from fastroc.kernels.stats.moments import SUMS
 from fastroc.summary.block import Span
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.summary import Summary
+
+# The methods of the AUC's interval that rest on DeLong's variance.
+AUC_RULES: dict[str, Rule] = {"wilson": "influence", "logit": "logit", "delong": "delong"}
+
+
+def auc_estimate(summary: Summary, weight_kind: str | None, level: float, method: str) -> Estimate:
+    """Hanley and McNeil's methods are DeLong's interval with another variance."""
+    summary.prepare(area.Auc(), delong.placement_moments)
+    if method in hanley.METHODS:
+        variance = hanley.variance_of(summary, weight_kind, method)
+    else:
+        variance = delong.variance_of(summary, weight_kind)
+    value, support = np.array([area.auc(summary)]), _sample(summary, weight_kind).of_smaller_class()
+    rule = AUC_RULES.get(method, "delong")
+    return Single.of(value, variance, support, (0.0, 1.0), rule).estimate(level, method)
 
 
 def estimate(
@@ -33,21 +48,25 @@ def estimate(
     plan: stratified.Plan | None,
 ) -> Estimate:
     """`plan` is that of a bootstrap, if one is asked for."""
-    sizes = delong.class_rows(summary, weight_kind)
+    sample = _sample(summary, weight_kind)
     figure, value = _figure_and_value(summary, asked)
     if plan:
         found = stratified.bounds(summary, weight_kind, asked, plan, np.array([value]))
         low, high, error = (column.item() for column in found)
         return Estimate(value, low, high, error, level, "bootstrap")
-    quick = estimate_of(
-        _single(summary, figure, weight_kind)._replace(value=np.array([value])), level
-    )
-    if not isinstance(asked, walks.Heights):
-        return quick
-    # A threshold that may lie beyond the last row of its class leaves that side open.
-    reaches = asked.reach(*(unseen_share(float(size), level) for size in sizes))
-    ends = [limit for reach, limit in zip(reaches, asked.limits(), strict=True) if reach == 1]
-    return dataclasses.replace(quick, low=min([quick.low, *ends]), high=max([quick.high, *ends]))
+    fit = fit_on(summary, figure)._replace(value=np.array([value]))
+    with np.errstate(all="ignore"):
+        variance, support = (
+            _variance(summary, figure, fit, weight_kind),
+            figure.support(fit, sample),
+        )
+    return Single.of(fit.value, variance, support, figure.limits).estimate(level)
+
+
+def _sample(summary: Summary, weight_kind: str | None) -> Sample:
+    sizes, mass = np.array(delong.class_rows(summary, weight_kind), float)[:, None], summary.totals
+    rows = np.vstack([sizes, 1 / ((mass / mass.sum()) ** 2 / sizes).sum(axis=0)])
+    return Sample(rows, rows, mass)
 
 
 def _figure_and_value(summary: Summary, asked: walks.Figure) -> tuple[Figure, float]:
@@ -79,24 +98,13 @@ def _powers(figure: Figure, fit: Fit, weight_kind: str | None, span: Span) -> Ar
                 each = np.asarray(span.block[3 + side])[present] / mass
                 mass, influence = mass / each, influence * each
             squares = np.nan_to_num(mass * influence**2)
-            sums[[side, 3]] += squares.sum(), squares @ influence**2
+            sums[[side, 2, 3]] += squares.sum(), squares.sum(), squares @ influence**2
     return sums
 
 
-def _single(summary: Summary, figure: Figure, weight_kind: str | None) -> Single:
-    effective = np.array(delong.class_rows(summary, weight_kind), np.float64)[:, None]
-    fit, metadata = fit_on(summary, figure), summary.metadata
+def _variance(summary: Summary, figure: Figure, fit: Fit, weight_kind: str | None) -> Variance:
     moments = sum(summary.map(functools.partial(_powers, figure, fit, weight_kind)), np.zeros(SUMS))
-    rows = (
-        np.array([[metadata.positive_rows], [metadata.negative_rows]])
-        if weight_kind == "sampling"
-        else effective
-    )
+    rows = np.array([[summary.metadata.positive_rows], [summary.metadata.negative_rows]])
+    rows = rows if weight_kind == "sampling" else summary.totals
     sizes = np.vstack([rows, rows.sum(axis=0)])
-    variance = Variance(*variances(moments[None, None], sizes, False, figure.by_class)[:, 0].T)
-    squares = moments[:2, None] if weight_kind == "sampling" else None
-    with np.errstate(all="ignore"):
-        fit = figure.with_allowance(fit, Sample(effective, squares, weight_kind == "sampling"))
-    basis = basis_of(fit, effective, sizes, False)
-    allowance = np.zeros((1, 2)) if fit.allowance is None else fit.allowance.T
-    return Single(fit.value, variance, basis, allowance, figure.limits, Design(weight_kind))
+    return Variance(*variances(moments[None, None], sizes, False, figure.by_class)[:, 0].T)

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Fit
 from fastroc.kernels.stats import moments as kernels
 from fastroc.summary.segments import split_sums
+
+LARGE_SHARE = 1 / 5  # of a class in a slice: a cluster that holds more is named
 
 
 class Design(NamedTuple):
@@ -34,18 +35,19 @@ class Design(NamedTuple):
         return not (self.clustered or self.sampled)
 
     def effective(self, sizes: Array) -> Array:
-        """For each class, as many equal rows would give a mean of the same variance (Kish 1965)."""
+        """The effective sample size (Kish 1965) of the positives, the negatives and all rows."""
         if self.has_equal_units:
-            return sizes[:2]
+            return sizes[:3]
         return np.divide(1, sizes[3:], out=np.zeros(sizes[3:].shape), where=sizes[3:] > 0)
 
 
 class Variance(NamedTuple):
     """A variance, and what shows how far it can be trusted."""
 
-    total: Array
-    of_positives: Array
-    fourths: Array  # the sum of the influences' fourth powers
+    squares: Array  # the plain sum of the squared influences
+    noise: Array  # the variance of that sum, from their fourth powers
+    unbiased: Array  # the sum with the published small-sample factors
+    of_positives: Array  # the positives' part of that
 
 
 def variances(
@@ -57,17 +59,18 @@ def variances(
     """
     counts = sizes[:3, :, None] if by_class else sizes[2:3, :, None].repeat(3, axis=0)
     pos, neg, both = np.where(counts > 1, 1 + 1 / np.maximum(counts - 1, 1e-300), 1)
-    total = pos * moments[..., 0] + neg * moments[..., 1]
+    squares, unbiased = moments[..., 2], pos * moments[..., 0] + neg * moments[..., 1]
     if clustered:
-        total += both * (moments[..., 2] - moments[..., 0] - moments[..., 1])
-    return np.stack(
-        [np.maximum(total + more, 0), pos * moments[..., 0], moments[..., 3]],
-        axis=-1,
-    )
+        unbiased += both * (squares - moments[..., 0] - moments[..., 1])
+    noise = moments[..., 3] - squares**2 / sizes[2, :, None]
+    fields = squares + more, noise, unbiased + more, pos * moments[..., 0]
+    return np.maximum(np.stack(fields, axis=-1), 0)
 
 
 class RowUnits:
     """Rows in the order of their slices, the positives first. `spans` says where each starts."""
+
+    clustered = False
 
     def __init__(self, spans: Array, weights: Array | None, weight_kind: str | None) -> None:
         self.spans, self.weights, self.counted = spans, weights, weight_kind == "counts"
@@ -82,7 +85,8 @@ class RowUnits:
         elif self.weights is not None:
             shares = self.weights / total.T.ravel().repeat(np.diff(self.spans))
             squares = split_sums(shares**2, self.spans)[0].reshape(-1, 2).T
-        return np.vstack([rows, rows.sum(axis=0), squares])
+        of_all = np.nansum(squares * (total / total.sum(axis=0)) ** 2, axis=0)
+        return np.vstack([rows, rows.sum(axis=0), squares, of_all])
 
     def summed(self, influences: Array) -> Array:
         """Each unit's influence. A counted row is as many units, each with the row's influence."""
@@ -131,6 +135,8 @@ class RowUnits:
 
 
 class ClusterUnits(RowUnits):
+    clustered = True
+
     def __init__(self, spans: Array, weights: Array | None, clusters: Array, count: int) -> None:
         """`clusters` has a number below `count` for each row."""
         self.spans, self.weights = spans, weights
@@ -144,9 +150,20 @@ class ClusterUnits(RowUnits):
         self.masses = self.summed(np.ones(len(clusters)))
 
     def sizes(self, total: Array) -> Array:
-        out = np.empty((5, len(self.starts) - 1))
+        out = np.empty((kernels.SIZES, len(self.starts) - 1))
         kernels.measure_clusters(self.masses, self.starts, total, out)
         return out
+
+    def largest(self, total: Array) -> tuple[Array, Array]:
+        """For each slice, the largest share of a class that one cluster holds, and one of its rows.
+
+        The share is 0 unless it is above `LARGE_SHARE`.
+        """
+        shares, rows = np.zeros(total.shape[1]), np.zeros(total.shape[1], np.int64)
+        kernels.find_large_clusters(
+            self.masses, self.starts, total, self.units, self.spans, LARGE_SHARE, shares, rows
+        )
+        return shares, rows
 
     def summed(self, influences: Array) -> Array:
         sums = np.zeros(2 * self.starts.item(-1))
@@ -160,11 +177,3 @@ class ClusterUnits(RowUnits):
 
     def store_powers(self, own: Array, other: Array | None, out: Array) -> None:
         kernels.sum_cluster_powers(own, other, self.starts, out)
-
-
-def basis_of(fit: Fit, effective: Array, sizes: Array, clustered: bool) -> Array:
-    """The independent units that a figure rests on."""
-    if fit.basis is None:
-        return np.asarray(effective.min(axis=0))
-    units = (fit.basis * effective).sum(axis=0)
-    return np.asarray(np.minimum(units, sizes[2]) if clustered else units)

@@ -65,6 +65,10 @@ class Part(NamedTuple):
     progress: int = 0  # this part's share of `Reading.size`
     filtered: int = 0  # the rows that are gone already, since `where` ruled them out
     dropped: int = 0  # and those that had no partner in a joined table
+    # Rows of either table with no partner in the other, if a gate may have to count them.
+    unpaired: Part | None = None
+    # The values that `where` lists and no row here has. None before any filter.
+    unmatched: frozenset[str] | None = None
 
     @property
     def rows(self) -> int:

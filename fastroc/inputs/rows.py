@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.inputs.keys.values import Key, KeyType, key_of, taken
-from fastroc.inputs.labelling.classes import classes_of, labels_named
+from fastroc.inputs.labelling.classes import classes_of, labels_named, positive_among
 from fastroc.inputs.labelling.labels import Locator
 from fastroc.inputs.parts import Part
 from fastroc.inputs.scale import ScoreType
@@ -20,8 +21,11 @@ from fastroc.inputs.values import Values, labels_of, numbers_of, ranks_of
 from fastroc.inputs.widening import distinct, widened, widened_labels
 from fastroc.kernels.count.checks import are_weights, has_nan
 
-# In `Rows.gaps`: this row was dropped, and is here only so that its slice is listed.
+# In `Rows.gaps`. A dropped row is there only so that its slice is listed, and so that a gate can
+# count it: in place of each score it has 1 if that candidate has left it unscored, and else 0.
 DROPPED = 1 << 62
+UNLISTED = 1 << 61  # it had no partner in a join, and lists no slice
+MARKS = DROPPED | UNLISTED
 FIRST_SCORE = 3  # its place in `Rows.columns`
 
 
@@ -31,6 +35,14 @@ class SliceKey(str):
 
 class ClassKey(str):
     """The title of a column of more than two classes, which is read as labels are."""
+
+
+class Candidate(str):
+    """The title of a score that a gate may judge, whose missing values are therefore counted."""
+
+
+class Baseline(str):
+    """The title of the score that candidates are compared with, and whose gaps excuse theirs."""
 
 
 class ColumnTitles(NamedTuple):
@@ -55,9 +67,11 @@ class Rows(NamedTuple):
     locate: Locator | None = None
     key_types: tuple[KeyType, ...] = ()
     gaps: Array | None = None  # int64, in which bit `k` is set where key `k` is missing
-    left_out: Rows | None = None  # the dropped rows' slices
+    left_out: Rows | None = None  # the rows that are marked as `DROPPED`
     classes: Sequence[Any] = ()  # the labels seen under a `ClassKey`
     filtered: int = 0  # rows that `where` left out
+    unpaired: Rows | None = None  # the rows that are marked as `UNLISTED` too
+    unmatched: frozenset[str] | None = None  # see `Part.unmatched`
 
     @property
     def length(self) -> int:
@@ -93,15 +107,18 @@ class Rows(NamedTuple):
         return Rows.of_columns([taken(column, rows) for column in self.columns], len(self.scores))
 
 
-def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
+def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: bool = False) -> Rows:
     """Apply the rules for missing values, labels and weights to a part."""
     count = len(titles.scores)
     absent: list[tuple[Array, str, str]] = []
+    lacking: list[list[Array]] = []  # for each score, the masks of its missing values
     scores, types, weights, usable = [], [], None, True
     for column, title in zip(part.numbers, titles.scores, strict=False):
         values, categories = ranks_of(column, title) or (numbers_of(column, title), None)
         data, name = widened(values.data, title)
+        known = len(absent)
         _note_absent(values, data, title, absent)
+        lacking.append([rows for rows, _, _ in absent[known:]])
         scores.append(data)
         types.append(categories or name)
     if titles.weights:
@@ -121,6 +138,8 @@ def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
         _note_absent(labels, labels.data, label_title, absent)
 
     dropped, kept, left_out = 0, None, None
+    if only_left_out:  # no other row is used, so none must meet the rules
+        absent.append((np.ones(part.rows, bool), "", ""))
     if absent:
         if options.missing == "raise":
             row, title, word = min((int(rows.argmax()), t, w) for rows, t, w in absent)
@@ -130,8 +149,12 @@ def check(part: Part, titles: ColumnTitles, options: Options) -> Rows:
             )
         kept = ~np.logical_or.reduce([rows for rows, _, _ in absent])
         dropped = len(kept) - int(np.count_nonzero(kept))
-        if any(isinstance(title, SliceKey) for title in key_titles):
-            left_out = _left_out(scores, weights, keys, gaps, np.flatnonzero(~kept))
+        unscored = _unscored(titles, lacking, labels, len(kept))
+        has_slices = any(isinstance(title, SliceKey) for title in key_titles)
+        if has_slices or unscored.any():
+            everything = Rows(kept, scores, types, weights, keys, [], gaps=gaps)
+            rows = np.flatnonzero(~kept if has_slices else unscored.any(axis=0))
+            left_out = _left_out(everything.take(rows), unscored[:, rows], labels, rows, options)
         places = np.flatnonzero(kept)
         scores, keys = [s[kept] for s in scores], [taken(key, places) for key in keys]
         gaps = taken(gaps, places)
@@ -169,19 +192,45 @@ def _keys(
     return [key.values for key in keys], tuple(key.type for key in keys), gaps
 
 
-def _left_out(
-    scores: list[Array], weights: Array | None, keys: list[Key], gaps: Array | None, rows: Array
-) -> Rows:
-    zeros = np.zeros(len(rows), np.int64)
-    return Rows(
-        zeros.astype(bool),
-        [zeros.astype(column.dtype) for column in scores],
-        [],
-        None if weights is None else zeros.astype(np.float64),
-        [taken(key, rows) for key in keys],
-        [],
-        gaps=DROPPED | (zeros if gaps is None else gaps[rows]),
+def _unscored(titles: ColumnTitles, lacking: list[list[Array]], labels: Values, rows: int) -> Array:
+    """For each score, the labelled rows that it lacks as a candidate, and the baseline does not."""
+    unscored, excused = np.zeros((len(titles.scores), rows), bool), np.zeros(rows, bool)
+    for own, title, masks in zip(unscored, titles.scores, lacking, strict=True):
+        for mask in masks if isinstance(title, Candidate | Baseline) else ():
+            (own if isinstance(title, Candidate) else excused)[mask] = True
+    return unscored & ~excused & _labelled(labels) if unscored.any() else unscored
+
+
+def _labelled(labels: Values) -> Array:
+    present = labels.data == labels.data
+    return np.asarray(present if labels.absent is None else present & ~labels.absent)
+
+
+def _left_out(own: Rows, unscored: Array, labels: Values, rows: Array, options: Options) -> Rows:
+    """`own` and `unscored` are of the dropped rows, whose places among the labels are `rows`."""
+    positive, counted = np.zeros(len(rows), bool), unscored.any(axis=0)
+    if counted.any():
+        positive[counted] = positive_among(
+            labels._replace(data=labels.data[rows[counted]]), options
+        )
+    return own._replace(
+        positive=positive,
+        scores=[
+            marks.astype(column.dtype) for marks, column in zip(unscored, own.scores, strict=True)
+        ],
+        weights=None if own.weights is None else np.zeros(len(rows)),
+        gaps=DROPPED | (np.zeros(len(rows), np.int64) if own.gaps is None else own.gaps),
     )
+
+
+def unscored_among(part: Part, titles: ColumnTitles, options: Options) -> Rows | None:
+    """Of rows with no partner in a join, those that a candidate has left unscored."""
+    checked = check(part, titles, dataclasses.replace(options, missing="drop"), only_left_out=True)
+    if (left_out := checked.left_out) is None:
+        return None
+    rows = left_out.take(np.flatnonzero(np.any(left_out.scores, axis=0)))
+    assert rows.gaps is not None
+    return rows._replace(gaps=rows.gaps | UNLISTED, key_types=checked.key_types)
 
 
 def _place(part: Part, kept: Array | None, row: int) -> str:

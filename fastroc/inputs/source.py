@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 import itertools
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from fastroc.core.errors import InputError
+from fastroc.core.errors import InputError, UnmatchedValueWarning
 from fastroc.core.options import STREAM_MEMORY, Options
 from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
@@ -17,9 +18,14 @@ from fastroc.inputs.frames import are_paths
 from fastroc.inputs.labelling.labels import Labels, Locator, plain_label
 from fastroc.inputs.parts import Part, Reading
 from fastroc.inputs.request import Request, listed
-from fastroc.inputs.rows import ColumnTitles, Rows, check
+from fastroc.inputs.rows import ColumnTitles, Rows, check, unscored_among
 from fastroc.inputs.selecting import reading
-from fastroc.inputs.selecting.conditions import MOST_SHOWN, nothing_kept
+from fastroc.inputs.selecting.conditions import (
+    MOST_SHOWN,
+    nothing_kept,
+    still_unmatched,
+    unmatched_text,
+)
 from fastroc.inputs.selecting.names import Catalog, list_items, named_scores, require_other_columns
 from fastroc.inputs.selecting.steps import Steps, plan
 
@@ -115,8 +121,8 @@ class Source:
 
         def run(task: Callable[[], Iterable[Part]]) -> list[tuple[int, list[T]]]:
             return [
-                (p.progress, [work(self.prepared(p))] if p.rows or p.filtered or p.dropped else [])
-                for p in task()
+                (part.progress, [] if _is_void(part) else [work(self.prepared(part))])
+                for part in task()
             ]
 
         one_pass, progress = self._reading(), 0
@@ -203,9 +209,16 @@ class Source:
 def checked(part: Part, titles: ColumnTitles, options: Options) -> Rows:
     """A prepared part as a batch, which also counts the rows that are gone already."""
     batch = check(part, titles, options)
-    if part.filtered or part.dropped:
-        return batch._replace(filtered=part.filtered, dropped=batch.dropped + part.dropped)
+    if part.unpaired is not None:
+        batch = batch._replace(unpaired=unscored_among(part.unpaired, titles, options))
+    if part.filtered or part.dropped or part.unmatched is not None:
+        dropped = batch.dropped + part.dropped
+        return batch._replace(filtered=part.filtered, dropped=dropped, unmatched=part.unmatched)
     return batch
+
+
+def _is_void(part: Part) -> bool:
+    return not (part.rows or part.filtered or part.dropped or part.unpaired is not None)
 
 
 class _Filtered:
@@ -215,11 +228,13 @@ class _Filtered:
         self._steps, self._lock = steps, threading.Lock()
         self._seen: list[set[str]] = [set() for _ in steps.conditions]
         self._any_kept, self._rows = False, 0
+        self._unmatched: frozenset[str] | None = None
 
     def note(self, read: Part, kept: Part) -> None:
         with self._lock:
             self._any_kept |= bool(kept.rows or kept.dropped)
             self._rows += kept.filtered
+            self._unmatched = still_unmatched(self._unmatched, kept.unmatched)
             if read.rows and not self._any_kept and min(map(len, self._seen)) <= MOST_SHOWN:
                 for seen, more in zip(self._seen, self._steps.examples(read), strict=True):
                     seen.update(more if len(seen) <= MOST_SHOWN else ())
@@ -228,3 +243,5 @@ class _Filtered:
         if self._rows and not self._any_kept:
             conditions = (condition for _, condition in self._steps.conditions)
             raise nothing_kept(self._rows, zip(conditions, self._seen, strict=True))
+        if self._unmatched:
+            warnings.warn(UnmatchedValueWarning(unmatched_text(self._unmatched)), stacklevel=2)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Sequence
-
-import numpy as np
 
 from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
@@ -16,19 +15,20 @@ from fastroc.core.result import Result
 from fastroc.core.tables import records_table
 from fastroc.engine import paired_bootstrap
 from fastroc.engine.slices.dataset import Dataset
-from fastroc.engine.slices.job import Findings, Job
+from fastroc.engine.slices.findings import Findings
+from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.scoring import dealer_for, score
 from fastroc.figures.area import Auc
 from fastroc.figures.figure import Figure
 from fastroc.figures.partial_area import PartialAuc, checked_range
 from fastroc.figures.precision import AveragePrecision
-from fastroc.inference import differences, intervals
 from fastroc.inference.bootstrap import walks
-from fastroc.inference.bootstrap.stratified import Plan
-from fastroc.inference.delong import Spread, require_two
+from fastroc.inference.bootstrap.stratified import Plan as Resampling
+from fastroc.inference.delong import require_two
 from fastroc.inference.estimate import Estimate, known_weight_kind
-from fastroc.inference.influence import Paired
-from fastroc.inference.variance import Design, Variance
+from fastroc.inference.of_summary import AUC_RULES
+from fastroc.inference.variance import Design
+from fastroc.results.evaluation.tables import METHODS, Plan
 from fastroc.results.roc import Roc
 from fastroc.summary.block import Mass
 from fastroc.summary.summary import require_classes
@@ -41,8 +41,9 @@ TEST_PARAMETERS = {
     "fpr": 'For "partial_auc": the range of the false positive rate.',
     "tpr": 'For "partial_auc": the range of the true positive rate.',
     "standardize": 'For "partial_auc": rescale so that chance is 0.5 and a perfect score 1.',
-    "method": '"influence" or "bootstrap". The default is "influence", unless `resamples` or '
-    "`seed` is given. The AUC always gets DeLong's test.",
+    "method": '"influence" is the paired t test that `evaluate` uses, and the default. "delong" is '
+    'the published test of the AUC. "bootstrap" takes the variance from resamples, and is also '
+    "chosen by giving `resamples` or `seed`.",
 }
 
 
@@ -89,14 +90,8 @@ class Comparison(Result):
         method: str | None = None,
         resamples: int | None = None,
         seed: int | None = None,
-        cautious: bool = False,
     ) -> pa.Table:
         """Return a row for each pair of models, or for each against the baseline, as `compare`.
-
-        Parameters
-        ----------
-        cautious
-            Allow for rare rows on which the models differ, and which the sample missed.
 
         Raises
         ------
@@ -110,33 +105,27 @@ class Comparison(Result):
         ['new']
         """
         pairs, level = pairs_of(self.names, baseline), require_share("level", level, ends=False)
-        plan, compared = (
-            Plan.if_asked(method, level, resamples, seed),
-            figure_of(figure, fpr, tpr, standardize),
+        compared = figure_of(figure, fpr, tpr, standardize)
+        resampling = resampling_of(method, figure, level, resamples, seed)
+        plan, found = self._found(figure, compared, pairs, weight_kind)
+        if resampling:
+            method = "bootstrap"
+            self._resample(plan, found, resampling)
+        return dataclasses.replace(plan, level=level, method=method or plan.method).comparisons(
+            found
         )
-        cautious = require_flag("cautious", cautious)
-        design, found = self._found(compared, pairs, weight_kind)
+
+    def _resample(self, plan: Plan, found: Findings, resampling: Resampling) -> None:
+        """Put the bootstrap's variances of the differences in place of the influences'."""
         assert found.variance is not None
-        assert found.basis is not None
-        values, variances = (
-            found.values[0, 0].tolist(),
-            found.variance[0, 0, len(self.names) :].copy(),
+        (figure,) = plan.figures
+        followed = walks.AveragePrecision() if figure == AveragePrecision() else None
+        draws = paired_bootstrap.resampled(
+            self._rows, plan.design, followed or walks.Area(**vars(figure)), resampling
         )
-        if plan and figure != "auc":
-            followed = (
-                walks.Area(**vars(compared))
-                if figure == "partial_auc"
-                else walks.AveragePrecision()
-            )
-            draws = paired_bootstrap.resampled(self._rows, design, followed, plan)
-            variances[:, 0] = [(draws[:, a] - draws[:, b]).var(ddof=1) for a, b in pairs]
-        test = differences.z_test if plan or figure == "auc" else differences.of_paired
-        span, tests = compared.limits[1] - compared.limits[0], []
-        for (a, b), variance in zip(pairs, variances, strict=True):
-            gap = np.array([values[a] - values[b]])
-            paired = Paired(gap, Variance(*variance[:, None]), found.basis[:, 0, a], span, design)
-            tests.append(test(values[a], values[b], paired, level, cautious))
-        return differences.table_of([(self.names[a], self.names[b]) for a, b in pairs], tests)
+        for (a, b), own in zip(plan.pairs, found.variance[0, 0, len(self.names) :], strict=True):
+            variance, (squares, noise, *_) = (draws[:, a] - draws[:, b]).var(ddof=1), own
+            own[:3] = variance, noise * (variance / squares) ** 2 if noise else 0, variance
 
     def auc_interval(
         self,
@@ -167,15 +156,10 @@ class Comparison(Result):
         'wilson'
         """
         level, place = checked_interval(level, method), _place(self.names, "model", model)
-        design, found = self._found(Auc(), [], weight_kind)
-        assert found.variance is not None
-        assert found.basis is not None
-        spread = Spread(
-            found.variance.item(0, 0, place, 0),
-            found.basis.item(0),
-            design.sampled,
-        )
-        return intervals.auc_estimate(found.values.item(0, 0, place), spread, level, method)
+        plan, found = self._found("auc", Auc(), [], weight_kind)
+        single = plan.single(found, 0, [place])
+        assert single is not None
+        return dataclasses.replace(single, rule=AUC_RULES[method]).estimate(level, method)
 
     def to_arrow(self) -> pa.Table:
         """Return each model's name and AUC. `table` gives the tests.
@@ -196,8 +180,8 @@ class Comparison(Result):
         return f"Comparison of {self._rows.shape.metadata.rows:,} rows: table() gives the tests"
 
     def _found(
-        self, figure: Figure, pairs: Sequence[tuple[int, int]], weight_kind: str | None
-    ) -> tuple[Design, Findings]:
+        self, name: str, figure: Figure, pairs: Sequence[tuple[int, int]], weight_kind: str | None
+    ) -> tuple[Plan, Findings]:
         """Refuses rows that cannot show their uncertainty."""
         metadata = self._rows.shape.metadata
         design = Design(
@@ -214,13 +198,13 @@ class Comparison(Result):
         if metadata.weighted and figure == Auc():
             # A weighted AUC's last bit depends on the order of the sums: report the summary's.
             found.values[0, 0] = [roc.auc() for roc in self._rocs]
-        return design, found
+        return Plan(self.names, (name,), (0,), (figure,), tuple(pairs), (), None, design), found
 
     def _class_variances(self, weight_kind: str | None) -> tuple[float, float]:
         """What the positives and the negatives add to the variance of the first two AUCs' gap."""
-        variance = self._found(Auc(), [(0, 1)], weight_kind)[1].variance
+        variance = self._found("auc", Auc(), [(0, 1)], weight_kind)[1].variance
         assert variance is not None
-        total, of_positives = variance[0, 0, -1, :2].tolist()
+        total, of_positives = variance[0, 0, -1, 2:].tolist()
         return of_positives, total - of_positives
 
 
@@ -249,6 +233,19 @@ def figure_of(name: str, fpr: object, tpr: object, standardize: bool) -> Figure:
     return Auc() if name == "auc" else AveragePrecision()
 
 
+def resampling_of(
+    method: str | None, figure: str, level: float, resamples: int | None, seed: int | None
+) -> Resampling | None:
+    """Check the method of a test. Returns None unless it is the bootstrap."""
+    if method is not None:
+        require_choice("method", method, (*METHODS, "bootstrap"))
+    if method == "delong" and figure != "auc":
+        raise InputError(Option("method", method), f" tests the AUC, and not the {figure}")
+    return Resampling.if_asked(
+        "influence" if method == "delong" else method, level, resamples, seed
+    )
+
+
 def checked_interval(level: float, method: str) -> float:
-    require_choice("method", method, intervals.METHODS)
+    require_choice("method", method, tuple(AUC_RULES))
     return require_share("level", level, ends=False)

@@ -18,17 +18,18 @@ from fastroc.core.options import require_choice, require_count, require_share
 from fastroc.core.result import Printout, Result, table_printout
 from fastroc.core.tables import readable
 from fastroc.core.types import Array
-from fastroc.engine.slices.job import Findings
+from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.scoring import Sliced
 from fastroc.execution.budget import Budget
-from fastroc.inference import differences
+from fastroc.figures.support import Support
 from fastroc.inference.estimate import Estimate
-from fastroc.inference.influence import Paired, Single, estimate_of
-from fastroc.inference.variance import Design, Variance
+from fastroc.inference.intervals import Paired, Single
+from fastroc.inference.variance import Variance
 from fastroc.inputs.keys.names import FIGURES
 from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.rows import DROPPED
-from fastroc.results.evaluation.tables import key_order, numbers
+from fastroc.results.differences import comparisons, names_of_tests
+from fastroc.results.evaluation.columns import key_order, numbers
 from fastroc.results.roc import Roc
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary
@@ -227,9 +228,8 @@ class GroupAucs(Result):
         >>> found.low < found.value < found.high
         True
         """
-        value, variance, groups = self._varying(by, None)
-        single = Single(value, variance, groups, np.zeros((1, 2)), (0.0, 1.0), Design())
-        return estimate_of(single, require_share("level", level, ends=False))
+        single = Single.of(*self._varying(by, None), (0.0, 1.0))
+        return single.estimate(require_share("level", level, ends=False))
 
     def compare(self, other: GroupAucs, by: str = "rows", level: float = 0.95) -> pa.Table:
         """Return the paired test of this mean less another's, with the columns of `compare`.
@@ -254,12 +254,13 @@ class GroupAucs(Result):
         """
         if not isinstance(other, GroupAucs) or other._sliced is not self._sliced:
             raise InputError("a paired test needs two results of one call of aucs_by_group")
-        level, test = (
-            require_share("level", level, ends=False),
-            Paired(*self._varying(by, other), 1.0, Design()),
+        level = require_share("level", level, ends=False)
+        test, means = (
+            Paired(*self._varying(by, other), (-1.0, 1.0)),
+            [self.mean(by), other.mean(by)],
         )
-        found = differences.of_paired(self.mean(by), other.mean(by), test, level, False)
-        return differences.table_of([(self._name, other._name)], [found])
+        pairs = [(self._name, other._name)]
+        return comparisons(pairs, np.array(means)[:, None], test, level, names_of_tests()[1])
 
     def _sums(self, by: str) -> Array:
         require_choice("by", by, MEANS)
@@ -270,7 +271,7 @@ class GroupAucs(Result):
             )
         return np.asarray(self._totals.sums[MEANS.index(by)])
 
-    def _varying(self, by: str, other: GroupAucs | None) -> tuple[Array, Variance, Array]:
+    def _varying(self, by: str, other: GroupAucs | None) -> tuple[Array, Variance, Support]:
         """The mean or the difference, its variance, and the effective number of groups."""
         sums, count = self._sums(by), self.groups - self.skipped
         factors, value = np.eye(len(sums) - 1)[self._at[1]], self.mean(by)
@@ -280,11 +281,9 @@ class GroupAucs(Result):
         shares, squares, fourths = np.sum(list(self._sliced.map(powers)), axis=0)[:, None]
         if 1 / shares < 2 - 1e-9:
             raise InputError("uncertainty needs at least 2 effective groups with both classes")
-        return (
-            np.array([value]),
-            Variance(squares * count / (count - 1), squares, fourths),
-            1 / shares,
-        )
+        noise = np.maximum(fourths - squares**2 / count, 0)
+        variance = Variance(squares, noise, squares * count / (count - 1), squares)
+        return np.array([value]), variance, Support(1 / shares, 1 / shares)
 
     @functools.cached_property
     def table(self) -> pa.Table:

@@ -32,7 +32,7 @@ from fastroc.figures.measures import Parameters, main_name
 from fastroc.figures.probability.brier import Brier
 from fastroc.figures.probability.log_loss import LogLoss
 from fastroc.figures.thresholds.crossing import BreakEven, EqualErrorRate, crossing_on
-from fastroc.inference import delong, hanley, intervals, of_summary
+from fastroc.inference import delong, hanley, of_summary
 from fastroc.inference.bootstrap import stratified, walks
 from fastroc.inference.bootstrap.stratified import Plan
 from fastroc.inference.estimate import Estimate, known_weight_kind
@@ -728,18 +728,13 @@ class Roc(Record):
         >>> print(fastroc.roc(labels, scores).auc_interval())
         0.8480 (95% interval 0.8203 to 0.8721)
         """
-        require_choice("method", method, (*intervals.METHODS, "bootstrap", *hanley.METHODS))
+        require_choice("method", method, (*of_summary.AUC_RULES, "bootstrap", *hanley.METHODS))
         summary, plan = self._summary, Plan.of(level, resamples, seed)
         kind = self._weight_kind(weight_kind)
         summary.require_exact("an interval or a test")
         if method == "bootstrap":
             return of_summary.estimate(summary, walks.Area(), kind, plan.level, plan)
-        summary.prepare(Auc(), delong.placement_moments)
-        if method in hanley.METHODS:
-            spread = hanley.spread_of(summary, kind, method)
-        else:
-            spread = delong.spread_of(summary, kind)
-        return intervals.auc_estimate(area.auc(summary), spread, plan.level, method)
+        return of_summary.auc_estimate(summary, kind, plan.level, method)
 
     def partial_auc_interval(
         self,

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import fastroc
-from fastroc.api.lookups import classic_tests, list_files
+from fastroc.api.lookups import list_files
 from fastroc.cli.flags import COLUMNS, FIGURES, Level, column, flag, switch
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import Output, check_outputs
 from fastroc.cli.printing import from_summaries, slices
 from fastroc.cli.printing.json_document import print_json
-from fastroc.cli.printing.slices import Row
-from fastroc.cli.printing.terminal import figure
 from fastroc.cli.slicing import DEFAULT_FIGURES, Slicing
 from fastroc.core.errors import InputError
+from fastroc.core.pages import Row, figure
 
 EXAMPLE = "fastroc compare scores.csv --label y --score new --baseline old --each country"
 PARTIAL_AUC = "partial_auc"
-_TESTED = ("difference", "low", "high", "p_value", "p_adjusted")
+RESAMPLED = ("auc", "average_precision", PARTIAL_AUC)
+ONLY_UNPAIRED = "--unpaired compares the AUCs of two saved summaries by DeLong's test, and no more"
+_TESTED = ("difference", "low", "high", "p_value", "p_adjusted", "test")
 _SIDES = {"model": "auc", "other": "other_auc"}  # each name, and the column of its figure
 
 
@@ -33,9 +34,14 @@ def run(
         float | None, flag(FIGURES, "RATE", "Compare the partial AUC up to this FPR.")
     ] = None,
     level: Level = 0.95,
+    method: Annotated[
+        Literal["influence", "delong", "bootstrap"] | None,
+        flag(
+            FIGURES, "influence|delong|bootstrap", "The test. The default, influence, is a t test."
+        ),
+    ] = None,
     resamples: Annotated[
-        int | None,
-        flag(FIGURES, "N", "Test average precision or partial AUC by a bootstrap of this size."),
+        int | None, flag(FIGURES, "N", "Test by a bootstrap of this size.")
     ] = None,
     seed: Annotated[int | None, flag(FIGURES, "N", "Test by a bootstrap with this seed.")] = None,
     unpaired: Annotated[
@@ -51,63 +57,60 @@ def run(
         raise InputError("--max-fpr and --figure partial_auc go together")
     figures = [f"auc@fpr={max_fpr}" if name == PARTIAL_AUC else name for name in names]
     heading = {"figure": names[0] if names else "auc", "level": level, "paired": not unpaired}
-    given = {"resamples": resamples, "seed": seed}
-    bootstrap = {name: value for name, value in given.items() if value is not None}
-    only_auc = names in ([], ["auc"])
-    resampled = bool(bootstrap) and not only_auc
-    # One of the figures that `fastroc.compare` tests, on all rows.
-    classic = not slicing.sliced and (only_auc or names in ([PARTIAL_AUC], ["average_precision"]))
+    resampled = method == "bootstrap" or resamples is not None or seed is not None
     if unpaired:
-        if baseline or slicing.sliced or slicing.cluster or not only_auc:
-            raise InputError("--unpaired compares the AUCs of two saved summaries, and no more")
-        _print_tests(out, heading, "auc", "Unpaired DeLong test", _unpaired(inputs, level))
+        has_more = baseline or slicing.sliced or slicing.cluster or resampled
+        if has_more or names not in ([], ["auc"]) or method == "influence":
+            raise InputError(ONLY_UNPAIRED)
+        _print_tests(out, heading, "auc", _unpaired(inputs, level))
     elif inputs.saved:
         raise InputError(
             "a paired test needs the rows: for summaries of different rows, add --unpaired"
         )
-    elif bootstrap and not classic:
-        raise InputError(
-            "the bootstrap tests one average precision or partial AUC, on all rows: "
-            "leave out --resamples and --seed"
-        )
-    elif classic and (resampled or not (out.table or out.format in ("json", "csv"))):
-        asked: dict[str, Any] = {"figure": heading["figure"], **bootstrap}
+    elif resampled:
+        if slicing.sliced or len(names) > 1 or heading["figure"] not in RESAMPLED:
+            raise InputError(
+                "the bootstrap tests one AUC, average precision or partial AUC, on all rows: "
+                "leave out --method bootstrap, --resamples and --seed"
+            )
+        asked: dict[str, Any] = {"method": method, "resamples": resamples, "seed": seed}
         if max_fpr is not None:
             asked |= {"fpr": (0, max_fpr), "standardize": True}
-        asked |= {"baseline": baseline, "cluster": slicing.cluster}
+        asked |= {"figure": heading["figure"], "baseline": baseline, "cluster": slicing.cluster}
         tests = fastroc.compare(**inputs.rows(baseline), level=level, **asked).to_pylist()
-        method = "bootstrap" if resampled else "DeLong test" if only_auc else "test"
-        _print_tests(out, heading, (figures or ["auc"])[0], f"Paired {method}", tests)
+        _print_tests(out, heading, (figures or ["auc"])[0], tests)
     else:
         if inputs.score_count(baseline) < 2:
             raise InputError("a comparison needs at least two scores: name another")
-        result = slicing.evaluate(inputs, figures or DEFAULT_FIGURES, baseline, level=level)
+        is_long = slicing.sliced or out.table or out.format in ("json", "csv")
+        figures = figures or (DEFAULT_FIGURES if is_long else ["auc"])
+        result = slicing.evaluate(
+            inputs, figures, baseline, level=level, method=method or "influence"
+        )
         _print_evaluation(out, heading, result)
     inputs.say_files_read()
 
 
 def _unpaired(inputs: Inputs, level: float) -> list[Row]:
     if len(inputs.data) != 2 or not inputs.saved:
-        raise InputError("--unpaired compares the AUCs of two saved summaries, and no more")
+        raise InputError(ONLY_UNPAIRED)
     rocs = inputs.load({path: list_files(path) for path in inputs.data})
     (row,) = fastroc.compare_unpaired(*rocs.values(), level=level).to_pylist()
     return [row | dict(zip(("model", "other"), rocs, strict=True))]
 
 
 def _print_evaluation(out: Output, heading: dict[str, Any], result: fastroc.Evaluation) -> None:
-    first = classic_tests(result).to_pylist()
+    first = result._comparisons().to_pylist()
     out.write(result.iter_differences)
     if out.format == "json":
         print_json(heading | {"comparisons": first} | slices.json_tables(result))
     elif out.format != "csv":
         page = out.page()
-        page.paragraph(slices.size_of(result))
+        page.paragraph(result._extent.told(page))
         slices.print_differences(page, result)
 
 
-def _print_tests(
-    out: Output, heading: dict[str, Any], name: str, method: str, tests: list[Row]
-) -> None:
+def _print_tests(out: Output, heading: dict[str, Any], name: str, tests: list[Row]) -> None:
     """Print rows of `fastroc.compare`, which has no slices."""
     differences = [
         {"slice": slices.ALL, "model": row["model"], "baseline": row["other"], "figure": name}
@@ -128,4 +131,4 @@ def _print_tests(
             values = {f"{side}'s": figure(row[key]) for side, key in _SIDES.items()}
             return {s: row[s] for s in _SIDES} | values | slices.test_cells(row, heading["level"])
 
-        slices.print_rows(out.page(), tests, cells, 2, f"{method} of {name}")
+        out.page().rows(tests, cells, 2, slices.tests_title(name, tests))

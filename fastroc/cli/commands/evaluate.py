@@ -15,6 +15,7 @@ from fastroc.cli.flags import (
     OUTPUT,
     Approximate,
     Level,
+    Method,
     column,
     flag,
     parse_threshold,
@@ -47,6 +48,7 @@ class Questions:
         Literal["auc"] | None, flag(FIGURES, "auc", "Skip the intervals and the other figures.")
     ] = None
     level: Level = 0.95
+    method: Method = "influence"
 
     def __post_init__(self) -> None:
         self.cut = parse_threshold(self.threshold)
@@ -65,7 +67,8 @@ class Questions:
     def answers(self, name: str, roc: fastroc.Roc, may_lack_a_class: bool) -> Score:
         lenient = may_lack_a_class or self.cut is not None
         figures = findings.figures_of_shard if lenient else findings.figures
-        score = findings.totals(name, roc) | figures(roc, self.level, self.only == "auc")
+        found = figures(roc, self.level, self.only == "auc", self.method == "delong")
+        score = findings.totals(name, roc) | found
         if self.cut is not None:
             score["confusion"] = findings.table(roc.confusion(self.cut, self.strict))
         if self.at_fpr is not None:
@@ -157,6 +160,7 @@ def _evaluate(
         figures,
         baseline,
         level=None if plain else questions.level,
+        method=questions.method,
         differences=bool(baseline) or few,
         keep_rocs="all",
     )

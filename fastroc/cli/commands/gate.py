@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import math
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from fastroc.cli.flags import CHECKS, Approximate, Flag, Level, column, flag
+import fastroc
+from fastroc.cli.flags import CHECKS, Approximate, Flag, Level, Method, column, flag
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import Output, check_outputs
-from fastroc.cli.printing import from_summaries, slices, verdict
+from fastroc.cli.printing import from_summaries, slices
 from fastroc.cli.printing.json_document import print_json
 from fastroc.cli.slicing import Slicing, distinct_figures, is_same_figure
-from fastroc.cli.status import GateFailed
+from fastroc.cli.status import GateFailed, every_value_matched
 from fastroc.cli.summary_checks import check_summaries
 from fastroc.core.errors import InputError
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from fastroc.results.gate import telling
+from fastroc.results.gate.checks import MAX_UNSCORED
 
 EXAMPLE = "fastroc gate scores.csv --label y --score new --baseline old --margin 0.005 --each city"
 
@@ -60,6 +58,9 @@ class Checks:
         flag(CHECKS, "SHARE", "Pass only what one-sided bounds show to be within the limits."),
     ] = None
     min_rows: Annotated[int, flag(CHECKS, "N", "List smaller slices as not judged.")] = 0
+    max_unscored: Annotated[
+        float, _share("The most labelled rows that may lack a score. 1 turns the check off.")
+    ] = MAX_UNSCORED
 
     def __post_init__(self) -> None:
         if (self.min_recall is None) != (self.at_fpr is None):
@@ -89,7 +90,7 @@ class Checks:
         ]
         if extra or min([shared, *own.values()]) < 0:
             raise InputError("--margin is 0 or more, and is given once for each figure at most")
-        ranked = [name for name in figures or ["auc"] if verdict.better(name) != "neither"]
+        ranked = [name for name in figures or ["auc"] if telling.better(name) != "neither"]
         if not (ranked or own):
             raise InputError("no --figure is better higher or lower: give them limits instead")
         return {name: own.get(name, shared) for name in distinct_figures([*own, *ranked])}
@@ -121,6 +122,7 @@ def run(
     slicing: Slicing,
     out: Output,
     level: Level = 0.95,
+    method: Method = "influence",
     approximate: Approximate = False,
 ) -> None:
     """Exit with status 1 unless the scores are good enough."""
@@ -131,51 +133,62 @@ def run(
         checks.baseline,
     )
     limited = [*checks.least, *checks.most]
-    for name in [] if baseline else slicing.figure or []:
-        if not any(is_same_figure(name, other) for other in limited):
-            raise InputError(f"--figure {name} needs a --baseline, a --minimum or a --maximum")
+    for name in slicing.figure or []:
+        if not any(is_same_figure(name, other) for other in [*limited, *margins]):
+            remedy = (
+                "is not better higher or lower, so it needs" if baseline else "needs a --baseline,"
+            )
+            raise InputError(f"--figure {name} {remedy} a --minimum or a --maximum")
     if checks.min_rows and not slicing.sliced:
         raise InputError("--min-rows is for slices: it needs --by or --each")
     if baseline and inputs.saved:
         baseline = inputs.saved_name(baseline)
     if baseline and not inputs.saved and inputs.score_count(baseline) < 2:
         raise InputError("name a --score other than the baseline")
-    needs_rows = slicing.sliced or slicing.cluster or (baseline and confidence)
-    pieces: Callable[[], Iterable[pa.Table]]
-    if (inputs.saved or approximate) and not needs_rows:
-        rocs = inputs.rocs(baseline, approximate=approximate)
-        rows, values = check_summaries(
-            rocs, checks.least, checks.most, margins, baseline, confidence
+    needs_rows = (
+        slicing.sliced or slicing.cluster or (baseline and confidence) or method == "delong"
+    )
+    # A sketch does not record which model lacked a row.
+    sketched = approximate and not (inputs.join or inputs.missing == "drop")
+    tables: dict[str, Any]
+    if (inputs.saved or sketched) and not needs_rows:
+        with every_value_matched():
+            rocs = inputs.rocs(baseline, approximate=approximate)
+        verdict, values = check_summaries(
+            rocs, checks.least, checks.most, margins, baseline, confidence, checks.max_unscored
         )
-        table = from_summaries.arrow_table(rows)
-        failures = table.filter([not row["passed"] for row in rows])
-        pieces = functools.partial(list, [table])
-        tables: dict[str, Any] = {
-            "table": values,
-            "differences": from_summaries.differences(values, baseline),
-        }
-        exact, size = all(roc.exact for roc in rocs.values()), None
+        tables = {"table": values, "differences": from_summaries.differences(values, baseline)}
     else:
         if approximate and (slicing.sliced or slicing.cluster):
             raise InputError("slices and clusters are always exact: leave out --approximate")
         plain = inputs.weights_unexplained and not (needs_rows or confidence)
         figures = [*(slicing.figure or []), *limited, *margins]
-        result = slicing.evaluate(
-            inputs, figures, baseline, level=None if plain else level, differences=bool(baseline)
+        how = {"level": None if plain else level, "method": method, "differences": bool(baseline)}
+        with every_value_matched():
+            result = slicing.evaluate(inputs, figures, baseline, **how)
+        verdict = result.gate(
+            checks.least, checks.most, margins, confidence, checks.min_rows, checks.max_unscored
         )
-        found = result.gate(checks.least, checks.most, margins, confidence, checks.min_rows)
-        pieces, failures = found.iter_tables, found.failures
         tables = slices.json_tables(result) if out.format == "json" else {}
-        exact, size = True, slices.size_of(result)
 
-    maxima = bool(checks.most) or any(verdict.better(name) != "higher" for name in margins)
-    basis = verdict.basis(confidence, exact, slicing.sliced, maxima)
-    out.write(pieces)
+    out.write(verdict.iter_tables)
     if out.format == "json":
-        listed = verdict.json_checks(pieces)
-        print_json({"passed": not len(failures), "basis": basis, "checks": listed, **tables})
+        print_json(_document(verdict, out) | tables)
     elif out.format != "csv":
-        verdict.print_verdict(out.page(), pieces(), failures, basis, level, size)
+        verdict._tell(out.page())
     inputs.say_files_read()
-    if len(failures):
+    if not verdict.passed:
         raise GateFailed
+
+
+def _document(verdict: fastroc.Verdict, out: Output) -> dict[str, Any]:
+    counts = {
+        name: getattr(verdict._extent, name) for name in ("rows", "dropped", "filtered", "unscored")
+    }
+    return {
+        "passed": verdict.passed,
+        "outcome": verdict.outcome,
+        "basis": verdict._basis.told(out.page()),
+        **counts,
+        "checks": telling.json_checks(verdict.iter_tables),
+    }

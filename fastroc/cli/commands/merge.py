@@ -12,8 +12,8 @@ from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import check_outputs
 from fastroc.cli.printing import findings, findings_text
 from fastroc.cli.printing.json_document import print_json
-from fastroc.cli.printing.page import Page
-from fastroc.cli.printing.terminal import OutputError, note
+from fastroc.cli.printing.page import TextPage
+from fastroc.cli.printing.terminal import OutputError, note, write
 from fastroc.core.errors import InputError
 
 EXAMPLE = "fastroc merge monday.roc tuesday.roc --output week.roc"
@@ -48,7 +48,7 @@ def run(
         if as_json:
             print_json(findings.document(scores))
         else:
-            findings_text.print_findings(Page(), scores)
+            findings_text.print_findings(TextPage(write, flags=True), scores)
         inputs.say_files_read()
     except OutputError as error:
         note(f"warning: {output} is saved, but fastroc {error}")

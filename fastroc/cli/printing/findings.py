@@ -8,6 +8,7 @@ from typing import Any
 import fastroc
 from fastroc.cli.printing import from_summaries, slices
 from fastroc.cli.slicing import is_same_figure
+from fastroc.core.pages import Row
 
 Score = dict[str, Any]
 
@@ -31,22 +32,27 @@ def totals(name: str, roc: fastroc.Roc) -> dict[str, Any]:
     }
 
 
-def figures(roc: fastroc.Roc, level: float, only_auc: bool) -> dict[str, Any]:
+def figures(roc: fastroc.Roc, level: float, only_auc: bool, delong: bool = False) -> dict[str, Any]:
     if not roc.exact:
         return {"auc": roc.auc(), "auc_bounds": roc.auc_bounds()}
     if only_auc:
         return {"auc": roc.auc()}
     seen = roc.overview(level)
-    interval = seen.interval and dataclasses.asdict(seen.interval)
+    estimate = roc.auc_interval(level, "delong") if delong and seen.interval else seen.interval
+    interval = estimate and dataclasses.asdict(estimate)
     found: dict[str, Any] = {"auc": seen.auc, "interval": interval}
     if seen.no_interval:
         found["no_interval"] = seen.no_interval.with_flags()
     return {**found, "average_precision": seen.average_precision, "ks": seen.ks}
 
 
-def figures_of_shard(roc: fastroc.Roc, level: float, only_auc: bool) -> dict[str, Any]:
+def figures_of_shard(
+    roc: fastroc.Roc, level: float, only_auc: bool, delong: bool = False
+) -> dict[str, Any]:
     """Rows that are saved for merging, or counted at a threshold, may lack a class."""
-    return figures(roc, level, only_auc) if roc.positives and roc.negatives else {"auc": None}
+    return (
+        figures(roc, level, only_auc, delong) if roc.positives and roc.negatives else {"auc": None}
+    )
 
 
 def table(confusion: fastroc.Confusion) -> dict[str, Any]:
@@ -85,7 +91,7 @@ def add_evaluated(
                 score["interval"] = None
 
 
-def value_rows(score: Score, roc: fastroc.Roc) -> list[slices.Row]:
+def value_rows(score: Score, roc: fastroc.Roc) -> list[Row]:
     """A score's findings as rows of an evaluation's table."""
     interval, why = score.get("interval"), score.get("no_interval")
     if "auc_bounds" in score:

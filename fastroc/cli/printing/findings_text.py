@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from fastroc.cli.printing.findings import SHOWN_MEASURES, Score
-from fastroc.cli.printing.page import Page
-from fastroc.cli.printing.slices import rows_used
-from fastroc.cli.printing.terminal import counted, figure, interval, interval_title, note
+from fastroc.cli.printing.terminal import note
 from fastroc.core import display
 from fastroc.core.display import amount
+from fastroc.core.pages import Extent, Page, counted, figure, interval, interval_title
 
 
 def print_findings(page: Page, scores: list[Score]) -> None:
@@ -19,7 +18,7 @@ def print_findings(page: Page, scores: list[Score]) -> None:
 
 
 def print_totals(page: Page, scores: list[Score]) -> None:
-    totals = {score["name"]: _totals(score) for score in scores}
+    totals = {score["name"]: _totals(page, score) for score in scores}
     alike = len(set(totals.values())) == 1
     page.paragraph(*({*totals.values()} if alike else map(": ".join, totals.items())))
 
@@ -60,8 +59,8 @@ def _class(score: Score, role: str) -> str:
     return role if label is None else f"{role} ({label})"
 
 
-def _totals(score: Score) -> str:
-    rows = rows_used(score["rows"], score["dropped"], score["filtered"])
+def _totals(page: Page, score: Score) -> str:
+    rows = Extent(score["rows"], score["dropped"], score["filtered"]).told(page)
     classes = (f"{amount(score[f'{r}s'])} {_class(score, r)}" for r in ("positive", "negative"))
     by = ", by weight" if score["weighted"] else ""
     return f"{rows}{by}: {', '.join(classes)}"
@@ -74,7 +73,8 @@ def _figures(score: Score) -> dict[str, str]:
         low, high = score["auc_bounds"]
         cells["sure to lie in"] = display.interval(low, high, decimals=8)
     if found := score.get("interval"):
-        cells[interval_title(found["level"])] = interval(found["low"], found["high"])
+        method = " (DeLong)" * (found["method"] == "delong")
+        cells[interval_title(found["level"]) + method] = interval(found["low"], found["high"])
     if "ks" in score:
         cells |= {
             "average precision": figure(score["average_precision"]),

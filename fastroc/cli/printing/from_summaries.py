@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import fastroc
-from fastroc.cli.printing.slices import ALL, Row
+from fastroc.cli.printing.slices import ALL
+from fastroc.core.pages import Row
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -49,6 +50,7 @@ def differences(values: Sequence[Row], baseline: str | None = None) -> Iterator[
                 **{"slice": ALL, "model": model, "baseline": other, "figure": figure},
                 **{"difference": own - others, **untested},
                 "note": "not tested: fastroc compare tests it on the rows",
+                "test": None,
             }
 
 
@@ -59,6 +61,6 @@ def arrow_table(rows: Sequence[Row]) -> pa.Table:
     table = pa.Table.from_pylist(list(rows))
     for place, field in enumerate(table.schema):
         if pa.types.is_null(field.type):
-            kind = pa.string() if field.name in ("baseline", "note") else pa.float64()
+            kind = pa.string() if field.name in ("baseline", "note", "test") else pa.float64()
             table = table.set_column(place, field.name, table[place].cast(kind))
     return table

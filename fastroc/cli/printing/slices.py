@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import fastroc
-from fastroc.cli.printing.page import Page
-from fastroc.cli.printing.terminal import counted, figure, interval, interval_title
+from fastroc.api.lookups import figure_named, has_delong_test
 from fastroc.core.display import amount, p_value
+from fastroc.core.pages import (
+    BATCH_ROWS,
+    MOST_ROWS,
+    Page,
+    Row,
+    figure,
+    interval,
+    interval_title,
+    records,
+    sizes,
+    tests_in,
+)
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Row = dict[str, Any]
-
 ALL = "all"
-MOST_ROWS = 240  # printed; in Markdown, that many still fit in a comment on a pull request
-BATCH_ROWS = 1 << 12  # as Python objects, rows take far more room than in Arrow
-GET_THE_REST = "--format csv or --table FILE gives all"
-
-
-def records(pieces: Iterable[pa.Table]) -> Iterator[Row]:
-    for piece in pieces:
-        for batch in piece.to_batches(BATCH_ROWS):
-            yield from batch.to_pylist()
 
 
 def on_all_rows(pieces: Iterable[pa.Table]) -> list[Row]:
@@ -39,18 +39,6 @@ def json_tables(result: fastroc.Evaluation) -> dict[str, Iterator[Row]]:
     }
 
 
-def size_of(result: fastroc.Evaluation) -> str:
-    """A line on the rows and slices."""
-    slices = f", in {counted(result.slices - 1, 'slice')}" if result.keys else ""
-    return rows_used(result.rows, result.dropped, result.filtered) + slices
-
-
-def rows_used(rows: int, dropped: int, filtered: int) -> str:
-    fates = {"dropped as missing": dropped, "left out by --where": filtered}
-    others = ", ".join(f"{count:,} more {fate}" for fate, count in fates.items() if count)
-    return counted(rows, "row") + (others and f" ({others})")
-
-
 def print_values(page: Page, result: fastroc.Evaluation) -> None:
     def cells(row: Row) -> dict[str, str]:
         shown = {"model": row["model"], "value": figure(row["value"])}
@@ -58,8 +46,12 @@ def print_values(page: Page, result: fastroc.Evaluation) -> None:
             shown[interval_title(result.level)] = interval(row["low"], row["high"])
         return shown | sizes(row)
 
+    def title(name: str, _: list[Row]) -> str:
+        is_published = result.method == "delong" and has_delong_test(figure_named(name))
+        return name + ", with DeLong's intervals" * is_published
+
     first = _first_slices(records(result.iter_tables()))
-    _print_by_figure(page, result, first, cells, "{}", words=1)
+    _print_by_figure(page, result, first, cells, title, words=1)
 
 
 def print_differences(page: Page, result: fastroc.Evaluation) -> None:
@@ -80,7 +72,12 @@ def print_differences(page: Page, result: fastroc.Evaluation) -> None:
             "rows": amount(own["rows"]),
         }
 
-    _print_by_figure(page, result, first, cells, "Paired test of {}", words=2)
+    _print_by_figure(page, result, first, cells, tests_title, words=2)
+
+
+def tests_title(name: str, rows: list[Row]) -> str:
+    tests = tests_in(rows)
+    return f"{tests[0].upper()}{tests[1:]} of {name}"
 
 
 def test_cells(row: Row, level: float | None) -> dict[str, str]:
@@ -92,28 +89,12 @@ def test_cells(row: Row, level: float | None) -> dict[str, str]:
     return cells
 
 
-def sizes(row: Row) -> dict[str, str]:
-    return {name: amount(row[name]) for name in ("rows", "positives")}
-
-
-def print_rows(
-    page: Page, rows: Sequence[Row], cells: Callable[[Row], dict[str, str]], words: int, title: str
-) -> None:
-    """A table whose first `words` columns are text. The rows' notes go below it, by number."""
-    notes = list(dict.fromkeys(row["note"] for row in rows if row.get("note")))
-    marks = {text: f"({number})" for number, text in enumerate(notes, 1)}
-    shown = [cells(row) | ({"note": marks.get(row["note"], "")} if notes else {}) for row in rows]
-    header = [name for name in shown[0] if name != "bound" or any(r[name] != "-" for r in shown)]
-    page.table(header, [[row[name] for name in header] for row in shown], words, title)
-    page.below(*(f"{mark} {text}" for text, mark in marks.items()))
-
-
 def _print_by_figure(
     page: Page,
     result: fastroc.Evaluation,
     first: list[Row],
     cells: Callable[[Row], dict[str, str]],
-    title: str,
+    title: Callable[[str, list[Row]], str],
     words: int,
 ) -> None:
     def with_slice(row: Row) -> dict[str, str]:
@@ -121,9 +102,9 @@ def _print_by_figure(
 
     for name in result.figures:
         if own := [row for row in first if row["figure"] == name]:
-            print_rows(page, own, with_slice, words + bool(result.keys), title.format(name))
+            page.rows(own, with_slice, words + bool(result.keys), title(name, own))
     if more := result.slices - len({row["slice"] for row in first}):
-        page.paragraph(f"{more:,} more of the slices are not shown: {GET_THE_REST}.")
+        page.paragraph(f"{more:,} more of the slices are not shown: {page.get_the_rest}.")
 
 
 def _first_slices(rows: Iterator[Row]) -> list[Row]:

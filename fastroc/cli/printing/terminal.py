@@ -9,8 +9,6 @@ from collections.abc import Iterator
 
 from fastroc.core import display
 
-DECIMALS = 6
-
 
 class OutputError(Exception):
     """Standard output cannot be written."""
@@ -43,11 +41,6 @@ def flush() -> None:
             sys.stdout.flush()
 
 
-def say(*lines: str) -> None:
-    """Print lines. They may hold the user's text, which must not steer the terminal."""
-    write("".join(f"{display.one_line(line)}\n" for line in lines))
-
-
 def note(*lines: str) -> None:
     # A message that cannot be shown must not change the exit status.
     try:
@@ -55,19 +48,3 @@ def note(*lines: str) -> None:
             print(*map(display.one_line, lines), sep="\n", file=sys.stderr, flush=True)
     except OSError:
         _discard(2)
-
-
-def figure(value: float | None, *, signed: bool = False) -> str:
-    return "-" if value is None else display.figure(value, DECIMALS, signed=signed)
-
-
-def interval(low: float | None, high: float | None, *, signed: bool = False) -> str:
-    return display.interval(low, high, DECIMALS, signed=signed) or "-"
-
-
-def interval_title(level: float) -> str:
-    return f"{level * 100:g}% interval"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

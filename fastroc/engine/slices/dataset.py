@@ -21,6 +21,7 @@ from fastroc.execution.threads import thread_count
 from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.rows import FIRST_SCORE, ColumnTitles, Rows
+from fastroc.inputs.selecting.conditions import still_unmatched
 from fastroc.inputs.source import Request, Source
 from fastroc.summary.block import Mass
 from fastroc.summary.build.collector import Collector
@@ -34,12 +35,21 @@ class KeyedRequest(Request):
     """A request whose keys' titles say what each is for: see `SliceKey` and `ClassKey`."""
 
     key_titles: Sequence[tuple[type[str], str]]
+    score_roles: Sequence[type[str]]
 
     @classmethod
-    def of(cls, request: Request, key_titles: Sequence[tuple[type[str], str]]) -> KeyedRequest:
-        """`key_titles` has each key's role, and what to call it if it has no name."""
+    def of(
+        cls,
+        request: Request,
+        key_titles: Sequence[tuple[type[str], str]],
+        score_roles: Sequence[type[str]] = (),
+    ) -> KeyedRequest:
+        """`key_titles` has each key's role, and what to call it if it has no name.
+
+        A score's role may be `Candidate` or `Baseline`.
+        """
         new = cls(*request)
-        new.key_titles = key_titles
+        new.key_titles, new.score_roles = key_titles, score_roles or [str] * len(request.scores)
         return new
 
     @property
@@ -47,7 +57,8 @@ class KeyedRequest(Request):
         titles = super().titles
         pairs = zip(titles.keys, self.key_titles, strict=True)
         keys = (role(own if own.startswith("column ") else plain) for own, (role, plain) in pairs)
-        return titles._replace(keys=tuple(keys))
+        scores = (role(own) for role, own in zip(self.score_roles, titles.scores, strict=True))
+        return titles._replace(scores=tuple(scores), keys=tuple(keys))
 
 
 class _Totals(NamedTuple):
@@ -58,6 +69,8 @@ class _Totals(NamedTuple):
     rows: int
     dropped: int
     filtered: int
+    unscored: int  # rows that some candidate has no score for
+    unmatched: frozenset[str] | None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,6 +118,8 @@ class Dataset:
     # Makes the summaries of all rows where they are, which a cluster does better than its driver.
     summarise: Callable[[], list[Summary]] | None = None
     progress: bool = False  # whether to show a bar
+    has_unscored: bool = False
+    unmatched: frozenset[str] = frozenset()  # see `Part.unmatched`
 
     @property
     def length(self) -> int:
@@ -179,8 +194,9 @@ def read(
         in_tasks = dataclasses.replace(options, progress=False)
 
     blank, titles, layout = Metadata.blank(options), request.titles, None
-    labels = blank.labels
+    labels, unmatched = blank.labels, None
     for each in found:
+        unmatched = still_unmatched(unmatched, each.unmatched)
         labels = labels.including(each.labels.seen, titles.label or "")
         layout = each.layout.merged(layout, titles.keys) if each.layout else layout
     nbytes, rows, dropped, filtered = (sum(each[i] for each in found) for i in range(3, 7))
@@ -204,6 +220,8 @@ def read(
         threads,
         summarise,
         options.progress is True,
+        any(each.unscored for each in found),
+        unmatched or frozenset(),
     )
 
 
@@ -225,19 +243,24 @@ def _in_parts(pieces: Iterable[Piece], budget: Budget) -> Iterator[Iterator[Piec
 def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> Iterator[Piece]:
     """The rows, tagged with their number; then a piece without columns, with their `_Totals`."""
     layout: Layout | None = None
-    counts = np.zeros(3, np.int64)
+    counts, unmatched = np.zeros(4, np.int64), None
 
     def described(batch: Rows) -> tuple[Rows, Layout]:
         batch = tidy(batch) if tidy else batch
         return batch, Layout.of(batch, source.options.direction)
 
     def batches() -> Iterator[Rows]:
-        nonlocal layout
+        nonlocal layout, unmatched
         for batch, own in source.map(described):
-            counts[:] += batch.length, batch.dropped, batch.filtered
+            unused = [rows for rows in (batch.left_out, batch.unpaired) if rows and rows.length]
+            unscored = sum(int(np.any(rows.scores, axis=0).sum()) for rows in unused)
+            counts[:] += batch.length, batch.dropped, batch.filtered, unscored
+            unmatched = still_unmatched(unmatched, batch.unmatched)
             if batch.length or batch.left_out:
                 layout = own.merged(layout, source.titles.keys)
-            yield from (rows for rows in (batch, batch.left_out) if rows and rows.length)
+            if batch.unpaired and batch.unpaired.length:
+                layout = Layout(batch.unpaired.key_types, ()).merged(layout, source.titles.keys)
+            yield from [batch, *unused] if batch.length else unused
 
     length = nbytes = 0
     for some in gathered(batches(), min(costs.LEAST_PIECE, source.budget.share // 16)):
@@ -246,4 +269,7 @@ def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> 
         length += rows.length
         nbytes += rows.nbytes
         yield Piece(rows.length, rows.columns)
-    yield Piece(_Totals(source.labels, layout, length, nbytes, *counts.tolist()))
+    used, dropped, filtered, unscored = counts.tolist()
+    yield Piece(
+        _Totals(source.labels, layout, length, nbytes, used, dropped, filtered, unscored, unmatched)
+    )

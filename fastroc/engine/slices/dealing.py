@@ -23,7 +23,7 @@ from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered, parted
 from fastroc.inputs.keys.values import Key, KeyType, taken
-from fastroc.inputs.rows import DROPPED, Rows
+from fastroc.inputs.rows import MARKS, Rows
 from fastroc.kernels.sort.hashing import spread_over_parts
 
 PART_ROWS = 1 << 17  # stays in the cache
@@ -105,7 +105,7 @@ class Placement:
     def reduced(self, rows: Rows) -> Rows:
         """The rows without the keys of other slicings."""
         kept = [*self.slicing, *([] if self.cluster is None else [self.cluster])]
-        mask = sum(1 << key for key in self.slicing) | DROPPED
+        mask = sum(1 << key for key in self.slicing) | MARKS
         gaps = None if rows.gaps is None else rows.gaps & mask
         gaps = gaps if gaps is not None and gaps.any() else None
         return rows._replace(keys=[rows.keys[key] for key in kept], gaps=gaps)
@@ -114,7 +114,7 @@ class Placement:
         """Each reduced row's slice, numbered in order of first appearance, and their number."""
         if not self.slicing:
             return np.zeros(rows.length, np.int32), 1
-        gaps = [] if rows.gaps is None else [rows.gaps & ~DROPPED]
+        gaps = [] if rows.gaps is None else [rows.gaps & ~MARKS]
         return numbered([*rows.keys[: len(self.slicing)], *gaps])
 
     def examples(self, rows: Rows, slices: Array, count: int) -> Rows:

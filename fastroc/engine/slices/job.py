@@ -1,19 +1,17 @@
-"""What is asked for, and what is found for each slice."""
+"""What is asked for of each slice."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.execution.executor import Piece
-from fastroc.figures.figure import Figure, Fit, RowFigure, Sample
-from fastroc.inference.variance import Design, RowUnits, basis_of, variances
-from fastroc.inputs.keys.values import Key, KeyType, taken
-from fastroc.inputs.rows import Rows
+from fastroc.figures.figure import Figure, Fit, RowFigure
+from fastroc.inference.variance import Design, RowUnits
+from fastroc.kernels.stats.moments import SUMS
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.summary import Summary
 
@@ -25,6 +23,16 @@ class Shared(NamedTuple):
     variance: Array  # for each of the job's columns
 
 
+class Sums(NamedTuple):
+    """What variances follow from. Those of any split of the units add up."""
+
+    sizes: Array  # see `RowUnits.sizes`
+    moments: Array  # for each list of `Job.influences`: see `RowUnits.moments`
+
+    def plus(self, other: Sums) -> Sums:
+        return Sums(self.sizes + other.sizes, self.moments + other.moments)
+
+
 @dataclass(frozen=True)
 class Job:
     models: int
@@ -33,6 +41,9 @@ class Job:
     pairs: Sequence[tuple[int, int]] = ()  # a model, and the one to subtract from it
     functions: Sequence[Callable[[Summary], float]] = ()
     shared: dict[int, Shared] = field(default_factory=dict)  # by figure
+    # What a gate needs: see the fields of `Findings` with these names.
+    unscored: bool = False
+    large_clusters: bool = False
 
     @property
     def clustered(self) -> bool:
@@ -49,6 +60,17 @@ class Job:
         """Whether there are other influences, which the rows' scores give."""
         return self.design is not None and len(self.by_rank) < len(self.figures)
 
+    @property
+    def denominators(self) -> list[int]:
+        """The figures whose denominators' effective sizes must be found from the rows."""
+        figures = self.figures if self.design and not self.design.has_equal_units else ()
+        return [f for f, each in enumerate(figures) if each[0].denominator]
+
+    @property
+    def summed(self) -> int:
+        """How many lists `influences` gives."""
+        return len(self.figures) + len(self.denominators)
+
     def figures_of(self, model: int) -> list[Figure]:
         return [each[model] for each in self.figures]
 
@@ -60,7 +82,7 @@ class Job:
     @property
     def slice_bytes(self) -> int:
         """What one slice's findings take, while they are made."""
-        each = 8 * self.models if self.design is None else 120 * (self.models + len(self.pairs))
+        each = 8 * self.models if self.design is None else 160 * (self.models + len(self.pairs))
         return 256 + each * len(self.figures)
 
     def influences(
@@ -69,9 +91,15 @@ class Job:
         by_rank: Iterable[Sequence[Array]],
         rows: Sequence[ScoredRows],
     ) -> Iterator[Sequence[Array]]:
-        """For each figure in turn, each model's influences. `rows` has a place for each model."""
+        """For each figure in turn and then each denominator, each model's influences.
+
+        `rows` has a place for each model.
+        """
         returned = iter(by_rank)
-        for figures, own in zip(self.figures, fits, strict=True):
+        denominators = (
+            ([figure.denominator for figure in self.figures[f]], fits[f]) for f in self.denominators
+        )
+        for figures, own in (*zip(self.figures, fits, strict=True), *denominators):
             with np.errstate(all="ignore"):  # a slice may lack a class
                 found = [
                     figure.row_influence(rows[model], own[model])
@@ -80,124 +108,34 @@ class Job:
                 ]
             yield found or next(returned)
 
-    def moments(
+    def sums(
         self,
-        units: RowUnits,
+        units: Sequence[RowUnits],
+        total: Array,
         fits: Sequence[Sequence[Fit]],
         influences: Iterable[Sequence[Array]],
         carried: Sequence[Array],
-    ) -> list[Array]:
-        """For each figure. `carried` are the columns that follow the rows' scores."""
+    ) -> list[Sums]:
+        """For each way to take the rows as units. `carried` are the columns after the scores."""
 
-        def of(figure: int, own: Sequence[Array]) -> Array:
-            if (dependence := self.dependence(figure, fits[figure])) is None:
-                return units.moments(own, self.columns)
+        def of(each: RowUnits, figure: int, own: Sequence[Array]) -> Array:
+            # Where rows stand in for clusters, the shared figure is taken as fixed.
+            if figure not in self.shared or self.clustered != each.clustered:
+                return each.moments(own, self.columns)
             columns = carried[self.shared[figure].first :][: self.models]
-            return units.moments_with_shared(own, self.columns, columns, dependence)
+            dependence = self.dependence(figure, fits[figure])
+            return each.moments_with_shared(own, self.columns, columns, dependence)
 
         with np.errstate(all="ignore"):
-            return [of(figure, own) for figure, own in enumerate(influences)]
+            moments = [[of(each, f, own) for each in units] for f, own in enumerate(influences)]
+            shape = self.summed, total.shape[1], len(self.columns), SUMS
+            return [
+                Sums(each.sizes(total), np.reshape([own[place] for own in moments], shape))
+                for place, each in enumerate(units)
+            ]
 
-    def dependence(self, figure: int, fits: Sequence[Fit]) -> Array | None:
-        """For each model and slice."""
-        if figure not in self.shared:
-            return None
+    def dependence(self, figure: int, fits: Sequence[Fit]) -> Array:
+        """For each model and slice: how much the figure moves with the one that is shared."""
         return np.stack(
             [f.dependence(fit) for f, fit in zip(self.figures[figure], fits, strict=True)]
         )
-
-
-class Findings(NamedTuple):
-    """Some whole slices. Every array has a place for each along its first axis."""
-
-    keys: Sequence[Key]
-    gaps: Array  # bit `k` is set where key `k` of the rows is missing
-    rows: Array
-    masses: Array  # of the positives and the negatives
-    values: Array  # by figure and model; the functions follow the figures
-    remarks: Array | None = None  # likewise; see `Fit.remark`
-    # The rest only with variances.
-    sizes: Array | None = None  # the independent units of each class
-    basis: Array | None = None  # by figure and model: the independent units that it rests on
-    allowance: Array | None = None  # by figure and model; see `Fit.allowance`
-    variance: Array | None = None  # by figure and column: the fields of `Variance`
-
-    def as_piece(self) -> Piece:
-        columns = [*self[1:], *self.keys]
-        size = sum(column.nbytes for column in columns if column is not None)
-        return Piece((len(self.rows), size), columns)
-
-    def take(self, slices: Array) -> Findings:
-        return Findings(
-            [taken(key, slices) for key in self.keys], *(taken(each, slices) for each in self[1:])
-        )
-
-    @classmethod
-    def joined(cls, pieces: Sequence[Findings], key_types: Sequence[KeyType]) -> Findings:
-        keys, *others = zip(*pieces, strict=True)
-        arrays: list[Any] = [None if each[0] is None else np.concatenate(each) for each in others]
-        return cls(list(map(KeyType.joined, key_types, zip(*keys, strict=True))), *arrays)
-
-    def without_figures(self, figures: range) -> Findings:
-        names = "values", "remarks", "basis", "allowance", "variance"
-        return self._replace(
-            **{name: np.delete(getattr(self, name), figures, axis=1) for name in names}
-        )
-
-    @classmethod
-    def of_piece(cls, piece: Piece) -> Findings:
-        arrays = len(cls._fields) - 1
-        return cls(piece.columns[arrays:], *piece.columns[:arrays])
-
-
-def findings_of(
-    job: Job, examples: Rows, rows: Array, total: Array, fits: Sequence[Sequence[Fit]]
-) -> Findings:
-    """The values, from a fit for each figure and model. `examples` has a row of each slice."""
-    shape = len(rows), len(job.figures) + len(job.functions), job.models
-    values, remarks = np.full(shape, np.nan), np.zeros(shape, np.int8)
-    for figure, own in enumerate(fits):
-        for model, fit in enumerate(own):
-            values[:, figure, model], remarks[:, figure, model] = fit.value, fit.remark
-    gaps = np.zeros(len(rows), np.int64) if examples.gaps is None else examples.gaps
-    return Findings(examples.keys, gaps, rows, np.ascontiguousarray(total.T), values, remarks)
-
-
-def with_variances(
-    job: Job, found: Findings, fits: Sequence[Sequence[Fit]], sizes: Array, moments: Sequence[Array]
-) -> Findings:
-    assert job.design is not None
-    assert found.remarks is not None
-    effective = job.design.effective(sizes)
-    shape = len(found.rows), len(job.figures), job.models
-    basis, allowance, spreads = np.empty(shape), np.zeros((*shape, 2)), []
-    for figure, own in enumerate(fits):
-        for model, plain in enumerate(own):
-            squares = None if job.design.has_equal_units else moments[figure][:, model, :2].T
-            sample = Sample(effective, squares, job.design.sampled)
-            fit = job.figures[figure][model].with_allowance(plain, sample)
-            found.remarks[:, figure, model] = fit.remark
-            basis[:, figure, model] = basis_of(fit, effective, sizes, job.clustered)
-            if fit.allowance is not None:
-                allowance[:, figure, model] = fit.allowance.T
-        by_class = job.figures[figure][0].by_class
-        outside: Array | float = 0
-        if (dependence := job.dependence(figure, own)) is not None:
-            outside = _through_all_rows(job, job.shared[figure].variance, dependence)
-        spreads.append(variances(moments[figure], sizes, job.clustered, by_class, outside))
-    variance = (
-        np.stack(spreads, axis=1) if spreads else np.zeros((shape[0], 0, len(job.columns), 3))
-    )
-    return found._replace(
-        sizes=np.ascontiguousarray(effective.T), basis=basis, allowance=allowance, variance=variance
-    )
-
-
-def _through_all_rows(job: Job, variance: Array, dependence: Array) -> Array:
-    """The variance that each slice's figures get from the shared figure, for each column."""
-    own, other = job.columns.T
-    a, b = dependence[own].T, dependence[other].T * (other >= 0)
-    twice_covariance = variance[own] + variance[other] - variance
-    return np.asarray(
-        np.maximum(a * a * variance[own] + b * b * variance[other] - a * b * twice_covariance, 0)
-    )

@@ -8,18 +8,19 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from fastroc.core.types import Array
 from fastroc.engine.slices import dealing
 from fastroc.engine.slices.dataset import Dataset
-from fastroc.engine.slices.job import Findings, Job
+from fastroc.engine.slices.findings import BY_COLUMN, BY_MODEL, Findings
+from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.scoring import Sliced, dealer_for
 from fastroc.engine.slices.whole_table import score_together
 from fastroc.inputs.keys.numbering import numbered
 from fastroc.inputs.keys.values import KeyType
-from fastroc.inputs.rows import DROPPED
+from fastroc.inputs.rows import MARKS
 
 AT_A_TIME = 10
 
@@ -71,10 +72,10 @@ def _side_by_side(
 
     def in_order(piece: Findings) -> Findings:
         keys = map(KeyType.joined, key_types, zip(first.keys, piece.keys, strict=True))
-        numbers = numbered([*keys, np.append(first.gaps, piece.gaps) & ~DROPPED])[0]
+        numbers = numbered([*keys, np.append(first.gaps, piece.gaps) & ~MARKS])[0]
         return piece.take(numbers[len(first.rows) :].argsort())
 
-    def joined(name: str, places: list[int]) -> Array | None:
+    def joined(name: str, places: list[int]) -> Any:
         arrays = [getattr(piece, name) for piece in aligned]
         return None if arrays[0] is None else np.concatenate(arrays, axis=2).take(places, axis=2)
 
@@ -82,12 +83,7 @@ def _side_by_side(
     columns = [c for each in batches for c in (*((m, -1) for m in each), *_pairs_in(job, each))]
     by_model = list(map(models.index, range(job.models)))
     by_column = [columns.index(tuple(column)) for column in job.columns.tolist()]
-    values = joined("values", by_model)
-    assert values is not None
     return first._replace(
-        values=values,
-        remarks=joined("remarks", by_model),
-        basis=joined("basis", by_model),
-        allowance=joined("allowance", by_model),
-        variance=joined("variance", by_column),
+        **{name: joined(name, by_model) for name in (*BY_MODEL, "unscored")},
+        **{name: joined(name, by_column) for name in BY_COLUMN},
     )

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.engine.slices.job import Findings, Job, findings_of
+from fastroc.engine.slices.findings import Findings, findings_of
+from fastroc.engine.slices.job import Job
 from fastroc.figures.area import Auc, auc_of_pairs
 from fastroc.figures.figure import Fit
 from fastroc.inputs.keys.layout import Layout

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from fastroc.engine.slices import whole
 from fastroc.engine.slices.dataset import Dataset
 from fastroc.engine.slices.dealing import Dealer, Placement
-from fastroc.engine.slices.job import Findings, Job
+from fastroc.engine.slices.findings import Findings
+from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.split import score_large
 from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Piece
@@ -31,6 +32,9 @@ class Sliced:
         self._stored, self._held = stored, list(held)
         tags = [each.as_piece().tag for each in held]
         tags += [tag for part in (stored.tags() if stored else ()) for tag in part]
+        self._listed_large = [
+            large for large, (listed, _) in zip(placement.large, tags, strict=False) if listed
+        ]
         self.count, self.nbytes = (sum(tag[i] for tag in tags) for i in (0, 1))
         self._task_bytes = 8 * max(tag[1] for tag in tags)
         self.rows: tuple[Placement, Executor] | None = None  # if they are kept
@@ -43,18 +47,19 @@ class Sliced:
         """Hold these findings of the same slices, in place of all pieces."""
         self._held, self._stored, self.nbytes = [findings], None, findings.as_piece().tag[1]
 
-    def map(self, work: Callable[[Findings], T]) -> Iterator[T]:
-        """Call `work`, which can be pickled, on each piece."""
-        yield from map(work, self._held)
+    def map(self, work: Callable[[Findings], T], unlisted: bool = False) -> Iterator[T]:
+        """Call `work`, which can be pickled, on each piece. See `Findings.listed`."""
+        yield from _on_each(work, unlisted, self._held)
         if self._stored:
-            yield from self._stored.map(functools.partial(_on_pieces, work), None, self._task_bytes)
+            task = functools.partial(_on_pieces, work, unlisted)
+            yield from self._stored.map(task, None, self._task_bytes)
 
     def pieces(self) -> Iterator[Findings]:
         return self.map(_same)
 
     def hold(self) -> list[Findings]:
-        """Bring all pieces into this process's memory."""
-        self._held, self._stored = list(self.pieces()), None
+        """Bring all pieces into this process's memory, with the slices that are not listed."""
+        self._held, self._stored = list(self.map(_same, unlisted=True)), None
         return self._held
 
     def summaries(self) -> Iterator[tuple[Rows, list[Summary]]]:
@@ -63,7 +68,7 @@ class Sliced:
         placement, dealt = self.rows
         task = functools.partial(whole.summaries_in_part, placement)
         yield from dealt.map(task, placement.whole_parts, placement.shape.budget.share)
-        for large in placement.large:
+        for large in self._listed_large:
             yield large.example, _summaries_of(placement, dealt, large.parts)
 
 
@@ -71,8 +76,17 @@ def _same(findings: Findings) -> Findings:
     return findings
 
 
-def _on_pieces(work: Callable[[Findings], T], _: int, pieces: Iterator[Piece]) -> Iterator[T]:
-    return (work(Findings.of_piece(piece)) for piece in pieces)
+def _on_each(
+    work: Callable[[Findings], T], unlisted: bool, pieces: Iterable[Findings]
+) -> Iterator[T]:
+    shown = pieces if unlisted else map(Findings.listed, pieces)
+    return (work(found) for found in shown if len(found.rows))
+
+
+def _on_pieces(
+    work: Callable[[Findings], T], unlisted: bool, _: int, pieces: Iterator[Piece]
+) -> Iterator[T]:
+    return _on_each(work, unlisted, map(Findings.of_piece, pieces))
 
 
 def _summaries_of(placement: Placement, dealt: Executor, parts: range) -> list[Summary]:
@@ -90,9 +104,7 @@ def dealer_for(data: Dataset, job: Job) -> Dealer:
     """The cluster, if there is one, is the last key."""
     work_bytes = 96
     if job.design:  # the influences; for one figure at a time also their sums by cluster
-        work_bytes += (
-            job.models * (8 * len(job.figures) + 4 + 16 * job.clustered) + 32 * job.clustered
-        )
+        work_bytes += job.models * (8 * job.summed + 4 + 16 * job.clustered) + 32 * job.clustered
     cluster = len(data.shape.layout.key_types) - 1 if job.clustered else None
     sorts_all = data.shape.metadata.weighted or any(f.needs_every_score for f in job.figures_of(0))
     return Dealer(data, work_bytes, cluster, sorts_all)

@@ -12,7 +12,7 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,16 +20,16 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dealing import Placement
-from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
+from fastroc.engine.slices.findings import Findings, findings_of
+from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.ranges import Run, Senders
 from fastroc.engine.slices.ranking import Entries, Ranking, store_influences
+from fastroc.engine.slices.split_sums import PartSums, SliceSums
+from fastroc.engine.slices.unscored import Unscored
 from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.figures.figure import Fit, Partial, fit_of
-from fastroc.inference.variance import ClusterUnits, RowUnits
-from fastroc.inputs.keys.values import taken
 from fastroc.kernels.sort.collapsing import take_streamed
-from fastroc.kernels.stats.moments import SUMS
 from fastroc.summary.block import running
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position
@@ -42,6 +42,7 @@ class _Stay(NamedTuple):
     spans: Array  # where its positives start, its negatives start, and they end
     used: int  # rows, with those that weigh nothing
     masses: list[Array]  # for each model: see `Run.masses`
+    unscored: Unscored | None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,9 +86,10 @@ class _Routes:
             yield Page(Piece(number, run[:3]), self.ranges[owner][model].start, run.starts)
             masses.append(run.masses())
             kept += [run.places if job.by_rank else None, keys if job.keeps_scores else None]
-        stay = _Stay(
-            arranged.spans, rows.length - int(np.count_nonzero(rows.were_dropped())), masses
-        )
+        used, unscored = rows.length - int(np.count_nonzero(rows.were_dropped())), None
+        if job.unscored:
+            unscored = Unscored.of(rows, job.models, np.zeros(rows.length, np.int32), 1)
+        stay = _Stay(arranged.spans, used, masses, unscored)
         clusters = arranged.take(rows.keys[-1]) if job.clustered else None
         carried = map(arranged.take, rows.scores[job.models :])
         yield Page(Piece(stay, [weights, clusters, *kept, *carried] if job.design else ()), number)
@@ -138,8 +140,8 @@ class _Routes:
 
     def moments(
         self, fits: list[list[list[Fit]]], totals: list[Array], number: int, pieces: Iterator[Piece]
-    ) -> Iterator[tuple[int, list[Array]]]:
-        """The part's slice; and its sizes, its moments, and the sums of its heavy clusters."""
+    ) -> Iterator[tuple[int, PartSums]]:
+        """The part's slice, and what the part adds to its variances."""
         job, owner = self.job, self.owners[number][0]
         received = {piece.tag if isinstance(piece.tag, int) else -1: piece for piece in pieces}
         if -1 not in received or received[-1].tag[-1] == 0:
@@ -159,64 +161,14 @@ class _Routes:
             ScoredRows(own, spans, totals[owner], scale)
             for own, scale in zip(keys, scales, strict=True)
         ]
-        influences: Iterable[Sequence[Array]] = job.influences(fits[owner], by_rank, rows)
-        assert job.design
-        units, heavy = RowUnits(spans, weights, job.design.weight_kind), np.zeros(0)
-        if job.clustered:
-            numbers, count = self.placement.heavy_places(clusters)
-            if self.placement.heavy is not None:
-                columns = [*itertools.chain.from_iterable(influences), *carried]
-                heavy = _heavy_sums(len(self.placement.heavy), spans, numbers, weights, columns)
-                light = np.flatnonzero(numbers >= len(self.placement.heavy))
-                spans, numbers, weights = (
-                    light.searchsorted(spans),
-                    numbers[light],
-                    taken(weights, light),
-                )
-                influences, carried = self._by_figure([each[light] for each in columns])
-            units = ClusterUnits(spans, weights, numbers, count)
-        yield owner, [*self._summed(units, influences, carried, fits[owner], totals[owner]), heavy]
-
-    def _by_figure(self, columns: list[Array]) -> tuple[list[list[Array]], list[Array]]:
-        """The influences of each figure, and the carried columns that follow them."""
-        models, end = self.job.models, self.job.models * len(self.job.figures)
-        return [columns[first : first + models] for first in range(0, end, models)], columns[end:]
-
-    def _summed(
-        self,
-        units: RowUnits,
-        influences: Iterable[Sequence[Array]],
-        carried: Sequence[Array],
-        fits: list[list[Fit]],
-        total: Array,
-    ) -> list[Array]:
-        with np.errstate(all="ignore"):
-            sizes = units.sizes(total)
-        return [sizes, np.array(self.job.moments(units, fits, influences, carried))]
-
-    def of_heavy(self, sums: Array, fits: list[list[Fit]], total: Array) -> list[Array]:
-        """Each class of a heavy cluster becomes one row, with its weight and mean influence."""
-        present, clusters = np.flatnonzero(sums[0] > 0), sums.shape[1] // 2
-        weights, spans = sums[0, present], present.searchsorted([0, clusters, 2 * clusters])
-        units = ClusterUnits(spans, weights, (present % clusters).astype(np.int32), clusters)
-        means = [each[present] / weights for each in sums[1:]]
-        return self._summed(units, *self._by_figure(means), fits, total)
+        influences = job.influences(fits[owner], by_rank, rows)
+        slice_sums = SliceSums(job, self.placement, fits[owner], totals[owner])
+        yield owner, slice_sums.of_part(spans, weights, clusters, influences, carried)
 
 
 def _compact(mass: Array) -> Array:
     """Without spare room, and counts in the smallest type: most are 0 or 1."""
     return mass.astype(np.min_scalar_type(mass.max()) if mass.dtype.kind == "i" else mass.dtype)
-
-
-def _heavy_sums(
-    count: int, spans: Array, clusters: Array, weights: Array | None, columns: Sequence[Array]
-) -> Array:
-    """The weight of each heavy cluster's positives, then negatives; below, each column's sums."""
-    rows = np.flatnonzero(clusters < count)
-    cells = clusters[rows] + count * (rows >= spans[1])
-    weights = np.ones(len(rows)) if weights is None else weights[rows]
-    sums = (np.bincount(cells, weights * column[rows], 2 * count) for column in columns)
-    return np.stack([np.bincount(cells, weights, 2 * count), *sums])
 
 
 def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[Findings]:
@@ -228,11 +180,12 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
     row_task, range_task = sizes.split * sizes.row_bytes, sizes.range * costs.RANGE_ROW
     parts = dealt.pop().shuffle(routes.to_ranges, routes.ranges[-1][-1].stop, row_task)
     positions: dict[int, Position] = {}
-    tags, totals, used = parts.tags(), [], []
+    tags, totals, used, unscored = parts.tags(), [], [], []
     for large, own in zip(placement.large, routes.ranges, strict=True):
         stays = [tag for number in large.parts for tag in tags[number]]
         rows = np.sum([np.diff(stay.spans) for stay in stays], axis=0)
         used.append(sum(stay.used for stay in stays))
+        unscored.append([stay.unscored for stay in stays])
         for model in reversed(range(job.models)):
             masses = _summed_masses([stay.masses[model] for stay in stays])
             found, total = _positions(
@@ -257,28 +210,24 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
         findings_of(job, large.example, np.array([rows]), total, own)
         for large, rows, total, own in zip(placement.large, used, totals, fits, strict=True)
     ]
+    for s, own in enumerate(unscored if job.unscored else ()):
+        counts = (np.sum(each, axis=0) for each in zip(*own, strict=True))
+        findings[s] = Unscored(*counts).added_to(findings[s])
     if job.design is None:
         return findings
 
     if job.by_rank:
         to_rows = functools.partial(routes.to_rows, positions, fits)
         parts = parts.shuffle(to_rows, placement.count, range_task)
-    sums = [
-        [np.zeros((5, 1)), np.zeros((len(job.figures), 1, len(job.columns), SUMS)), np.zeros(())]
-        for _ in fits
+    slices = [
+        SliceSums(job, placement, own, total) for own, total in zip(fits, totals, strict=True)
     ]
+    sums = [each.nothing() for each in slices]
     numbers = list(range(placement.whole_parts.stop, placement.count))
-    for owner, more in parts.map(
-        functools.partial(routes.moments, fits, totals), numbers, row_task
-    ):
-        sums[owner] = [a + b if b.size else a for a, b in zip(sums[owner], more, strict=True)]
-    for s, (units, moments, heavy) in enumerate(sums):
-        if heavy.ndim:
-            more = routes.of_heavy(heavy, fits[s], totals[s])
-            units, moments = units + more[0], moments + more[1]
-        with np.errstate(all="ignore"):
-            findings[s] = with_variances(job, findings[s], fits[s], units, list(moments))
-    return findings
+    task = functools.partial(routes.moments, fits, totals)
+    for owner, more in parts.map(task, numbers, row_task):
+        sums[owner] = sums[owner].plus(more)
+    return list(map(SliceSums.completed, slices, findings, sums))
 
 
 def _summed_masses(parts: Sequence[Array]) -> list[list[float]]:

@@ -12,14 +12,22 @@ from fastroc.core.types import Array
 from fastroc.engine.slices import only_auc
 from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dealing import Placement
-from fastroc.engine.slices.job import Findings, Job, findings_of, with_variances
+from fastroc.engine.slices.findings import (
+    Findings,
+    findings_of,
+    with_large_clusters,
+    with_variances,
+)
+from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.ranking import Ranking, store_influences
+from fastroc.engine.slices.unscored import Unscored
 from fastroc.execution.executor import Piece
 from fastroc.execution.threads import in_order
 from fastroc.figures.figure import Fit, fit_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
 from fastroc.inputs.keys.numbering import numbered, ordered
-from fastroc.inputs.rows import Rows
+from fastroc.inputs.keys.values import decoded, taken
+from fastroc.inputs.rows import UNLISTED, Rows
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position, split_sums
 from fastroc.summary.summary import Summary, require_finite
@@ -32,8 +40,10 @@ def score_part(
         return
     slices, count = placement.slices_of(rows)
     examples = placement.examples(rows, slices, count)
+    unscored = Unscored.of(rows, job.models, slices, count) if job.unscored else None
     if only_auc.applies(job, rows) and not (job.design or job.functions) and rows.gaps is None:
-        yield only_auc.values(job, placement.shape.layout, rows, slices, examples).as_piece()
+        found = only_auc.values(job, placement.shape.layout, rows, slices, examples)
+        yield (unscored.added_to(found) if unscored else found).as_piece()
         return
     arranged = Arrangement.of(rows, slices, count)
     used = np.diff(arranged.spans[::2])
@@ -47,7 +57,7 @@ def score_part(
         found = _scored(job, placement, rows, own, examples.take(some), used[some], threads)
         for values, each in zip(found.values if job.functions else (), summaries, strict=False):
             values[len(job.figures) :] = values_of_functions(job, each)
-        yield found.as_piece()
+        yield (unscored.added_to(found, some) if unscored else found).as_piece()
 
 
 def _scored(
@@ -91,14 +101,25 @@ def _scored(
     found = findings_of(job, examples, used, total, fits)
     if job.design is None:
         return found
-    units = RowUnits(spans, weights, job.design.weight_kind)
-    if job.clustered:
-        units = ClusterUnits(spans, weights, *numbered([arranged.take(rows.keys[-1])]))
     influences = job.influences(fits, zip(*by_rank, strict=True), scored)
     carried = list(map(arranged.take, rows.scores[job.models :]))
-    moments = job.moments(units, fits, influences, carried)
+    by_rows = RowUnits(spans, weights, job.design.weight_kind)
     with np.errstate(all="ignore"):
-        return with_variances(job, found, fits, units.sizes(total), moments)
+        if not job.clustered:
+            (sums,) = job.sums([by_rows], total, fits, influences, carried)
+            return with_variances(job, found, fits, sums, sums.sizes)
+        units = ClusterUnits(spans, weights, *numbered([arranged.take(rows.keys[-1])]))
+        if not job.large_clusters:
+            (sums,) = job.sums([units], total, fits, influences, carried)
+            return with_variances(job, found, fits, sums, by_rows.sizes(total))
+        shares, members = units.largest(total)
+        ways = [units, by_rows] if shares.any() else [units]
+        sums, *row_sums = job.sums(ways, total, fits, influences, carried)
+        found = with_variances(job, found, fits, sums, by_rows.sizes(total))
+        clusters = taken(rows.keys[-1], arranged.order[members] if shares.any() else members)
+        return with_large_clusters(
+            job, found, shares, decoded(clusters), next(iter(row_sums), None)
+        )
 
 
 def _summaries(
@@ -114,7 +135,10 @@ def summaries_in_part(
     placement: Placement, _: int, pieces: Iterator[Piece]
 ) -> Iterator[tuple[Rows, list[Summary]]]:
     """For each slice, a row with its keys, and a summary for each model."""
-    if (rows := placement.shape.joined(pieces)) is not None:
+    rows = placement.shape.joined(pieces)
+    if rows is not None and rows.gaps is not None:
+        rows = rows.take(np.flatnonzero(rows.gaps & UNLISTED == 0))
+    if rows is not None and rows.length:
         slices, count = placement.slices_of(rows)
         examples = placement.examples(rows, slices, count)
         for number, summaries in enumerate(_summaries(placement, rows, slices, count)):

@@ -13,6 +13,7 @@ from fastroc.core.types import Array
 from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.dealing import Dealer, Placement
+from fastroc.engine.slices.findings import BY_COLUMN
 from fastroc.engine.slices.job import Job, Shared
 from fastroc.engine.slices.scoring import Sliced, dealer_for, score
 from fastroc.execution.executor import Piece
@@ -59,6 +60,7 @@ def score_together(
             for model, fit in enumerate(fits[f])
         ]
         dealer = dealer_for(_carrying(dealer, columns), job)
+    job = dataclasses.replace(job, large_clusters=job.clustered)
     sliced = [score(dealer, job, slicing, keep_rows) for slicing in slicings]
     for each in sliced:
         _add_backgrounds(data, job, each)
@@ -146,7 +148,9 @@ def _add_backgrounds(data: Dataset, job: Job, sliced: Sliced) -> None:
             f"there are {sliced.count:,} slices, and an AUC against the background takes a pass "
             f"over the rows for each: use at most {MOST_BACKGROUNDS}"
         )
-    plain = Job(job.models, [[Auc()] * job.models], job.design, job.pairs)
+    plain = Job(
+        job.models, [[Auc()] * job.models], job.design, job.pairs, large_clusters=job.clustered
+    )
     placement = Placement(data.shape, sliced.keys, None, dealer_for(data, plain).sizes, 0, 0)
     for findings in sliced.hold():
         examples = Rows(
@@ -159,13 +163,13 @@ def _add_backgrounds(data: Dataset, job: Job, sliced: Sliced) -> None:
             gaps=findings.gaps,
         )
         for place, (f, figure) in (
-            (s, item) for s in range(examples.length) for item in wanted.items()
+            (s, item) for s in np.flatnonzero(findings.rows) for item in wanted.items()
         ):
             example = examples.take(np.array([place]))
             task = functools.partial(_against, placement, example, figure.takes_positives)
             chosen = dataclasses.replace(data, parts=data.parts.keep(task))
             (found,) = score(dealer_for(chosen, plain), plain, ()).hold()
-            for name in ("values", "basis", "variance"):
+            for name in ("values", "support", *BY_COLUMN):
                 if (array := getattr(findings, name)) is not None:
                     array[place, f] = getattr(found, name)[0, 0]
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.figures.figure import Better, Fit, Partial, Sample, SumFigure, added, units_of
+from fastroc.figures.figure import Better, Fit, Partial, SumFigure, added, units_of
+from fastroc.figures.support import ALL_ROWS, Sample, Support
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.stats.rows import sum_terms
 from fastroc.kernels.stats.segments import standardise
@@ -44,7 +45,10 @@ class Mean(SumFigure):
         cancelling[0] = np.where(np.isfinite(whole), -whole, 0)
         product, product_lost = multiply(mean, scaled)
         rest = ((whole - product) - product_lost + added(sums, cancelling, lost)) / scaled
-        return Fit(np.where(np.isfinite(rest), mean + rest, mean), basis=np.ones(total.shape))
+        return Fit(np.where(np.isfinite(rest), mean + rest, mean))
+
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        return sample.of(ALL_ROWS)
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         terms, sign = rows.terms(self, self.of_rows), -1 if self.negated else 1
@@ -58,7 +62,10 @@ class OfProbabilities(Mean):
     """A mean that is defined only for the probabilities of the positive class."""
 
     better: ClassVar[Better] = "lower"
-    remarks = ("undefined: the scores are not probabilities of the positive class, in [0, 1]",)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return ("undefined: the scores are not probabilities of the positive class, in [0, 1]",)
 
     def require_fitting(self, scale: Scale) -> None:
         scale.require_numbers("a figure of probabilities")
@@ -107,15 +114,6 @@ class Ratio(SumFigure):
         return Fit(
             np.where(divisor > 0, upper.value / divisor, np.nan), (upper, lower), upper.remark
         )
-
-    @property
-    def allowance_is_bias(self) -> bool:
-        return self.figures[0].allowance_is_bias
-
-    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        upper = self.figures[0].with_allowance(fit.state[0], sample).allowance
-        divisor = self.divisor(fit.state[1].value)[0]
-        return fit if upper is None else fit._replace(allowance=upper / divisor)
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         divisor, slope = self.divisor(fit.state[1].value)

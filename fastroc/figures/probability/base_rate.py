@@ -12,6 +12,7 @@ from fastroc.figures.probability import Mean
 @dataclass(frozen=True)
 class BaseRate(Mean):
     limits = 0.0, 1.0
+    is_rate = True
 
     def of_rows(self, scores: Array, positive: bool) -> float:
         return float(positive)

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Fit, Partial, Sample, register
+from fastroc.figures.figure import Fit, register
 from fastroc.figures.probability import OfProbabilities
-
-MANY_ROWS = 300  # effective ones, from which a sample shows most of the loss's tail
+from fastroc.figures.support import Sample, Support
 
 
 @dataclass(frozen=True)
@@ -19,18 +18,19 @@ class LogLoss(OfProbabilities):
     """Infinite if a row's own class was given probability 0: scores are never clipped."""
 
     limits = 0.0, math.inf
-    allowance_is_bias = True
+    shares_doubt = True
     negated = True
 
-    def finish(self, parts: Partial, total: Array) -> Fit:
-        """One unseen row of a class that is absent could outweigh all the rest: no interval."""
-        return super().finish(parts, total)._replace(basis=np.ones(total.shape) * total.all(axis=0))
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return *super().remarks, "one class: a row of the other could bring any loss"
 
-    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        """A row that was missed may have been given a probability of one in all the rows."""
-        rows = np.maximum(sample.units.sum(axis=0), 1)
-        missed = 1.5 / (1 + (rows / MANY_ROWS) ** 4)
-        return fit._replace(allowance=np.stack([0 * rows, missed * np.log(rows) / rows]))
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        above = np.where(sample.mass.all(axis=0), 0, np.inf)
+        return super().support(fit, sample)._replace(above=above)
+
+    def remark(self, fit: Fit, sample: Sample) -> Array:
+        return np.where(sample.mass.all(axis=0) | (fit.remark > 0), fit.remark, 2)
 
     def of_rows(self, scores: Array, positive: bool) -> Array:
         return np.asarray(np.log(scores) if positive else np.log1p(minus := -scores, out=minus))

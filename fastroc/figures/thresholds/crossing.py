@@ -18,7 +18,8 @@ from fastroc.figures.figure import (
     register,
     units_of,
 )
-from fastroc.figures.thresholds.cuts import rate_influences, window
+from fastroc.figures.support import Sample, Support
+from fastroc.figures.thresholds.cuts import beyond_last_row, rate_influences, window
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
@@ -142,8 +143,11 @@ class Height(AtCrossing):
         factors = np.eye(2)[:, 1 - self.side, None] * np.ones(total.shape)
         return factors, self.at * total[1 - self.side]
 
-    def finish(self, parts: Partial, total: Array) -> Fit:
-        return super().finish(parts, total)._replace(basis=1 - self.line(total)[0])
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        is_open = beyond_last_row(self.at, sample.rows[1 - self.side])
+        below, above = np.where(is_open, np.inf, 0)
+        units = sample.of_smaller_class().units
+        return Support(units, sample.rows[self.side], below=below, above=above)
 
 
 def crossing_on(summary: Summary, figure: AtCrossing, title: str) -> tuple[float, Any]:

@@ -13,6 +13,7 @@ from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 ROUNDING = 1e-15  # 1 - 0.9 means 0.1, and three rows of ten are 0.3 whatever each weighs
+UNLIKELY = 0.025  # the chance that one side of a 95% interval is wrong
 
 
 class Cut(NamedTuple):
@@ -78,9 +79,20 @@ def best_cut(parts: Partial, total: Array, rate: str = "fpr") -> Cut:
 
 
 def window(rate: float, rows: Array, errors: float = 2) -> tuple[Array, Array]:
-    """The rates between which a threshold at this rate may fall in another sample."""
+    """The rates between which a threshold at this rate may fall in another sample.
+
+    The curve's slope is taken over two standard errors, after Woodruff (1952).
+    """
     reach = errors * np.sqrt(rate * (1 - rate) / np.maximum(rows, 1))
     return np.maximum(0, rate - reach), np.minimum(1, rate + reach)
+
+
+def beyond_last_row(rate: float, rows: Array) -> Array:
+    """Whether the true threshold at this rate may lie above all these rows; then, below them all.
+
+    No sample can then bound that side, whatever the distribution of the scores.
+    """
+    return np.asarray(np.array([[1 - rate], [rate]]) ** rows > UNLIKELY)
 
 
 def rate_influences(

@@ -15,20 +15,21 @@ from fastroc.core.options import require_share
 from fastroc.core.types import Array
 from fastroc.figures import measures
 from fastroc.figures.figure import (
-    UNLIKELY,
+    BACKWARD,
     Better,
     Figure,
     Fit,
     Partial,
     RowFigure,
-    Sample,
     SumFigure,
     added,
     register,
 )
+from fastroc.figures.support import ALL_ROWS, NEGATIVES, POSITIVES, Sample, Support
 from fastroc.figures.thresholds.cuts import (
     Cut,
     best_cut,
+    beyond_last_row,
     candidate,
     nearest,
     rate_influences,
@@ -38,23 +39,56 @@ from fastroc.inputs.scale import LEAST_KEY, Scale, plain_threshold
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
-ENOUGH_ROWS = 14  # past a threshold, chosen by simulation
-WEIGHTED_DOUBT, CLUSTERED_DOUBT = 1.5, 0.4  # over their number: the slope is noisy for longer
-TIE_ERRORS = 3.5  # standard errors of a rate, within which the threshold may jump a whole tie
+TIE_ERRORS = 3  # standard errors of a rate, within which the threshold may jump a whole tie
 STEP = 1e-5  # relative, of the differences that give a measure's derivatives
+
+# The places in `remarks`, counted from 1.
+_NONE_FLAGGED, _ALL_FLAGGED, _BACKWARD, _HEAVY_NEGATIVES, _COARSE_TIES, _FEW_ROWS = range(1, 7)
+FEW_ROWS, HEAVY = 5, 2  # for a note: the flagged negatives, and their weight over a positive's
+# The cells of a denominator, in the order tp, fp, tn and fn, where it is a class or all rows.
+_SIDES: dict[tuple[int, ...], int] = {
+    (1, 0, 0, 1): POSITIVES,
+    (0, 1, 1, 0): NEGATIVES,
+    (1, 1, 1, 1): ALL_ROWS,
+}
 
 
 class _State(NamedTuple):
     cut: Cut
     gradient: Array  # of the measure, by tp, fp, tn and fn
     slope: Array  # of the measure, against the rate that decides the threshold
-    # The measure at the ends of the window; then when no row is flagged, and when all are.
-    elsewhere: Array | None = None
+    flagged: Array  # the share of the rows
+    # The rest is for a threshold that a rate decides.
+    bias: Array | float = 0
+    coarse: Array | bool = False  # whether ties there are too wide for a slope
+    jumps: Array | float = 0  # how far the thresholds nearby take the measure down, and up
+    to_ends: Array | None = None  # how it moves if no row is flagged, and if all are
+
+
+@dataclass(frozen=True)
+class _Denominator(RowFigure):
+    cells: tuple[int, ...]  # 1 for each of tp, fp, tn and fn that is part of it
+
+    def mass(self, cut: Cut) -> Array:
+        return np.asarray(np.array(self.cells) @ cut.cells)
+
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
+        cut: Cut = fit.state.cut
+        return cut.by_cell(rows, np.array(self.cells)[:, None] / self.mass(cut))
 
 
 @dataclass(frozen=True)
 class _Measure(RowFigure):
     measure: str  # a main name
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return (
+            "undefined: no row is flagged",
+            "undefined: every row is flagged",
+            BACKWARD,
+            "few negatives are flagged and each weighs much, so the interval may be too narrow",
+        )
 
     def __post_init__(self) -> None:
         if self.measure == "sar":
@@ -91,19 +125,55 @@ class _Measure(RowFigure):
         slope = np.zeros(len(cut.key)) if change is None else (gradient * change).sum(axis=0)
         # A count grows with the rows, whose number is taken as fixed.
         gradient -= (gradient * (cells / cells.sum(axis=0))).sum(axis=0)
-        return Fit(value(cut.cells), _State(cut, gradient, slope), basis=self._basis(cells))
+        own = value(cut.cells)
+        return Fit(own, _State(cut, gradient, slope, _flagged(cut)), self._remark(own, cut))
 
-    def _basis(self, cells: Array) -> Array | None:
-        if self.measure not in measures.RATES:
-            return None
-        whole = measures.RATES[self.measure]
-        used = cells * whole(self._cells(np.eye(4), 0.5))[1][:, None]
-        classes = np.stack([cells[0] + cells[3], cells[1] + cells[2]])
-        return np.asarray(np.nan_to_num(np.stack([used[0] + used[3], used[1] + used[2]]) / classes))
+    def _remark(self, value: Array, cut: Cut) -> Array:
+        tp, fp, tn, fn = cut.cells.astype(np.float64)
+        undefined, is_blind = np.isnan(value), self.measure in measures.BLIND_TO_DIRECTION
+        backward = is_blind & (tp / (tp + fn) < fp / (fp + tn))
+        causes = [undefined & (tp + fp == 0), undefined & (tn + fn == 0), backward]
+        return np.select(causes, [_NONE_FLAGGED, _ALL_FLAGGED, _BACKWARD])
+
+    def remark(self, fit: Fit, sample: Sample) -> Array | int:
+        if self.measure not in measures.OF_MIXED_CLASSES:
+            return fit.remark
+        pos, neg = sample.row_weights
+        is_fragile = (neg > HEAVY * pos) & (fit.state.cut.cells[1] < FEW_ROWS * neg)
+        return np.where(is_fragile & (fit.remark == 0), _HEAVY_NEGATIVES, fit.remark)
+
+    def allowed_by(self, total: Array) -> Array:
+        perfect = np.stack([total[0], 0 * total[0], total[1], 0 * total[1]])
+        return np.asarray(super().allowed_by(total) & ~np.isnan(self.value_of(perfect, 0.5)))
+
+    @functools.cached_property
+    def _over(self) -> tuple[int, ...] | None:
+        """The cells of the denominator, if the measure is a sum over some of the rows."""
+        if self.measure in measures.RATES:
+            whole = measures.RATES[self.measure](self._cells(np.eye(4, dtype=int), 0.5))[1]
+            return tuple(whole.tolist())
+        return (1, 1, 1, 1) if self.measure in measures.OF_ALL_ROWS else None
+
+    @property
+    def denominator(self) -> _Denominator | None:
+        return None if self._over is None or self._over in _SIDES else _Denominator(self._over)
+
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        if self.denominator:
+            found = sample.of_some_rows(self.denominator.mass(fit.state.cut))
+        elif self._over:
+            found = sample.of(_SIDES[self._over])
+        else:
+            found = sample.of_smaller_class()
+        return found._replace(flagged=fit.state.flagged)
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         state: _State = fit.state
         return state.cut.by_cell(rows, state.gradient)
+
+
+def _flagged(cut: Cut) -> Array:
+    return np.asarray(cut.cells[:2].sum(axis=0) / cut.cells.sum(axis=0))
 
 
 def _summed(cells: Array) -> Array:
@@ -117,6 +187,11 @@ class AtThreshold(_Measure, SumFigure):
     threshold: float | str  # text names an ordered category
 
     needs_both_classes = False
+
+    @property
+    def is_rate(self) -> bool:
+        """Both errors cost 1 here, which makes the cost the error rate."""
+        return self.measure in measures.RATES or self.measure == "cost"
 
     def require_fitting(self, scale: Scale) -> None:
         scale.last_flagged(self.threshold, False)
@@ -151,6 +226,7 @@ class AtRate(_Measure):
     def remarks(self) -> tuple[str, ...]:
         title = "FPR" if self.side else "recall"
         return (
+            *super().remarks,
             f"tied scores keep the {title} far from {self.at:g}, so models may differ in it",
             f"too few {'negatives' if self.side else 'positives'} to place this threshold",
         )
@@ -200,47 +276,47 @@ class AtRate(_Measure):
         ends = np.concatenate([nothing, total[::-1]]), np.concatenate([total, nothing])
         far = (best_cut(parts[i : i + 3], total).cells for i in (15, 18))
         value = self.value_of(best.cells, threshold)
-        others = self.value_of(np.stack([low.cells, high.cells, *ends, *far], axis=1), threshold)
-        elsewhere, jumps = others[:4], others[4:]
+        moves = self.value_of(np.stack([*ends, *far], axis=1), threshold) - fit.value
         gap = (sides[:, 1].min(axis=0) - sides[:, 0].max(axis=0)) / total[self.side]
-        # A slope cannot describe ties that are wider than the rate's standard error.
-        allowance = np.nan_to_num(np.stack([value - fit.value, fit.value - value]))
-        allowance += np.nan_to_num((4 * gap / width - 1) / 3).clip(0, 1) * _reach(jumps - fit.value)
+        # A slope cannot describe a tie that is wider than half of the window that it is taken over.
         coarse = np.isfinite(gap) & (gap > width / 2)
-        state = fit.state._replace(elsewhere=elsewhere)
-        return Fit(value, state, coarse.astype(np.int8), fit.basis, allowance)
+        state = fit.state._replace(
+            flagged=_flagged(best),
+            bias=np.nan_to_num(value - fit.value),
+            coarse=coarse,
+            jumps=_reach(moves[2:]),
+            to_ends=moves[:2],
+        )
+        remark = self._remark(value, best)
+        return Fit(value, state, np.where((remark == 0) & coarse, _COARSE_TIES, remark))
 
-    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        """With few rows past the threshold, the slope is a poor guide to how far it may move.
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        """With coarse ties or few rows there is no slope, and the threshold may jump instead.
 
-        A threshold that may lie beyond the last row of its class leaves that side open.
+        One that may lie beyond the last row of its class leaves that side open.
         """
-        assert fit.allowance is not None
-        cut, gradient, slope, elsewhere = fit.state
-        flagged, passed = cut.cells[:2], cut.cells[[3, 2]]
-        on_flagged, on_passed = gradient[:2], gradient[[3, 2]]
-        tosses = sample.tosses(
-            flagged / (flagged + passed),
-            (on_flagged - on_passed) * (flagged + passed) - slope,
-            on_flagged * flagged + on_passed * passed,
+        state: _State = fit.state
+        assert state.to_ends is not None
+        found, beyond = (
+            super().support(fit, sample),
+            beyond_last_row(self.at, sample.rows[self.side]),
         )
-        rows, moves = np.maximum(tosses, sample.units / 2)[self.side], elsewhere - fit.value
-        past = min(self.at, 1 - self.at) * rows
-        lasting = (
-            WEIGHTED_DOUBT if sample.weighted else CLUSTERED_DOUBT * (sample.squares is not None)
-        )
-        doubt = np.maximum(1 - past / ENOUGH_ROWS, lasting / np.maximum(past, ENOUGH_ROWS))
-        allowance = fit.allowance + doubt * _reach(moves[:2])
-        beyond = np.array([[1 - self.at], [self.at]]) ** rows > UNLIKELY
-        for is_open, move in zip(beyond, moves[2:], strict=True):
-            reach = np.nan_to_num(np.stack([-move, move]), nan=np.inf, posinf=np.inf)
-            allowance = np.where(is_open, np.maximum(allowance, reach), allowance)
-        return fit._replace(allowance=allowance, remark=np.where(beyond.any(axis=0), 2, fit.remark))
+        reach = np.where(state.coarse | beyond.any(axis=0), state.jumps, 0)
+        for is_open, move in zip(beyond, state.to_ends, strict=True):
+            to_end = np.nan_to_num(np.stack([-move, move]), nan=np.inf, posinf=np.inf)
+            reach = np.where(is_open, np.maximum(reach, to_end), reach)
+        units = np.minimum(found.units, sample.units[self.side])
+        return found._replace(units=units, bias=state.bias, below=reach[0], above=reach[1])
+
+    def remark(self, fit: Fit, sample: Sample) -> Array:
+        is_open = beyond_last_row(self.at, sample.rows[self.side]).any(axis=0)
+        is_open &= np.isin(fit.remark, (0, _COARSE_TIES))
+        return np.where(is_open, _FEW_ROWS, super().remark(fit, sample))
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         """The threshold moves so that the rate stays as it is."""
         state: _State = fit.state
-        (cut, gradient, slope, _), total = state, rows.total[self.side]
+        (cut, gradient, slope, *_), total = state, rows.total[self.side]
         flagged, passed = ((0, 3), (1, 2))[self.side]
         rate, influences = cut.cells[flagged] / total, gradient.copy()
         influences[flagged] -= slope * (1 - rate) / total
@@ -262,8 +338,8 @@ class _DecidingRate(AtRate):
         state = [best, low, high], parts[12][0].sum(axis=0), self.threshold(parts, best)
         return Fit(best.cells[self.side] / total[self.side], state)
 
-    def with_allowance(self, fit: Fit, sample: Sample) -> Fit:
-        return fit
+    def support(self, fit: Fit, sample: Sample) -> Support:
+        return sample.of(self.side)
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         cut: Cut = fit.state[0][0]

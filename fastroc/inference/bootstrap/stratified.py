@@ -8,6 +8,7 @@ summary's blocks change a result.
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from fastroc.execution.threads import in_shares, thread_count
 from fastroc.inference.bootstrap.draws import Multipliers, Urn, rows_to_draw
 from fastroc.inference.bootstrap.walks import ROUNDING, Figure, cell_starts
 from fastroc.inference.delong import class_rows
-from fastroc.inference.intervals import implied_error, unseen_share
+from fastroc.inference.intervals import implied_error
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.summary import Summary
 
@@ -165,6 +166,11 @@ def resampled(summary: Summary, weight_kind: str | None, figure: Figure, plan: P
     return figure.finish(out)
 
 
+def _unseen_share(rows: float, level: float) -> float:
+    """The largest share of a class that a sample of this size may have missed altogether."""
+    return -math.expm1(math.log((1 - level) / 2) / rows)
+
+
 def bounds(
     summary: Summary, weight_kind: str | None, figure: Figure, plan: Plan, values: Array
 ) -> Bounds:
@@ -183,13 +189,11 @@ def bounds(
     flat = high - low < slack
     starved = flat | (low < min(limits) + slack) | (high > max(limits) - slack)
     starved |= weight_kind == "sampling"  # multipliers never drop a row, so they show no such sign
-    reaches = figure.reach(*(unseen_share(size, plan.level) for size in sizes))
+    reaches = figure.reach(*(_unseen_share(size, plan.level) for size in sizes))
     ends = [
         values + np.where(starved | (reach == 1), reach, 0) * (limit - values)
         for reach, limit in zip(reaches, limits, strict=True)
     ]
     low, high = np.minimum.reduce([low, *ends]), np.maximum.reduce([high, *ends])
-    implied = [
-        implied_error(v, a, b, plan.level) for v, a, b in zip(values, low, high, strict=True)
-    ]
+    implied = implied_error(values, low, high, plan.level)
     return Bounds(low, high, np.where(flat, implied, draws.std(axis=0, ddof=1)))

@@ -100,8 +100,8 @@ def _first_repeat(rows: Any) -> Any:
     return rows[rows.duplicated()].head(1)
 
 
-def joined(own: Any, other: Any, ids: list[str], marker: str) -> Any:
-    """Every row of `own`. The column `marker` is null where it has no partner."""
+def joined(own: Any, other: Any, ids: list[str], marks: list[str], how: str) -> Any:
+    """A "left" or an "outer" join. Each table's mark is null in the rows that it has no part in."""
     for name in ids:
         # Dask hashes each id in its own type, so equal ids of different types would not meet.
         if own[name].dtype != other[name].dtype:
@@ -110,8 +110,8 @@ def joined(own: Any, other: Any, ids: list[str], marker: str) -> Any:
                 "Int64" if kinds <= set("iu") else "Float64" if kinds <= set("iuf") else "string"
             )
             own, other = own.astype({name: common}), other.astype({name: common})
-    partners = other.dropna(subset=ids).assign(**{marker: 1.0})  # pandas would pair null ids
-    return own.merge(partners, on=ids, how="left")
+    partners = other.dropna(subset=ids).assign(**{marks[1]: 1.0})  # pandas would pair null ids
+    return own.assign(**{marks[0]: 1.0}).merge(partners, on=ids, how=how)
 
 
 def _one_column(column: object, title: str) -> Any:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import collections
 import dataclasses
 import functools
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,8 +13,9 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import STREAM_MEMORY, Options
+from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
-from fastroc.execution.partitions import Messages, Partitions, Reader, Task
+from fastroc.execution.partitions import Messages, Partitions, Reader, Task, guarded, header, total
 from fastroc.inputs import frames, nested
 from fastroc.inputs.columns import is_distributed, library_of
 from fastroc.inputs.memory import cut_columns
@@ -48,15 +51,26 @@ class _Preparation(NamedTuple):
     sides: Sides | None = None
     lookup: pa.Table | None = None  # a joined table that is not on the cluster
     joined_by_engine: bool = False
+    used: Array | None = None  # which rows of `lookup` are a partner of any row on the cluster
 
-    def parts(self, batches: Iterable[Sequence[Column]]) -> Iterator[Part]:
+    def parts(self, number: int, batches: Iterable[Sequence[Column]]) -> Iterator[Part]:
         parts: Iterable[Part] = self._cut(batches)
         if self.sides is not None:
             from fastroc.inputs.selecting import joining
 
             rows = self._joined(parts, self.sides)
+            if number == 0 and self.used is not None:
+                rows = itertools.chain(rows, joining.spare_rows(self.lookup, self.used, self.sides))
             parts = joining.with_partners(rows, self.sides, self.steps, self.options)
         yield from map(self.steps.applied, parts) if self.steps else parts
+
+    def partners(self, number: int, batches: Iterable[Sequence[Column]]) -> Messages:
+        """A header that marks the rows of `lookup` that these batches use."""
+        assert self.sides is not None
+        assert self.lookup is not None
+        used = np.zeros(len(self.lookup), bool)
+        collections.deque(self._joined(self._cut(batches), self.sides, used), maxlen=0)
+        yield header(used)
 
     def _cut(self, batches: Iterable[Sequence[Column]]) -> Iterator[Part]:
         form, rows = self.form, 0
@@ -65,20 +79,30 @@ class _Preparation(NamedTuple):
                 rows += part.progress
                 yield part
 
-    def _joined(self, parts: Iterable[Part], sides: Sides) -> Iterator[Joined]:
+    def _joined(
+        self, parts: Iterable[Part], sides: Sides, used: Array | None = None
+    ) -> Iterator[Joined]:
         from fastroc.core import arrays
         from fastroc.inputs.selecting import joining
-        from fastroc.inputs.selecting.cells import as_arrow
+        from fastroc.inputs.selecting.cells import as_arrow, rows_of
 
         if not self.joined_by_engine:
             tables = (joining.table_of(part, sides.own, sides.ids) for part in parts)
-            yield from joining.looked_up(tables, self.lookup, sides)
+            yield from joining.looked_up(tables, self.lookup, sides, used)
             return
         for part in parts:
-            *categories, partner = part.categories
-            ids = joining.ids_of(categories[-sides.ids :], sides.own.titles[-sides.ids :])
-            matched = arrays.valid_of(as_arrow(_without_nan(partner), "the join"))
-            yield joining.Joined(part._replace(categories=categories[: -sides.ids]), ids, matched)
+            marks = part.categories[-2:]
+            in_data, matched = (
+                arrays.valid_of(as_arrow(_without_nan(m), "the join")) for m in marks
+            )
+            for spare, rows in (False, in_data), (True, ~in_data):
+                if rows.any():
+                    some = rows_of(part._replace(categories=part.categories[:-2]), rows)
+                    ids = joining.ids_of(
+                        some.categories[-sides.ids :], sides.own.titles[-sides.ids :]
+                    )
+                    some = some._replace(categories=some.categories[: -sides.ids])
+                    yield joining.Joined(some, ids, (matched & in_data)[rows], spare)
 
 
 def _without_nan(column: Column) -> Column:
@@ -119,7 +143,12 @@ def reader_of(request: Request, options: Options) -> tuple[Reader, Options] | No
     if isinstance(data, dict):
         columns, data = frames.select(data, columns), None
     preparation = preparation._replace(form=_Form(needed.titles, len(needed.numbers), paths))
-    return functools.partial(_run, engine.reader(columns, needed.titles, data), preparation), rest
+    reader = engine.reader(columns, needed.titles, data)
+    if preparation.sides and preparation.sides.keeps_spare and preparation.lookup is not None:
+        # No task knows which labels the others use, so that takes a pass of its own.
+        used = total(reader(guarded(preparation.partners)), np.logical_or)
+        preparation = preparation._replace(used=used)
+    return functools.partial(_run, reader, preparation), rest
 
 
 def _engine(spark: bool) -> Any:
@@ -137,7 +166,7 @@ def _run(reader: Reader, preparation: _Preparation, task: Task) -> Partitions:
 
 
 def _on_parts(preparation: _Preparation, task: Task, number: int, batches: Any) -> Messages:
-    return task(number, preparation.parts(batches))
+    return task(number, preparation.parts(number, batches))
 
 
 def _whole_columns(
@@ -169,7 +198,7 @@ def _lookup(sides: Sides, options: Options) -> pa.Table | None:
 def _joined_by_engine(
     engine: Any, data: Any, other: Any, needed: Needed, sides: Sides
 ) -> tuple[Any, list[str], _Form]:
-    """The joined frame. After the needed columns come the ids, and one that marks a partner."""
+    """The joined frame. After the needed columns come the ids, and a mark for each table."""
     if library_of(data) != library_of(other) or not all(map(frames.is_name, sides.own.columns)):
         raise InputError(
             "with a Dask or Spark frame as ",
@@ -196,7 +225,12 @@ def _joined_by_engine(
         from fastroc.inputs.selecting.joining import repeated_id
 
         raise repeated_id(f"the id {', '.join(repr(str(each)) for each in repeated)}")
-    columns = [*names.values(), *ids, "partner"]
-    titles = [*needed.titles, *sides.own.titles[-sides.ids :], "the join"]
+    marks = ["in_data", "partner"]
+    columns = [*names.values(), *ids, *marks]
+    titles = [*needed.titles, *sides.own.titles[-sides.ids :], *["the join"] * len(marks)]
     form = _Form(titles, len(needed.numbers), [paths.get(name) for name in columns])
-    return engine.joined(own, theirs, ids, "partner"), columns, form
+    return (
+        engine.joined(own, theirs, ids, marks, "outer" if sides.keeps_spare else "left"),
+        columns,
+        form,
+    )

@@ -70,13 +70,14 @@ def repeated_id(frame: Any, ids: list[str]) -> Sequence[object] | None:
     return None if row is None else row[:-1]
 
 
-def joined(own: Any, other: Any, ids: list[str], marker: str) -> Any:
-    """Every row of `own`. The column `marker` is null where it has no partner."""
+def joined(own: Any, other: Any, ids: list[str], marks: list[str], how: str) -> Any:
+    """A "left" or an "outer" join. Each table's mark is null in the rows that it has no part in."""
     for name in ids:
         # Spark would compare text with numbers as numbers, and so take "007" for 7.
         if [frame.schema[name].dataType.typeName() for frame in (own, other)].count("string") == 1:
             own, other = (f.withColumn(name, col(name).cast("string")) for f in (own, other))
-    return own.join(other.withColumn(marker, lit(1)), ids, "left")
+    partners = other.dropna(subset=ids).withColumn(marks[1], lit(1))
+    return own.withColumn(marks[0], lit(1)).join(partners, ids, how)
 
 
 def _column(frame: Any, column: Any) -> Any:

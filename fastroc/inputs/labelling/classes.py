@@ -47,6 +47,13 @@ def classes_of(
     return marks if first == (found[0] == marked) else ~marks, seen
 
 
+def positive_among(labels: Values, options: Options) -> Array:
+    """Which rows are positive, among some that are not used and so may have any label."""
+    found, rule = np.unique(labels.data).tolist(), _rule(options.pos_label)
+    named = zip(found, labels_named(labels, found), strict=True)
+    return np.isin(labels.data, [code for code, label in named if rule.is_positive(label)])
+
+
 def _rule(pos_label: object) -> Labels:
     return _INFERRED if pos_label is None else Labels(pos_label=plain_label(pos_label))
 

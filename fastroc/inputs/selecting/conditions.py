@@ -19,6 +19,7 @@ from fastroc.core.types import Array
 from fastroc.inputs.labelling.labels import plain_label, spelled_label
 from fastroc.inputs.parts import Column, TextCells
 from fastroc.inputs.values import Values, is_absent, labels_of
+from fastroc.inputs.widening import distinct
 
 MOST_SHOWN = 10
 _WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0*")
@@ -56,16 +57,32 @@ class Condition:
         absent = _absent_rows(values)
         return found if absent is None else np.where(absent, self._absent, found)
 
+    def unmatched(self, kept: Column) -> set[str]:
+        """The values that none of these rows has, as a message names them.
+
+        One value alone is not listed: without it no row is kept, which is an error of its own.
+        """
+        if len(self.values) + self._absent < 2:
+            return set()
+        seen, lacking = self._distinct(kept), self.values
+        if seen:  # a float32 is also meant by its short digits
+            short = [float(str(np.float32(x))) for x in seen if type(x) is float and abs(x) < 3e38]
+            found = Condition(self.title, seen + short)
+            lacking = [value for value in lacking if not found._matches(value, True)]
+        return {f"{repr(value)[:40]} in {self.title}" for value in lacking}
+
     def examples(self, column: Column) -> set[str]:
         """Some of the column's values, as a message shows them."""
+        shown = {repr(value)[:40] for value in self._distinct(column, MOST_SHOWN + 1)}
+        absent = _absent_rows(self._values_of(column))
+        return shown | ({"None"} if absent is not None and absent.any() else set())
+
+    def _distinct(self, column: Column, most: int | None = None) -> list[object]:
         values = self._values_of(column)
         absent = _absent_rows(values)
         present = values.data if absent is None else values.data[~absent]
-        found = np.unique(present)[: MOST_SHOWN + 1].tolist()
-        named = found if values.categories is None else [values.categories[i] for i in found]
-        return {repr(value)[:40] for value in named} | (
-            {"None"} if len(present) < len(values.data) else set()
-        )
+        found = distinct(present)[0][:most] if len(present) else []
+        return found if values.categories is None else [values.categories[i] for i in found]
 
     def _values_of(self, column: Column) -> Values:
         plain = column.strings if isinstance(column, TextCells) else column
@@ -130,6 +147,19 @@ def _listed(title: str, wanted: object) -> list[object]:
     if not values:
         raise InputError(Option("where"), f" lists no value for {title}: give at least one")
     return [v.astype("M8[us]").item() if isinstance(v, np.datetime64) else v for v in values]
+
+
+def still_unmatched(
+    one: frozenset[str] | None, other: frozenset[str] | None
+) -> frozenset[str] | None:
+    """The `Part.unmatched` of two parts together."""
+    return one if other is None else other if one is None else one & other
+
+
+def unmatched_text(unmatched: frozenset[str]) -> str:
+    more = " and more" * (len(unmatched) > MOST_SHOWN)
+    values = ", ".join(sorted(unmatched)[:MOST_SHOWN])
+    return f"the filter asks for {values}{more}, but keeps no such row"
 
 
 def nothing_kept(rows: int, seen: Iterable[tuple[Condition, set[str]]]) -> InputError:

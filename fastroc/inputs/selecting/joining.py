@@ -30,6 +30,7 @@ from fastroc.inputs.selecting.steps import Steps
 
 PILE_BITS = 5
 HASH_BITS = 32
+SPARE_ROWS = 1 << 15  # in one part
 _ID = "id"
 _UNTYPED = "text "  # starts the name of a column of `TextCells`
 _BETWEEN_IDS = "\x1f"
@@ -41,6 +42,7 @@ class Joined(NamedTuple):
     part: Part
     ids: pa.Array
     matched: Array
+    spare: bool = False  # whether these are rows of the second table that are nobody's partner
 
 
 class Sides(NamedTuple):
@@ -49,7 +51,10 @@ class Sides(NamedTuple):
     own: Needed
     other: Needed
     ids: int
-    borrowed: frozenset[Place]  # the columns of the joined rows that come from the second table
+    own_places: frozenset[Place]  # the columns of the joined rows that come from the data
+    borrowed: frozenset[Place]  # and those that come from the second table
+    keeps_unpaired: bool  # see `Part.unpaired`
+    keeps_spare: bool  # whether that takes in the rows of the second table too
 
     def combined(self, own: Part, other: Part) -> Part:
         def merged(
@@ -206,9 +211,9 @@ def _require_one_order(table: pa.Table) -> None:
 
 
 def looked_up(
-    tables: Iterable[pa.Table], lookup: pa.Table | None, sides: Sides
+    tables: Iterable[pa.Table], lookup: pa.Table | None, sides: Sides, used: Array | None = None
 ) -> Iterator[Joined]:
-    """The rows in their order, each beside its partner."""
+    """The rows in their order, each beside its partner. The partners are marked in `used`."""
     if lookup is None:
         width = len(sides.other.titles) - sides.ids
         blank = [*[pa.nulls(0)] * width, pa.nulls(0, pa.large_string())]
@@ -218,11 +223,26 @@ def looked_up(
     while group := _up_to(remaining, size_of(lookup))[0]:
         ids = [arrays.whole(table[_ID]) for table in group]
         found, start = pc.index_in(pa.concat_arrays(ids), known), 0
+        if used is not None:
+            used[arrays.values_of(found, np.int32)[arrays.valid_of(found)]] = True
         for table, own_ids in zip(group, ids, strict=True):
             rows, start = found[start : start + len(table)], start + len(table)
             own = part_of(table, len(sides.own.numbers))
             other = part_of(lookup.take(rows), len(sides.other.numbers))
             yield Joined(sides.combined(own, other), own_ids, arrays.valid_of(rows))
+
+
+def spare_rows(lookup: pa.Table, used: Array, sides: Sides) -> Iterator[Joined]:
+    """The rows of the second table that are nobody's partner. The data's columns are null."""
+    spare = np.flatnonzero(~used)
+    for first in range(0, len(spare), SPARE_ROWS):
+        table = lookup.take(arrays.from_numpy(spare[first : first + SPARE_ROWS]))
+        other, blank = part_of(table, len(sides.other.numbers)), pa.nulls(len(table))
+        own = other._replace(
+            numbers=[blank] * len(sides.own.numbers),
+            categories=[blank] * (len(sides.own.categories) - sides.ids),
+        )
+        yield Joined(sides.combined(own, other), table[_ID], np.zeros(len(table), bool), True)
 
 
 def joined(
@@ -241,7 +261,10 @@ def joined(
         rest = list(remaining)
         whole = lookup_table([*held, *rest]) if rest else lookup
         del held
-        yield from looked_up(own, whole, sides)
+        used = np.zeros(len(whole), bool) if whole is not None and sides.keeps_spare else None
+        yield from looked_up(own, whole, sides, used)
+        if used is not None:
+            yield from spare_rows(whole, used, sides)
         return
     file = SpillFile(options.temp_dir)
     theirs = _piles(itertools.chain(held, remaining), file, room, used_bits, nameless=False)
@@ -285,14 +308,17 @@ def with_partners(
 ) -> Iterator[Part]:
     """Leave out or refuse the rows with no partner. Those that `where` rules out need none."""
     lonely, example = 0, ""
-    for part, ids, matched in rows:
+    for part, ids, matched, spare in rows:
         if not matched.all():
-            wanted = ~matched & steps.kept(part, sides.borrowed) if steps else ~matched
+            blank = sides.own_places if spare else sides.borrowed
+            wanted = ~matched & steps.kept(part, blank) if steps else ~matched
             count = int(np.count_nonzero(wanted))
-            if count and options.missing == "raise":
+            if count and options.missing == "raise" and not spare:
                 lonely, example = lonely + count, example or shown_id(ids, int(wanted.argmax()))
+            unpaired = rows_of(part, wanted) if count and sides.keeps_unpaired else None
             others = int(np.count_nonzero(~matched)) - count
-            part = rows_of(part, matched)._replace(dropped=count, filtered=others)
+            part = rows_of(part, matched)._replace(unpaired=unpaired)
+            part = part if spare else part._replace(dropped=count, filtered=others)
         if not lonely:
             yield part
     if lonely:

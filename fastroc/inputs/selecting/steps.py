@@ -49,7 +49,16 @@ class Steps(NamedTuple):
         rows = part.rows
         if self.conditions:
             part = rows_of(part, self.kept(part))
-            part = part._replace(filtered=part.filtered + rows - part.rows)
+            unmatched = (each.unmatched(origin.column(part)) for origin, each in self.conditions)
+            part = part._replace(
+                filtered=part.filtered + rows - part.rows,
+                unmatched=frozenset[str]().union(*unmatched),
+            )
+        if part.unpaired is not None:  # these rows have been filtered already
+            part = part._replace(unpaired=self._asked_for(part.unpaired))
+        return self._asked_for(part)
+
+    def _asked_for(self, part: Part) -> Part:
         categories = [origin.column(part) for origin in self.categories]
         return part._replace(numbers=part.numbers[: self.numbers], categories=categories)
 

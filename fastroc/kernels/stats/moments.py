@@ -14,7 +14,7 @@ import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 
-SUMS = 4
+SUMS, SIZES = 4, 6
 LANES = 64  # separate totals, which the processor adds to all at once
 STRIP = 16 * LANES  # units that stay in the nearest cache while a pair's three columns are summed
 
@@ -145,15 +145,48 @@ def sum_cluster_powers(own: Array, other: Array | None, starts: Array, out: Out)
 
 @kernel
 def measure_clusters(masses: Array, starts: Array, total: Array, out: Out) -> None:
-    """For each slice: its clusters with positives, with negatives, and in all; then for each class
-    the sum of the clusters' squared shares.
+    """For each slice: its clusters with positives, with negatives, and in all; then the sums of
+    the clusters' squared shares of the positives, of the negatives, and of all rows.
     """
     for s in range(len(starts) - 1):
+        per_pos, per_neg = 1.0 / np.float64(total[0, s]), 1.0 / np.float64(total[1, s])
+        per_row = 1.0 / np.float64(total[0, s] + total[1, s])
+        with_pos = with_neg = 0
+        pos_squares = neg_squares = squares = 0.0
+        for unit in range(starts[s], starts[s + 1]):
+            pos, neg = masses[U(2 * unit)], masses[U(2 * unit + 1)]
+            with_pos += int(pos > 0)
+            with_neg += int(neg > 0)
+            of_pos, of_neg, of_all = pos * per_pos, neg * per_neg, (pos + neg) * per_row
+            pos_squares += of_pos * of_pos
+            neg_squares += of_neg * of_neg
+            squares += of_all * of_all
+        out[0, s], out[1, s], out[2, s] = with_pos, with_neg, starts[s + 1] - starts[s]
+        out[3, s], out[4, s], out[5, s] = pos_squares, neg_squares, squares
+
+
+@kernel
+def find_large_clusters(
+    masses: Array,
+    starts: Array,
+    total: Array,
+    units: Array,
+    spans: Array,
+    least: float,
+    shares: Out,
+    rows: Out,
+) -> None:
+    """Where a cluster holds over `least` of a class, store the largest share and a row of it."""
+    for s in range(len(starts) - 1):
+        largest, found = least, -1
         for side in range(2):
-            present, squares, per_mass = 0, 0.0, 1.0 / np.float64(total[side, s])
+            most = largest * total[side, s]
             for unit in range(starts[s], starts[s + 1]):
-                share = masses[U(2 * unit + side)] * per_mass
-                present += int(share > 0)
-                squares += share * share
-            out[side, s], out[3 + side, s] = present, squares
-        out[2, s] = starts[s + 1] - starts[s]
+                if masses[U(2 * unit + side)] > most:
+                    most, found = masses[U(2 * unit + side)], 2 * unit + side
+                    largest = most / total[side, s]
+        if found >= 0:
+            row = spans[2 * s]
+            while units[row] != found:
+                row += 1
+            shares[s], rows[s] = largest, row

@@ -13,20 +13,23 @@ from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import mpl_axes, pa
 from fastroc.core.options import require_choice, require_count, require_flag, require_share
+from fastroc.core.pages import Extent
 from fastroc.core.result import Printout, Result, left_out_rows
 from fastroc.core.tables import readable
-from fastroc.engine.slices.job import Findings
+from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.scoring import Sliced
 from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.figures.area import Auc
-from fastroc.inference.differences import Holm
+from fastroc.inference.holm import Holm
 from fastroc.inputs.rows import Rows
+from fastroc.inputs.selecting.conditions import unmatched_text
 from fastroc.results.evaluation import gaps, ranking, typeset
-from fastroc.results.evaluation import gate as gating
-from fastroc.results.evaluation.gate import Verdict
 from fastroc.results.evaluation.ranking import Contest
 from fastroc.results.evaluation.tables import ALL, Plan
+from fastroc.results.gate.checks import MAX_UNSCORED, checks_of
+from fastroc.results.gate.judging import Judge
+from fastroc.results.gate.verdict import Verdict
 from fastroc.results.groups import GroupAucs
 from fastroc.results.roc import Roc
 from fastroc.summary.metadata import Metadata
@@ -43,12 +46,15 @@ class Evaluation(Result):
     ----------
     models, figures, keys
         The names of the scores, of the figures, and of the tables' key columns.
-    baseline, level
+    baseline, level, method
         As they were given.
     slices
         The number of slices, with "all".
     rows, dropped, filtered
         The rows used, those left out as missing, and those that `where` left out.
+    unscored
+        For each model but the baseline, the labelled rows that it has no score for. Labels in a
+        joined table count. Rows that the baseline lacks too do not.
 
     Examples
     --------
@@ -66,8 +72,9 @@ class Evaluation(Result):
         budget: Budget,
         summaries: Sequence[Summary],
         few_rows: Rows | None = None,
+        unmatched: frozenset[str] = frozenset(),
     ) -> None:
-        self._few_rows = few_rows
+        self._few_rows, self._unmatched, self.method = few_rows, unmatched, plan.method
         self._plan, self._sliced, self._baseline = plan, sliced, baseline
         self._metadata, self._budget, self._summaries = metadata, budget, summaries
         self.models, self.figures, self.level = plan.models, plan.names, plan.level
@@ -75,6 +82,12 @@ class Evaluation(Result):
         self.baseline = None if baseline is None else plan.models[baseline]
         self.slices: int = sum(each.count for each in sliced)
         self.rows, self.dropped, self.filtered = metadata.rows, metadata.dropped, metadata.filtered
+        (overall,) = sliced[0].hold()
+        self.unscored: dict[str, int] = {
+            name: 0 if overall.unscored is None else int(overall.unscored[..., model].sum())
+            for model, name in enumerate(plan.models)
+            if model != baseline
+        }
 
     @functools.cached_property
     def table(self) -> pa.Table:
@@ -123,29 +136,36 @@ class Evaluation(Result):
         margin: float | Mapping[str, float] = 0,
         confidence: float | None = None,
         min_rows: int = 0,
+        max_unscored: float = MAX_UNSCORED,
     ) -> Verdict:
         """Return whether every model is good enough, on all rows and in every slice.
 
         All rows are judged by their figures as they are. A slice fails only if it is surely past
-        a limit: one-sided, at 0.05 after Holm's adjustment over all the slices' checks.
+        a limit: one-sided, at 0.05 after Holm's adjustment over all the slices' checks. The
+        verdict is "inconclusive" where the rows cannot tell, as when all rows are worse than the
+        baseline's by more than the margin, but within noise.
 
         Parameters
         ----------
         minimum, maximum
             Limits, as `{figure: number}`. The baseline is not held to them.
         margin
-            How much worse than the baseline still passes: one number for every figure that can be
-            better or worse, or `{figure: number}` to compare those alone.
+            How much worse than the baseline still passes: one number for every figure, or
+            `{figure: number}` to compare those alone.
         confidence
             Such as 0.95: all rows, and each slice, must be shown to be within each limit.
         min_rows
-            Smaller slices are listed as not judged. So are those with an undefined figure, but
-            with `confidence` they fail.
+            Smaller slices are listed as not judged. So are those whose labels leave a figure
+            undefined, but with `confidence` they are inconclusive.
+        max_unscored
+            A model fails if it has no score for more than this share of the labelled rows, or for
+            most of a slice. 1 turns both checks off.
 
         Raises
         ------
         InputError
-            If there is nothing to check, or a figure is undefined on all rows.
+            If no check would judge a limit or a figure, the labels or the baseline leave a figure
+            undefined on all rows, or `where` lists a value that no row has.
 
         Examples
         --------
@@ -156,17 +176,22 @@ class Evaluation(Result):
         require_count("min_rows", min_rows, 0)
         if confidence is not None and require_share("confidence", confidence, ends=False) <= 0.5:
             raise InputError(Option("confidence", confidence), " must be above 0.5, as in 0.95")
-        return gating.judge(
-            self._plan,
-            self._sliced,
-            self._budget,
-            self._baseline,
-            minimum,
-            maximum,
-            margin,
-            confidence,
-            int(min_rows),
-        )
+        max_unscored = require_share("max_unscored", max_unscored)
+        if self._unmatched:
+            raise InputError(f"{unmatched_text(self._unmatched)}: correct ", Option("where"))
+        checks = checks_of(self._plan, self._baseline, minimum, maximum, margin)
+        judge = Judge(self._plan, checks, confidence, int(min_rows), max_unscored)
+        return judge.verdict(self._sliced, self._budget, self._extent)
+
+    @property
+    def _extent(self) -> Extent:
+        slices = self.slices - 1 if self.keys else None
+        return Extent(self.rows, self.dropped, self.filtered, slices, self.unscored)
+
+    def _comparisons(self) -> pa.Table:
+        """The first figure's tests on all rows, as `compare` gives them."""
+        (overall,) = self._sliced[0].hold()
+        return self._plan.comparisons(overall)
 
     def gaps(self, reference: str | None = None, *, min_rows: int = 0) -> pa.Table:
         """Return how far apart the slices are, for each slicing, model and figure.
@@ -454,6 +479,7 @@ class Evaluation(Result):
         slices = min(self.slices, typeset.slices_to_print(self._plan))
         caption = f"Evaluation of {self.rows:,} rows"
         caption += f", with {100 * self.level:g}% intervals" if self.level else ""
+        caption += ", DeLong's for an AUC" if self.level and self.method == "delong" else ""
         shown = typeset.figures_printout(
             caption, self._plan, self._first_slices(slices), self.slices
         )
@@ -484,22 +510,19 @@ class Evaluation(Result):
     def _contests(self, figure: str) -> tuple[Contest, Contest]:
         """The tests of one figure: on all rows, and in the slices."""
         require_choice("figure", figure, self.figures)
-        number = self.figures.index(figure)
-        place = self._plan.places[number]
+        place = self._plan.places[self.figures.index(figure)]
         better = getattr(self._plan.figure_at(place), "better", "neither")
-        overall, within = (
-            Contest(self._plan, place, better, family[number] if family else None)
-            for family in self._families
-        )
-        return overall, within
+        contest = Contest(self._plan, place, better)
+        return contest.over(self._sliced[:1]), contest.over(self._sliced[1:])
 
     def _typeset(self, style: typeset.Style, across: str, intervals: bool, decimals: int) -> str:
         require_choice("across", across, typeset.AXES)
         require_count("decimals", decimals, 0, 17)
         intervals, table, marks = require_flag("intervals", intervals), self.table, []
+        families = list(map(self._contests, self.figures))
         for each in self._sliced:
             found = self._plan.in_key_order(each.keys, each.pieces())
-            contests = (self._contests(figure)[bool(each.keys)] for figure in self.figures)
+            contests = (family[bool(each.keys)] for family in families)
             marks.append(np.stack([ranking.marks(c, found) for c in contests], axis=-1).ravel())
         return typeset.typeset(
             style, self._plan, table, np.concatenate(marks), across, intervals, int(decimals)

@@ -10,10 +10,11 @@ import numpy as np
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
 from fastroc.core.types import Array
-from fastroc.engine.slices.job import Findings
+from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.scoring import Sliced
+from fastroc.results.evaluation.columns import numbers, table_of, texts_at
 from fastroc.results.evaluation.ranking import merit
-from fastroc.results.evaluation.tables import Plan, numbers, table_of, texts_at
+from fastroc.results.evaluation.tables import Plan
 
 _SHOWN_NAMES = 5
 
@@ -32,9 +33,6 @@ def _bounded(plan: Plan, found: Findings, place: int, level: float | None) -> _B
     if level is None or (single := plan.single(found, place, slice(None))) is None:
         return _Bounded(value, *np.full((2, *value.shape), np.nan))
     low, high = single.bounds(level)
-    if getattr(plan.figure_at(place), "better", None) == "lower" and np.isinf(single.limits[1]):
-        # A rare class brings most of a loss, so a slice that happens to lack it looks too good.
-        high = np.where((found.masses > 0).all(axis=1, keepdims=True), high, np.nan)
     least, most = (np.where(np.isnan(value), np.nan, limit) for limit in single.limits)
     return _Bounded(
         value, np.where(np.isnan(low), least, low), np.where(np.isnan(high), most, high)

@@ -9,10 +9,11 @@ import numpy as np
 
 from fastroc.core.lazy import pa
 from fastroc.core.types import Array
-from fastroc.engine.slices.job import Findings
+from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.scoring import Sliced
-from fastroc.inference.differences import Holm
-from fastroc.results.evaluation.tables import Plan, numbers, table_of, texts_at
+from fastroc.inference.holm import Holm
+from fastroc.results.evaluation.columns import numbers, table_of, texts_at
+from fastroc.results.evaluation.tables import Plan
 
 
 def merit(values: Array, better: str) -> Array:
@@ -28,33 +29,34 @@ class Contest(NamedTuple):
     plan: Plan
     place: int  # of the figure among the findings
     better: str
-    holm: Holm | None  # of the family that the slices' tests belong to
+    holm: Holm | None = None  # of the family that the slices' tests belong to
 
     def outcomes(self, found: Findings) -> Array:
         """For each slice and pair: 1 if its first model is surely better, -1 if its second is.
 
         It is 0 if neither is, and NaN if there is no test.
         """
-        plan, place = self.plan, self.place
-        if self.holm is None or plan.level is None:
-            return np.full((len(found.rows), len(plan.pairs)), np.nan)
-        first, second = np.array(plan.pairs).T
-        values = found.values[:, place]
         with np.errstate(all="ignore"):
-            test, single = plan.paired(found, place), plan.single(found, place, slice(None))
-            if test is None or single is None:
-                return np.full((len(found.rows), len(plan.pairs)), np.nan)
+            test = self.plan.contest(found, self.place)
+            if self.holm is None or self.plan.level is None or test is None:
+                return np.full((len(found.rows), len(self.plan.pairs)), np.nan)
             p_values = self.holm.adjusted(test.p_value())
-            sure = p_values < 1 - plan.level
-            merits = merit(values, self.better)
-            lead = merits[:, first] - merits[:, second]
-            if self.better == "nearer 1":
-                # 0.9 differs from 1.1, but is no better. So the lead must pass both intervals.
-                low, high = single.bounds(plan.level)
-                arm = np.maximum(values - low, high - values)
-                same_side = (values[:, first] > 1) == (values[:, second] > 1)
-                sure &= same_side | (np.abs(lead) > arm[:, first] + arm[:, second])
-            return np.where(np.isnan(p_values), np.nan, np.sign(lead) * sure)
+        lead = np.sign(test.value) * (-1 if self.better in ("lower", "nearer 1") else 1)
+        return np.where(np.isnan(p_values), np.nan, lead * (p_values < 1 - self.plan.level))
+
+    def p_values(self, found: Findings) -> Array:
+        """Those that are defined, before any adjustment."""
+        with np.errstate(all="ignore"):
+            test = self.plan.contest(found, self.place)
+            p_values = np.zeros(0) if test is None else test.p_value().ravel()
+        return np.asarray(p_values[p_values == p_values])
+
+    def over(self, slicings: Sequence[Sliced]) -> Contest:
+        """The same, with the tests in these slicings as its family."""
+        if not self.plan.pairs or not slicings:
+            return self
+        pieces = [piece for sliced in slicings for piece in sliced.map(self.p_values)]
+        return self._replace(holm=Holm(np.concatenate(pieces)))
 
     def wins_and_losses(self, found: Findings) -> Array:
         """A row of wins and a row of losses, with a place for each model."""

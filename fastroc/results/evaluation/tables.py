@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from fastroc.core.errors import InputError
 from fastroc.core.lazy import pa
 from fastroc.core.types import Array
-from fastroc.engine.slices.job import Findings
+from fastroc.engine.slices.findings import Findings
+from fastroc.figures.area import Auc
+from fastroc.figures.background import AgainstBackground
 from fastroc.figures.figure import Figure
-from fastroc.inference.differences import Holm
-from fastroc.inference.influence import Paired, Single
+from fastroc.figures.support import Support
+from fastroc.inference.holm import Holm
+from fastroc.inference.intervals import Paired, Rule, Single, Uncertain
 from fastroc.inference.variance import Design, Variance
 from fastroc.inputs.keys.values import KeyType
+from fastroc.results import differences
+from fastroc.results.evaluation.columns import Place, Texts, key_order, numbers, table_of, texts_at
+from fastroc.results.evaluation.notes import add_notes
 
 ALL, MISSING = "all", "(missing)"
-FEW_CLUSTERS, MANY_ROWS = 30, 1000  # effective ones of each class; in a slice that gets a note
+METHODS = ("influence", "delong")
 # A key with one of these names gets "key_" before it.
 RESERVED = frozenset(
     [
@@ -34,7 +41,7 @@ RESERVED = frozenset(
             "std_error",
         ),
         *("rows", "positives", "negatives", "note", "p_value", "p_adjusted"),
-        *("check", "bound", "limit", "passed"),
+        *("test", "check", "bound", "limit", "passed", "outcome"),
     ]
 )
 
@@ -43,47 +50,6 @@ class Key(NamedTuple):
     name: str  # as in a slice's name
     column: str  # as in the tables
     type: KeyType
-
-
-class Notes:
-    """For each row of a table, the first of the notes that apply to it."""
-
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        self.codes, self.texts = np.full(shape, -1, np.int32), list[str]()
-
-    def add(self, place: tuple[slice | int, ...], applies: Array | bool, text: str) -> None:
-        if np.any(applies):
-            if text not in self.texts:
-                self.texts.append(text)
-            own = self.codes[place]
-            own[(own < 0) & applies] = self.texts.index(text)
-
-    def column(self) -> pa.Array:
-        return texts_at(self.texts or [""], self.codes.ravel())
-
-
-def texts_at(texts: Sequence[str | None], places: Array) -> pa.Array:
-    """These texts as a column, with a null for each place of -1."""
-    from fastroc.core.arrays import from_numpy, from_texts
-
-    return from_texts(texts).cast(pa.string()).take(from_numpy(np.maximum(places, 0), places >= 0))
-
-
-def numbers(values: Array) -> pa.Array:
-    """A column with a null for each NaN."""
-    from fastroc.core.arrays import from_numpy
-
-    flat = values.ravel()
-    return from_numpy(flat, flat == flat)
-
-
-def key_order(columns: Sequence[pa.Array]) -> pa.Array:
-    """Ordered categories go by their order, and missing keys come last."""
-    import pyarrow.compute as pc
-
-    plain = [getattr(column, "indices", column) for column in columns]
-    table = pa.Table.from_arrays(plain, list(map(str, range(len(plain)))))
-    return pc.sort_indices(table, [(name, "ascending") for name in table.column_names])
 
 
 @dataclass(frozen=True)
@@ -98,6 +64,8 @@ class Plan:
     keys: tuple[Key, ...]
     level: float | None
     design: Design
+    method: str = "influence"  # one of `METHODS`, or "bootstrap" if the variances come from that
+    cluster_type: KeyType | None = None
 
     def figure_at(self, place: int) -> Figure | None:
         """None for a function."""
@@ -136,91 +104,81 @@ class Plan:
         }
         return {name: numbers(column.take(rows)) for name, column in sizes.items()}
 
+    def cluster_names(self, found: Findings) -> list[str]:
+        assert self.cluster_type is not None
+        return list(map(_key_text, _plain(self.cluster_type.shown(found.cluster))))
+
+    def _rule(self, figure: Figure) -> Rule:
+        if self.method == "delong" and has_delong_test(figure):
+            return "delong"
+        return "binomial" if figure.is_rate and self.design.has_equal_units else "influence"
+
     def single(self, found: Findings, place: int, models: Sequence[int] | slice) -> Single | None:
         """With an axis for the slices and one for the models. None if there are no variances."""
         if (figure := self.figure_at(place)) is None or found.variance is None:
             return None
-        assert found.basis is not None
-        assert found.allowance is not None
-        variance = Variance(
-            *np.moveaxis(found.variance[:, place, : len(self.models)][:, models], -1, 0)
-        )
-        value, basis, allowance = (
-            each[:, place][:, models] for each in (found.values, found.basis, found.allowance)
-        )
-        return Single(value, variance, basis, allowance, figure.limits, self.design)
+        assert found.support is not None
+        variance = _fields(found.variance[:, place, : len(self.models)][:, models])
+        support = Support(*_fields(found.support[:, place][:, models]))
+        value = found.values[:, place][:, models]
+        return Single.of(value, Variance(*variance), support, figure.limits, self._rule(figure))
+
+    def sides(self, pairs: slice = slice(None)) -> list[list[int]]:
+        """The first model of each pair, and then the second."""
+        return [[pair[i] for pair in self.pairs[pairs]] for i in (0, 1)]
 
     def paired(self, found: Findings, place: int, pairs: slice = slice(None)) -> Paired | None:
         """With an axis for the slices and one for the pairs."""
-        one, other = (
-            self.single(found, place, [pair[i] for pair in self.pairs[pairs]]) for i in (0, 1)
-        )
+        one, other = (self.single(found, place, side) for side in self.sides(pairs))
         if one is None or other is None or found.variance is None:
             return None
-        variance = found.variance[:, place, len(self.models) :][:, pairs]
-        return Paired.of(one, other, Variance(*np.moveaxis(variance, -1, 0)), self.figures[place])
+        variance = Variance(*_fields(found.variance[:, place, len(self.models) :][:, pairs]))
+        return Paired.of(one, other, variance, self.figures[place].shares_doubt)
+
+    def contest(self, found: Findings, place: int, pairs: slice = slice(None)) -> Paired | None:
+        """The test of which model is better. Near 1, that is the test of the distances from 1."""
+        test = self.paired(found, place, pairs)
+        if test is None or self.figures[place].better != "nearer 1":
+            return test
+        one, other = (self.single(found, place, side) for side in self.sides(pairs))
+        assert one
+        assert other
+        # On opposite sides of 1, the distances differ as the sum of the two values does.
+        of_sum = 2 * (np.array(one.variance) + np.array(other.variance)) - np.array(test.variance)
+        of_sum[1] = 8 * (one.variance.noise + other.variance.noise)
+        variance = np.where((one.value > 1) == (other.value > 1), test.variance, of_sum.clip(0))
+        gap = np.abs(one.value - 1) - np.abs(other.value - 1)
+        return replace(test, value=gap, variance=Variance(*variance))
+
+    def name_tests(self, names: Texts, at: Place, tests: Paired | None) -> None:
+        if tests is not None:
+            published, otherwise = differences.names_of_tests(self.method, self.design.clustered)
+            names.add(at, tests.usable & tests.is_normal, published)
+            names.add(at, tests.usable, otherwise)
 
     def explain(
         self,
-        notes: Notes,
-        at: tuple[slice | int, ...],
+        notes: Texts,
+        at: Place,
         found: Findings,
         place: int,
         sides: Sequence[Sequence[int]],
-        unsure: Single | Paired | None,
+        unsure: Uncertain | None,
     ) -> None:
         """`sides` has the models that each row rests on: one list, or two for differences."""
-        figure, (pos, neg) = self.figure_at(place), found.masses.T[:, :, None]
-        undefined = np.any([np.isnan(found.values[:, place][:, side]) for side in sides], axis=0)
-        notes.add(
-            at, undefined & (found.rows[:, None] == 0), "no rows: all were dropped as missing"
-        )
-        notes.add(at, undefined & (pos + neg == 0), "no weight")
-        remarks = (
-            [] if found.remarks is None else [found.remarks[:, place][:, side] for side in sides]
-        )
-        if figure is None or figure.needs_both_classes or not figure.why_undefined:
-            notes.add(at, undefined & (pos == 0), "one class: there are no positives")
-            notes.add(at, undefined & (neg == 0), "one class: there are no negatives")
-        without_interval = False if unsure is None else ~unsure.usable  # which has its own reason
-        for code, text in enumerate(figure.remarks if figure else (), 1):
-            applies = np.any([own == code for own in remarks], axis=0)
-            shown = text.startswith("undefined") | ~(undefined | without_interval)
-            notes.add(at, applies & shown, text)
-        notes.add(
-            at,
-            undefined,
-            f"undefined: {(figure and figure.why_undefined) or 'it is 0/0 on these rows'}",
-        )
-        if unsure is not None:
-            units = "clusters" if self.design.clustered else "rows"
-            too_few = unsure.basis < 2 - 1e-9
-            notes.add(
-                at, too_few & ((pos == 0) | (neg == 0)), "one class: this interval needs both"
-            )
-            notes.add(at, too_few, f"too few {units} for an interval")
-            notes.add(at, ~unsure.usable, "an infinite value has no interval")
-            no_variance = f"these {units} show no variance"
-            # Without limits, nothing says how far away unseen ones may lie.
-            if isinstance(unsure, Single) and not unsure.bounded:
-                notes.add(at, unsure.unseen, no_variance)
-            notes.add(at, unsure.unseen, f"{no_variance}, so the interval allows for unseen ones")
-            if self.design.clustered and found.sizes is not None:
-                lopsided = (found.sizes.sum(axis=1) < 2 * FEW_CLUSTERS) & (found.rows >= MANY_ROWS)
-                notes.add(
-                    at,
-                    lopsided[:, None],
-                    "a few large clusters count for most, so the interval is wide",
-                )
-        elif self.level is not None:
-            notes.add(at, True, "a function has no interval")
+
+        def add(applies: Array | bool, text: str) -> None:
+            notes.add(at, applies, text)
+
+        add_notes(add, found, place, self.figure_at(place), sides, unsure, self.design)
+        add(unsure is None and self.level is not None, "a function has no interval")
 
     def table(self, slicing: Sequence[int], found: Findings) -> pa.Table:
         shape, models = (
             (len(found.rows), len(self.models), len(self.names)),
             range(len(self.models)),
         )
-        columns, notes = np.full((4, *shape), np.nan), Notes(shape)
+        columns, notes = np.full((4, *shape), np.nan), Texts(shape)
         with np.errstate(all="ignore"):
             for f, place in enumerate(self.places):
                 columns[0, ..., f], single = (
@@ -228,7 +186,7 @@ class Plan:
                     self.single(found, place, slice(None)),
                 )
                 if single is not None and self.level is not None:
-                    columns[1:, ..., f] = *single.bounds(self.level), single.std_error(self.level)
+                    columns[1:, ..., f] = *single.bounds(self.level), single.shown_error(self.level)
                 self.explain(notes, np.s_[:, :, f], found, place, [list(models)], single)
         rows, model, figure = np.indices(shape).reshape(3, -1)
         named = {"model": texts_at(self.models, model), "figure": texts_at(self.names, figure)}
@@ -253,8 +211,8 @@ class Plan:
         self, slicing: Sequence[int], holm: Sequence[Holm], found: Findings
     ) -> pa.Table:
         shape = len(found.rows), len(self.pairs), len(self.names)
-        sides = [[pair[i] for pair in self.pairs] for i in (0, 1)]
-        columns, notes = np.full((6, *shape), np.nan), Notes(shape)
+        sides, names = self.sides(), Texts(shape)
+        columns, notes = np.full((6, *shape), np.nan), Texts(shape)
         with np.errstate(all="ignore"):
             for f, place in enumerate(self.places if self.pairs else ()):
                 columns[0, ..., f] = (
@@ -268,6 +226,7 @@ class Plan:
                         p_value,
                         holm[f].adjusted(p_value),
                     )
+                self.name_tests(names, np.s_[:, :, f], test)
                 self.explain(notes, np.s_[:, :, f], found, place, sides, test)
         rows, pair, figure = np.indices(shape).reshape(3, -1)
         model, baseline = (
@@ -276,7 +235,23 @@ class Plan:
         named = {"model": model, "baseline": baseline, "figure": texts_at(self.names, figure)}
         titles = "difference", "low", "high", "std_error", "p_value", "p_adjusted"
         named |= zip(titles, map(numbers, columns), strict=True)
-        return table_of({**self.leading(slicing, found, rows), **named, "note": notes.column()})
+        named |= {"note": notes.column(), "test": names.column()}
+        return table_of(self.leading(slicing, found, rows) | named)
+
+    def comparisons(self, overall: Findings) -> pa.Table:
+        """The first figure's tests on all rows, as `compare` gives them."""
+        place, shape = self.places[0], (1, len(self.pairs))
+        names, notes = Texts(shape), Texts(shape)
+        with np.errstate(all="ignore"):
+            tests = self.paired(overall, place)
+            if tests is None or self.level is None or not tests.usable.all():
+                self.explain(notes, np.s_[:, :], overall, place, self.sides(), tests)
+                why = notes.column()[0 if tests is None else tests.usable.argmin()]
+                raise InputError(f"the {self.names[0]} cannot be tested on all rows ({why})")
+            self.name_tests(names, np.s_[:, :], tests)
+        pairs = [(self.models[a], self.models[b]) for a, b in self.pairs]
+        values = overall.values[0, place].take(self.sides())
+        return differences.comparisons(pairs, values, tests, self.level, names.column())
 
     def in_key_order(self, slicing: Sequence[int], pieces: Iterator[Findings]) -> Findings:
         """All the slices of one slicing as one piece."""
@@ -288,8 +263,13 @@ class Plan:
         )
 
 
-def table_of(columns: Mapping[str, pa.Array]) -> pa.Table:
-    return pa.Table.from_arrays(list(columns.values()), list(columns))
+def has_delong_test(figure: Figure) -> bool:
+    return isinstance(figure, Auc | AgainstBackground)
+
+
+def _fields(array: Array) -> Array:
+    """From the fields of a record along the last axis, one array for each."""
+    return np.moveaxis(array, -1, 0)
 
 
 def _plain(column: pa.Array) -> list[object]:

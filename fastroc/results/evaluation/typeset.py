@@ -11,8 +11,9 @@ from fastroc.core import display
 from fastroc.core.lazy import pa
 from fastroc.core.result import SHOWN_ROWS, Printout
 from fastroc.core.types import Array
+from fastroc.results.differences import names_of_tests
 from fastroc.results.evaluation.ranking import BEST, NOT_WORSE
-from fastroc.results.evaluation.tables import Plan
+from fastroc.results.evaluation.tables import Plan, has_delong_test
 
 AXES = ("slice", "model", "figure")  # of a table's rows, the slowest first
 _SHOWN_NOTES = 3
@@ -86,7 +87,7 @@ def typeset(
     if (marks == BEST).any():
         legend.append(style.marks[BEST].format("Bold") + ": the best model.")
     if (marks == NOT_WORSE).any() and plan.level is not None:
-        test = f"paired test at {1 - plan.level:g}, after Holm's adjustment"
+        test = f"{tests_named(plan)} at {1 - plan.level:g}, after Holm's adjustment"
         legend.append(style.marks[NOT_WORSE].format("") + f": not shown to be worse ({test}).")
     all_pairs = len(plan.models) * (len(plan.models) - 1) // 2
     if plan.level is not None and 0 < len(plan.pairs) < all_pairs:
@@ -132,4 +133,13 @@ def differences_printout(plan: Plan, table: pa.Table, slices: int) -> Printout:
     footer = "The slices' are in `differences`." * (slices > 1)
     if len(table) > SHOWN_ROWS:
         footer = f"{SHOWN_ROWS} of {len(table):,} are shown: `differences` gives all."
-    return Printout("Differences on all rows", rows, footer, 3)
+    method = f", by the {tests_named(plan)}" if plan.level else ""
+    return Printout(f"Differences on all rows{method}", rows, footer, 3)
+
+
+def tests_named(plan: Plan) -> str:
+    published, otherwise = names_of_tests(plan.method, plan.design.clustered)
+    if plan.method != "delong":
+        return f"{otherwise} test"
+    others = not all(map(has_delong_test, plan.figures))
+    return f"{published} test" + f" for an AUC, and else the {otherwise} test" * others

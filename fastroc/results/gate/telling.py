@@ -1,4 +1,4 @@
-"""A gate's verdict, from rows as in `Verdict.table`."""
+"""A gate's verdict in words, from rows as in `Verdict.table`."""
 
 from __future__ import annotations
 
@@ -6,21 +6,56 @@ import functools
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from fastroc.api.lookups import figure_named
-from fastroc.cli.printing import slices
-from fastroc.cli.printing.page import MarkdownPage, Page
-from fastroc.cli.printing.slices import ALL, GET_THE_REST, MOST_ROWS, Row
-from fastroc.cli.printing.terminal import DECIMALS, counted, interval, interval_title
 from fastroc.core import display
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from fastroc.core.lazy import pa
+from fastroc.core.pages import (
+    BATCH_ROWS,
+    DECIMALS,
+    MOST_ROWS,
+    Extent,
+    MarkdownPage,
+    Page,
+    Row,
+    counted,
+    interval,
+    interval_title,
+    records,
+    sizes,
+    tests_in,
+)
+from fastroc.figures.registry import figure_named
+from fastroc.results.evaluation.tables import ALL
+from fastroc.results.gate.unscored import UNSCORED
 
 MOST_UNJUDGED = 20  # slices that are named
-_TITLES = {"auc": "AUC", "average_precision": "average precision"}
-_KINDS = ("minimum", "maximum", "baseline")
+HEADINGS = {
+    "passed": "The gate passed",
+    "failed": "The gate failed",
+    "inconclusive": "The gate is inconclusive",
+}
+_WORDS = {"passed": "pass", "failed": "FAIL", "inconclusive": "INCONCLUSIVE"}
+_TITLES = {"auc": "AUC", "average_precision": "average precision", UNSCORED: "share with no score"}
+_KINDS = ("minimum", "maximum", "baseline", UNSCORED)
+
+
+class Basis(NamedTuple):
+    """What a verdict was judged on."""
+
+    level: float | None
+    confidence: float | None
+    sliced: bool
+    maxima: bool  # whether any limit is the most that passes
+    exact: bool = True
+
+    def told(self, page: Page) -> str:
+        if self.confidence is not None:
+            return f"one-sided {self.confidence * 100:g}% {'' if self.maxima else 'lower '}bounds"
+        figures = "point figures" if self.exact else "the sure bounds of approximate point figures"
+        if self.sliced:
+            return f"{figures} for all rows; a slice fails only if it is surely past its limit"
+        return f"{figures}, with no allowance for sampling error (see {page.option('confidence')})"
 
 
 @functools.cache
@@ -28,67 +63,62 @@ def better(figure: str) -> str:
     return figure_named(figure).better
 
 
-def basis(confidence: float | None, exact: bool, sliced: bool, maxima: bool) -> str:
-    if confidence is not None:
-        return f"one-sided {confidence * 100:g}% {'' if maxima else 'lower '}bounds"
-    figures = "point figures" if exact else "the sure bounds of approximate point figures"
-    if sliced:
-        return f"{figures} for all rows; a slice fails only if it is surely past its limit"
-    return f"{figures}, with no allowance for sampling error (see --confidence)"
-
-
 def json_checks(pieces: Callable[[], Iterable[pa.Table]]) -> Iterator[Row]:
     """The checks on all rows, and then the slices' with the worst first."""
     overall, _, _ = _survey(pieces())
-    others = (row for row in slices.records(pieces()) if row["slice"] != ALL)
+    others = (row for row in records(pieces()) if row["slice"] != ALL)
     for row in itertools.chain(overall, others):
         limits = dict.fromkeys(_KINDS[:2]) | {_KINDS[not _from_below(row)]: row["limit"]}
         names = {"score": row["model"], "figure": _title(row), "figure_name": row["figure"]}
         yield row | names | limits | {"reason": _reason(row)}
 
 
-def print_verdict(
+def tell(
     page: Page,
+    outcome: str,
     pieces: Iterable[pa.Table],
     failures: pa.Table,
-    basis: str,
-    level: float,
-    size: str | None,
+    basis: Basis,
+    extent: Extent,
 ) -> None:
     overall, judged, unjudged = _survey(pieces)
-    outcome = f"The gate {'failed' if len(failures) else 'passed'}"
-    cells = functools.partial(_cells, level)
-    failed = failures.slice(0, MOST_ROWS).to_pylist()
-    markdown = isinstance(page, MarkdownPage)
+    cells, markdown = functools.partial(_cells, basis.level), isinstance(page, MarkdownPage)
     if markdown:
-        page.heading(outcome)
-    page.paragraph(*filter(None, [size]))
+        page.heading(HEADINGS[outcome])
+    page.paragraph(extent.told(page))
     if not markdown:
-        page.paragraph(*(f"{_word(row)}  {_reason(row)}" for row in overall))
-    if failed:
-        title = f"{len(failures):,} of {counted(judged, 'check')} failed, worst first:"
-        slices.print_rows(page, failed, cells, 3, title)
-    if more := len(failures) - len(failed):
-        page.below(f"{more:,} more failed checks are not shown: {GET_THE_REST}.")
+        page.paragraph(*(f"{_WORDS[row['outcome']]}  {_reason(row)}" for row in overall))
+    shown, outcomes = failures[:MOST_ROWS].to_pylist(), failures["outcome"].to_pylist()
+    for own, title in ("failed", "failed, worst first"), ("inconclusive", "cannot be decided"):
+        if rows := [row for row in shown if row["outcome"] == own]:
+            page.rows(
+                rows, cells, 3, f"{outcomes.count(own):,} of {counted(judged, 'check')} {title}:"
+            )
+    if more := len(failures) - len(shown):
+        page.below(f"{more:,} more checks that did not pass are not shown: {page.get_the_rest}.")
     if markdown and (passed := [row for row in overall if row["passed"]]):
-        slices.print_rows(page, passed, cells, 3, "Passed on all rows:")
-    if not failed and judged > len(overall):
+        page.rows(passed, cells, 3, "Passed on all rows:")
+    if not shown and judged > len(overall):
         page.paragraph(f"All {counted(judged - len(overall), 'check')} of slices passed.")
     if unjudged:
         named = [
             f"{name} ({why})" for name, why in itertools.islice(unjudged.items(), MOST_UNJUDGED)
         ]
-        rest = f"; and more ({GET_THE_REST})" if len(unjudged) > len(named) else ""
+        rest = f"; and more ({page.get_the_rest})" if len(unjudged) > len(named) else ""
         page.paragraph(
             f"Not judged in {counted(len(unjudged), 'slice')}: {'; '.join(named)}{rest}."
         )
-    page.paragraph(f"{outcome}, judged on {basis}.")
+    if any(row["test"] for row in overall + shown):
+        page.paragraph(f"Differences from the baseline have the {tests_in(overall + shown)}.")
+    if any(row["check"] == UNSCORED for row in shown):
+        page.paragraph(f"If scores are missing by design, raise {page.option('max_unscored')}.")
+    page.paragraph(f"{HEADINGS[outcome]}, judged on {basis.told(page)}.")
 
 
 def _survey(pieces: Iterable[pa.Table]) -> tuple[list[Row], int, dict[str, str]]:
     """The checks on all rows; the number of checks judged; and why slices were not."""
     overall, judged, unjudged = [], 0, {}
-    for batch in (batch for piece in pieces for batch in piece.to_batches(slices.BATCH_ROWS)):
+    for batch in (batch for piece in pieces for batch in piece.to_batches(BATCH_ROWS)):
         columns = (batch[name].to_pylist() for name in ("slice", "passed", "note"))
         for place, (name, passed, note) in enumerate(zip(*columns, strict=True)):
             judged += passed is not None
@@ -116,10 +146,6 @@ def _title(row: Row) -> str:
     return f"{name}{distance} minus {row['baseline']}'s"
 
 
-def _word(row: Row) -> str:
-    return "pass" if row["passed"] else "FAIL"
-
-
 def _value_and_bound(row: Row, signed: bool = False) -> tuple[str, str]:
     # Enough digits that a narrow miss does not print as equal.
     near = [x for x in (row["value"], row["bound"]) if x is not None and x != row["limit"]]
@@ -133,7 +159,7 @@ def _reason(row: Row) -> str:
     (value, bound), below = _value_and_bound(row), _from_below(row)
     where = "" if row["slice"] == ALL else f" in {row['slice']}"
     start = f"{row['model']}{where}: {_title(row)} {value}"
-    if row["passed"] is None or row["value"] is None:
+    if row["passed"] is None or row["value"] is None or row["check"] == UNSCORED:
         return f"{start}; {row['note']}"
     if row["bound"] is not None:
         start += f"; its {'lower' if below else 'upper'} bound {bound}"
@@ -142,17 +168,21 @@ def _reason(row: Row) -> str:
     if row["passed"]:
         return f"{start} is {within if is_within else f'not surely {past}'} {row['limit']}"
     unproven = is_within and row["bound"] is None
-    return f"{start} is {f'not shown to be {within}' if unproven else past} {row['limit']}"
+    finding = f"not shown to be {within}" if unproven else past
+    note = f"; {row['note']}" if row["note"] and row["outcome"] == "inconclusive" else ""
+    return f"{start} is {finding} {row['limit']}{note}"
 
 
-def _cells(level: float, row: Row) -> dict[str, str]:
+def _cells(level: float | None, row: Row) -> dict[str, str]:
     signed = row["check"] == "baseline"
     value, bound = _value_and_bound(row, signed)
     limit = f"{'at least' if _from_below(row) else 'at most'} {row['limit']}"
     return {
         **{"slice": row["slice"], "model": row["model"], "figure": _title(row), "value": value},
-        interval_title(level): interval(row["low"], row["high"], signed=signed),
+        interval_title(level) if level else "interval": interval(
+            row["low"], row["high"], signed=signed
+        ),
         "bound": "-" if row["bound"] is None else bound,
         "limit": limit,
-        **slices.sizes(row),
+        **sizes(row),
     }

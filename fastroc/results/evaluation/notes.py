@@ -1,0 +1,62 @@
+"""Why a figure or its interval is missing, or should be read with care. Notes change no number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fastroc.core.types import Array
+from fastroc.engine.slices.findings import Findings
+from fastroc.figures.figure import Figure
+from fastroc.inference.intervals import Single, Uncertain
+from fastroc.inference.variance import Design
+
+FEW_CLUSTERS, MANY_ROWS = 10, 1000  # effective ones in the smaller class; in the whole slice
+
+Add = Callable[[Array | bool, str], None]
+
+
+def add_notes(
+    add: Add,
+    found: Findings,
+    place: int,
+    figure: Figure | None,
+    sides: Sequence[Sequence[int]],
+    unsure: Uncertain | None,
+    design: Design,
+) -> None:
+    """Offer each note that applies, the most telling first. `figure` is None for a function."""
+    pos, neg = found.masses.T[:, :, None]
+    undefined = np.any([np.isnan(found.values[:, place][:, side]) for side in sides], axis=0)
+    add(undefined & (found.rows[:, None] == 0), "no rows: all were dropped as missing")
+    add(undefined & (pos + neg == 0), "no weight")
+    if figure is None or figure.needs_both_classes or not figure.why_undefined:
+        add(undefined & (pos == 0), "one class: there are no positives")
+        add(undefined & (neg == 0), "one class: there are no negatives")
+    remarks = [] if found.remarks is None else [found.remarks[:, place][:, side] for side in sides]
+    without_interval = False if unsure is None else ~unsure.usable  # which has its own reason
+    for code, text in enumerate(figure.remarks if figure and np.any(remarks) else (), 1):
+        applies = np.any([own == code for own in remarks], axis=0)
+        add(applies & (text.startswith("undefined") | ~(undefined | without_interval)), text)
+    add(undefined, f"undefined: {(figure and figure.why_undefined) or 'it is 0/0 on these rows'}")
+    if unsure is not None:
+        _add_doubts(add, found, unsure, design)
+
+
+def _add_doubts(add: Add, found: Findings, unsure: Uncertain, design: Design) -> None:
+    units = "clusters" if design.clustered else "rows"
+    add(
+        unsure.too_few & ~found.masses.all(axis=1, keepdims=True),
+        "one class: this interval needs both",
+    )
+    add(unsure.too_few, f"too few {units} for an interval")
+    add(~unsure.usable, "an infinite value has no interval")
+    if unsure.rule != "binomial":
+        # Without limits, nothing says how far away an unseen value may lie.
+        allows = unsure.bounded or not isinstance(unsure, Single)
+        consequence = ", so the interval allows for unseen ones" * allows
+        add(unsure.without_variance, f"these {units} show no variance{consequence}")
+    if design.clustered and found.sizes is not None:
+        lopsided = (found.sizes.min(axis=1) < FEW_CLUSTERS) & (found.rows >= MANY_ROWS)
+        add(lopsided[:, None], "a few large clusters count for most, so the interval is wide")

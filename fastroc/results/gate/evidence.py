@@ -1,0 +1,120 @@
+"""What some slices' findings say about one check, before any allowance for the other checks."""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+
+from fastroc.core.types import Array
+from fastroc.engine.slices.findings import Findings
+from fastroc.figures.figure import BACKWARD
+from fastroc.figures.support import Support
+from fastroc.inference.intervals import Uncertain
+from fastroc.results.evaluation.tables import Plan
+from fastroc.results.gate.checks import DIGITS, Check
+
+_UNITS, _ROWS, _BIAS, _FLAGGED = map(Support._fields.index, ("units", "rows", "bias", "flagged"))
+
+
+class Evidence:
+    """Arrays have a row for each slice, and one column. Callers silence numpy's warnings."""
+
+    def __init__(self, plan: Plan, check: Check, found: Findings, overall: Findings) -> None:
+        self.plan, self.check, self._overall = plan, check, overall
+        self.place, self.is_paired = plan.places[check.figure], check.kind == "baseline"
+        self.figure = plan.figure_at(self.place)
+        self.found = self._forward(found)
+        self._own, *others = (self.found.values[:, self.place][:, side] for side in check.sides)
+        self._other = others[0] if others else np.zeros(1)
+        self.value = self._own
+        if self.figure and self.is_paired:
+            is_distance = self.figure.better == "nearer 1"
+            own, other = (np.abs(x - 1) if is_distance else x for x in (self._own, self._other))
+            self.value = np.round(own - other, DIGITS)
+        self.excess = (check.limit - self.value) * (1 if check.from_below else -1)
+
+    def _forward(self, found: Findings) -> Findings:
+        """A figure that is blind to direction counts as 0 where the candidate has turned around."""
+        if not self.figure or BACKWARD not in self.figure.remarks or found.remarks is None:
+            return found
+        backward = found.remarks[:, self.place] == self.figure.remarks.index(BACKWARD) + 1
+        turned = backward[:, self.check.model] & ~(
+            self.is_paired & backward[:, self.check.baseline]
+        )
+        if not turned.any():
+            return found
+        found = found.take(np.arange(len(turned)))  # a copy
+        found.values[turned, self.place, self.check.model] = 0
+        if found.support is not None:
+            found.support[turned, self.place, self.check.model, _BIAS] = 0
+        return found
+
+    def _uncertain(self, found: Findings) -> Uncertain | None:
+        if not self.is_paired:
+            return self.plan.single(found, self.place, [self.check.model])
+        pair = self.plan.pairs.index((self.check.model, self.check.baseline))
+        return self.plan.contest(found, self.place, slice(pair, pair + 1))
+
+    @functools.cached_property
+    def unsure(self) -> Uncertain | None:
+        return self._uncertain(self.found)
+
+    def bounds(self, level: float | None) -> tuple[Array, Array]:
+        unknown = np.full(self.value.shape, np.nan)
+        return self.unsure.bounds(level) if self.unsure and level else (unknown, unknown)
+
+    def is_within(self, values: Array) -> Array:
+        limit = self.check.limit
+        return np.asarray(values >= limit if self.check.from_below else values <= limit)
+
+    @functools.cached_property
+    def is_broken(self) -> Array:
+        """Where the candidate alone is why the figure is undefined, or infinitely bad."""
+        total = self.found.masses.T
+        allowed = self.figure.allowed_by(total) if self.figure else total.min(axis=0) > 0
+        is_lost = np.isnan(self._own) | (np.isinf(self._own) & (self.excess > 0))
+        return np.asarray(is_lost & allowed[:, None] & ~np.isnan(self._other))
+
+    @functools.cached_property
+    def p_value(self) -> Array:
+        """The one-sided p-value for being past the limit, or NaN where there is no test."""
+        p_value = self._p_value_of(self.unsure)
+        return np.where(self.is_broken, self._broken_by_chance(), p_value)
+
+    def p_value_by_rows(self) -> Array:
+        """The same, but with the rows taken as independent in slices that have a large cluster."""
+        found = self.found
+        if found.cluster_share is None or found.support is None or not found.cluster_share.any():
+            return self.p_value
+        support = found.support.copy()
+        support[..., _UNITS] = support[..., _ROWS]
+        by_rows = self._uncertain(found._replace(support=support, variance=found.row_variance))
+        p_value = np.fmin(self.p_value, self._p_value_of(by_rows))
+        return np.where(found.cluster_share[:, None] > 0, p_value, self.p_value)
+
+    def _p_value_of(self, unsure: Uncertain | None) -> Array:
+        if unsure is None:
+            return np.full(self.value.shape, np.nan)
+        return unsure.p_value_past(self.check.limit, self.check.from_below)
+
+    def _broken_by_chance(self) -> Array:
+        """A good model too may flag none of a few rows, or all of them.
+
+        This is the sign test against the rows that the baseline puts on the other side of the
+        threshold. With no baseline, those are the rows expected from the candidate's own share on
+        all rows. What does not come from a threshold is never chance.
+        """
+        found, overall, check = self.found, self._overall, self.check
+        if not self.figure or found.support is None or overall.support is None:
+            return np.zeros(1)
+        flagged = found.support[:, self.place, :, _FLAGGED]
+        own, usual = flagged[:, check.model], flagged[:, check.baseline]
+        if not self.is_paired:
+            usual = overall.support[:, self.place, check.model, _FLAGGED]
+        # Between those ends, a ratio is infinite because one class lies all on one side.
+        smaller = found.masses.min(axis=1) / found.masses.sum(axis=1)
+        share = np.select(
+            [own == 0, own == 1, np.isinf(self._own[:, 0])], [usual, 1 - usual, smaller], np.inf
+        )
+        return np.where(np.isnan(own), 0, 0.5 ** (share * found.rows))[:, None]

@@ -1,0 +1,240 @@
+"""The gate's rules: from the evidence on each check to its outcome."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+from decimal import ROUND_CEILING, Context
+
+import numpy as np
+
+from fastroc.core.errors import InputError, Option
+from fastroc.core.pages import Extent
+from fastroc.core.types import Array
+from fastroc.engine.slices.findings import Findings
+from fastroc.engine.slices.scoring import Sliced
+from fastroc.execution.budget import Budget
+from fastroc.figures.background import AgainstBackground
+from fastroc.inference.holm import Holm
+from fastroc.inference.intervals import Paired
+from fastroc.results.evaluation.columns import Place, Texts, numbers, texts_at
+from fastroc.results.evaluation.tables import Plan
+from fastroc.results.gate import unscored
+from fastroc.results.gate.checks import Check
+from fastroc.results.gate.evidence import Evidence
+from fastroc.results.gate.outcomes import (
+    FAILED,
+    INCONCLUSIVE,
+    NOT_JUDGED,
+    NUMBERS,
+    PASSED,
+    SURELY,
+    Checked,
+)
+from fastroc.results.gate.telling import Basis
+from fastroc.results.gate.verdict import Verdict
+
+
+@dataclasses.dataclass(frozen=True)
+class Judge:
+    plan: Plan
+    checks: Sequence[Check]
+    confidence: float | None
+    min_rows: int
+    max_unscored: float
+
+    def verdict(self, sliced: Sequence[Sliced], budget: Budget, extent: Extent) -> Verdict:
+        plan = self.plan
+        if plan.level is None and (self.confidence is not None or len(sliced) > 1):
+            raise InputError(
+                "slices and ",
+                Option("confidence"),
+                " are judged by their uncertainty: evaluate with a ",
+                Option("level"),
+            )
+        (overall,) = sliced[0].hold()
+        tested = functools.partial(self._p_values, overall)
+        p_values = np.concatenate(
+            [np.zeros((2, 0, len(self.checks))), *(p for s in sliced[1:] for p in s.map(tested))],
+            axis=1,
+        )
+        self._require_judged(overall, p_values[0])
+        families = [Holm(each[each == each]) for each in p_values]
+        slices = sum(each.count for each in sliced)
+        lacking = list(self._unscored(sliced, slices)) if overall.unscored is not None else []
+
+        def pieces(failures: bool, by_key: bool) -> Iterator[Checked]:
+            yield from lacking
+            for each in sliced:
+                make = functools.partial(self._checked, each.keys, overall, families, failures)
+                yield from (
+                    [make(plan.in_key_order(each.keys, each.pieces()))]
+                    if by_key
+                    else each.map(make)
+                )
+
+        count = len(self.checks) * slices + sum(len(each.table) for each in lacking)
+        maxima = not all(check.from_below for check in self.checks)
+        basis = Basis(plan.level, self.confidence, len(sliced) > 1, maxima)
+        return Verdict(pieces, count, budget, basis, extent)
+
+    def _unscored(self, sliced: Sequence[Sliced], slices: int) -> Iterator[Checked]:
+        rule = functools.partial(
+            unscored.failures, self.plan, self.max_unscored, self.min_rows, slices
+        )
+        for each in sliced:
+            found = each.map(functools.partial(rule, each.keys), unlisted=True)
+            yield from (piece for piece in found if len(piece.table))
+
+    def _require_judged(self, overall: Findings, p_values: Array) -> None:
+        """`p_values` has a row for each slice, and a column for each check."""
+        rows = self._checked((), overall, [], False, overall).table.to_pylist()
+        for check, row, own in zip(self.checks, rows, p_values.T, strict=True):
+            name = f"the {row['figure']} of {row['model']!r}"
+            if isinstance(self.plan.figure_at(self.plan.places[check.figure]), AgainstBackground):
+                if np.isnan(own).all():
+                    raise InputError(
+                        f"{name} sets a slice against the other rows, and no slice can be judged: "
+                        "give ",
+                        Option("each"),
+                        " a key whose slices have enough rows",
+                    )
+            elif row["outcome"] is None:
+                raise InputError(f"{name} cannot be judged on all rows ({row['note']})")
+
+    def _p_values(self, overall: Findings, found: Findings) -> Array:
+        """Two tables with a row for each slice and a column for each check: see `Evidence`."""
+        with np.errstate(all="ignore"):
+            each = [Evidence(self.plan, check, found, overall) for check in self.checks]
+            p_values = np.concatenate(
+                [(own.p_value, own.p_value_by_rows()) for own in each], axis=2
+            )
+        return np.where(found.rows[:, None] >= self.min_rows, p_values, np.nan)
+
+    def _checked(
+        self,
+        slicing: Sequence[int],
+        overall: Findings,
+        families: Sequence[Holm],
+        failures: bool,
+        found: Findings,
+    ) -> Checked:
+        """The rows of all checks on these slices, or of those that did not pass."""
+        plan, checks, shape = self.plan, self.checks, (len(found.rows), len(self.checks), 1)
+        columns, outcomes = np.full((len(NUMBERS) + 1, *shape), np.nan), np.empty(shape, np.int64)
+        notes, tests = Texts(shape), Texts(shape)
+        with np.errstate(all="ignore"):
+            for c, check in enumerate(checks):
+                evidence, at = Evidence(plan, check, found, overall), np.s_[:, c]
+                ruling = _Ruling(self, evidence, notes, at)
+                outcomes[at] = ruling.on_slices(*families) if slicing else ruling.on_all_rows()
+                columns[:, :, c] = np.broadcast_arrays(*ruling.numbers(), evidence.excess)
+                plan.explain(notes, at, found, evidence.place, check.sides, evidence.unsure)
+                if isinstance(evidence.unsure, Paired):
+                    plan.name_tests(tests, at, evidence.unsure)
+        slices, number = np.indices(shape[:2]).reshape(2, -1)
+        named = {
+            "model": texts_at(plan.models, np.take([c.model for c in checks], number)),
+            "baseline": texts_at(plan.models, np.take([c.baseline for c in checks], number)),
+            "figure": texts_at([plan.names[c.figure] for c in checks], number),
+            "check": texts_at([c.kind for c in checks], number),
+            **dict(zip(NUMBERS, map(numbers, columns), strict=False)),
+            "note": notes.column(),
+            "test": tests.column(),
+        }
+        checked = Checked.of(
+            plan, slicing, found, slices, named, outcomes.ravel(), columns[-1].ravel()
+        )
+        return checked.not_passed() if failures else checked
+
+
+class _Ruling:
+    """One check on some slices. It adds a note wherever the outcome needs one."""
+
+    def __init__(self, judge: Judge, evidence: Evidence, notes: Texts, at: Place) -> None:
+        self.judge, self.evidence, self.notes, self.at = judge, evidence, notes, at
+        self.low, self.high = evidence.bounds(judge.plan.level)
+        self.far = int(not evidence.check.from_below)  # the end of an interval that is worse
+        self.bound = evidence.bounds(judge.confidence and 2 * judge.confidence - 1)[self.far]
+        self.p_adjusted: Array | float = np.nan
+
+    def numbers(self) -> tuple[Array | float, ...]:
+        """Those of `NUMBERS`."""
+        value, limit = self.evidence.value, self.evidence.check.limit
+        return value, self.low, self.high, self.bound, limit, self.p_adjusted
+
+    def on_all_rows(self) -> Array:
+        """They are judged by their figure as it is."""
+        evidence, ends = self.evidence, (self.low, self.high)
+        is_past = evidence.excess > 0
+        outcome = np.select(
+            [evidence.is_broken | is_past, evidence.is_within(evidence.value)],
+            [FAILED, PASSED],
+            NOT_JUDGED,
+        )
+        in_noise = is_past & evidence.is_paired & evidence.is_within(ends[1 - self.far])
+        far = ends[self.far] if self.judge.confidence is None else self.bound
+        self._suggest_margin(in_noise, "worse, but within noise", far)
+        outcome[in_noise] = INCONCLUSIVE
+        if self.judge.confidence is None:
+            return outcome
+        has_no_bound = np.isfinite(evidence.value) & np.isnan(self.bound)
+        return np.where(has_no_bound, NOT_JUDGED, self._if_shown(outcome, outcome == PASSED))
+
+    def on_slices(self, family: Holm, by_rows: Holm) -> Array:
+        """A slice fails only if it is surely past its limit."""
+        evidence, found, judge = self.evidence, self.evidence.found, self.judge
+        small = found.rows[:, None] < judge.min_rows
+        self._note(small, f"not judged: fewer than {judge.min_rows:,} rows")
+        self.p_adjusted = np.where(small, np.nan, family.adjusted(evidence.p_value))
+        is_bad, is_tested = evidence.is_broken | (evidence.excess > 0), self.p_adjusted >= 0
+        outcome = np.select(
+            [is_bad & (self.p_adjusted <= SURELY), is_tested & ~evidence.is_broken],
+            [FAILED, PASSED],
+            NOT_JUDGED,
+        )
+        undecided = is_bad & (outcome != FAILED) & ~small
+        if evidence.figure is None:
+            self._note(
+                undecided, "past its limit, but a function has no interval to tell how surely"
+            )
+            outcome[undecided] = INCONCLUSIVE
+        elif found.cluster_share is not None and undecided.any():
+            saved = undecided & (by_rows.adjusted(evidence.p_value_by_rows()) <= SURELY)
+            saved &= found.cluster_share[:, None] > 0
+            self._name_clusters(saved)
+            outcome[saved] = INCONCLUSIVE
+        if judge.confidence is not None:
+            outcome = self._if_shown(outcome, (outcome >= PASSED) & ~small)
+        return outcome
+
+    def _if_shown(self, outcome: Array, open_to_doubt: Array) -> Array:
+        """With `confidence`, what the one-sided bound does not show is inconclusive."""
+        not_shown = open_to_doubt & ~self.evidence.is_within(self.bound)
+        self._suggest_margin(not_shown & self.evidence.is_paired, "not shown", self.bound)
+        return np.where(not_shown, INCONCLUSIVE, outcome)
+
+    def _note(self, applies: Array, text: str) -> None:
+        self.notes.add(self.at, applies, text)
+
+    def _suggest_margin(self, applies: Array, finding: str, bounds: Array) -> None:
+        applies = applies & np.isfinite(bounds)
+        upward = Context(prec=2, rounding=ROUND_CEILING)
+        margins = (upward.create_decimal(abs(bound)) for bound in bounds[applies].tolist())
+        texts = (f"{finding}: these rows can show a margin of {margin:f}" for margin in margins)
+        self.notes.add_each(self.at, applies, texts)
+
+    def _name_clusters(self, saved: Array) -> None:
+        if not saved.any():
+            return
+        own = self.evidence.found.take(np.flatnonzero(saved))
+        assert own.cluster_share is not None
+        texts = (
+            f"this would fail on independent rows, but the cluster {name!r} holds {share:.0%} of a "
+            "class here: if its rows are independent, give each an id of its own"
+            for name, share in zip(
+                self.judge.plan.cluster_names(own), own.cluster_share, strict=True
+            )
+        )
+        self.notes.add_each(self.at, saved, texts)
