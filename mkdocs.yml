@@ -45,7 +45,8 @@ nav:
   - Guide: guide.md
   - Choosing rows and columns: selecting.md
   - Check a release:
-      - Slices, tests and the gate: evaluate.md
+      - Slices and tests: evaluate.md
+      - The gate: gate.md
       - Gaps and fairness: gaps.md
   - Choose a threshold:
       - Measures and thresholds: measures.md

@@ -74,7 +74,9 @@ def test_delong_interval(race, columns, proc):
 
 def test_paired_delong(race, columns, proc):
     def ours():
-        (row,) = fastroc.compare(columns[0], {"a": columns[1], "b": columns[2]}).to_pylist()
+        (row,) = fastroc.compare(
+            columns[0], {"a": columns[1], "b": columns[2]}, method="delong"
+        ).to_pylist()
         return row["z"], row["low"], row["high"]
 
     work = f"Paired DeLong test, {ROWS:,} rows"

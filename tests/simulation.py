@@ -1,4 +1,4 @@
-"""How often intervals hold the true value, and how often the gate is right, in seeded simulations."""
+"""Seeded simulations: how often intervals hold the true value, and how often the gate is right."""
 
 import functools
 from typing import NamedTuple

@@ -138,7 +138,8 @@ def test_compare(run, cancer_csv):
     table = fastroc.compare("diagnosis", names, data=cancer_csv, pos_label="malignant")
     assert [row] == table.to_pylist()
     line = "compare CANCER --score forest --score neighbours"
-    assert "DeLong" in run(line).out
+    assert "Paired t test of auc" in run(line).out
+    assert "Paired DeLong test of auc" in run(f"{line} --method delong").out
     assert "bootstrap" in run(f"{line} --max-fpr 0.1 --resamples 50").out
     (row,) = run(f"{line} --figure partial_auc --max-fpr 0.1 --json").json["comparisons"]
     part = {"figure": "partial_auc", "fpr": (0, 0.1), "standardize": True}
@@ -206,7 +207,7 @@ def test_a_confident_gate_is_no_surer_of_a_slightly_worse_model_than_of_the_same
     write("a.csv", "y,old,worse,same\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
     line = "gate a.csv --label y --score worse --score same --baseline old --confidence 0.95 --json"
     worse, same = run(line).json["checks"]
-    assert worse["bound"] < same["bound"] < -0.05
+    assert worse["bound"] < same["bound"] == pytest.approx(-2.919986 / 8**0.5 / 50)  # t(2), and e
 
 
 def test_one_class_has_a_confusion_table(run):

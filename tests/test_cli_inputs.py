@@ -29,7 +29,8 @@ def _copy_inputs(tmp_path):
 @pytest.mark.parametrize("form", FORMS)
 def test_each_way_in_gives_the_same_auc(run, form):
     assert run(f"eval {form} --json").json["scores"][0]["auc"] == 0.78125
-    assert [run(f"gate {form} --min-auc {least}").status for least in (0.78, 0.79)] == [0, 1]
+    gate = f"gate {form} --max-unscored 0.2" if "drop" in form else f"gate {form}"
+    assert [run(f"{gate} --min-auc {least}").status for least in (0.78, 0.79)] == [0, 1]
     assert run(f"curve {form}").out.splitlines()[-1] == "0.05,1,1"
 
 

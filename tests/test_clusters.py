@@ -542,6 +542,29 @@ def test_a_filter_and_a_join_on_spark(on_spark):
         fastroc.roc_auc("y", "m_s", join=keys.union(keys), **keywords)
 
 
+def gate_lacking_an_age(data, join):
+    """The scores of everyone under 18 are lacking."""
+    result = fastroc.evaluate("y", "m_s", data=data, join=join, on="id", each="age", figures="auc")
+    assert (result.unscored, result.slices, result.dropped) == ({"m_s": 4}, 2, 0)
+    return set(result.gate({"auc": 0}, max_unscored=0.6).failures["slice"].to_pylist())
+
+
+@pytest.mark.parametrize("local", [True, False])
+def test_a_gate_counts_the_labels_with_no_score_on_dask(on_dask, local):
+    data = on_dask.frame([FEW_ROWS.take([0, 2]), FEW_ROWS.take([4, 6])])
+    assert gate_lacking_an_age(data, FEW_KEYS if local else on_dask.frame([FEW_KEYS])) == {"age=10"}
+    with pytest.raises(InputError, match="'7' in column 'k'"):
+        fastroc.evaluate(
+            "k", "m_s", data=on_dask.frame([FEW_ROWS]), where={"k": [0, 1, "7"]}
+        ).gate()
+
+
+def test_a_gate_counts_the_labels_with_no_score_on_spark(on_spark):
+    tables = FEW_ROWS.take([0, 2, 4, 6]), FEW_KEYS
+    frames = (on_spark.session.createDataFrame(table).coalesce(1) for table in tables)
+    assert gate_lacking_an_age(*frames) == {"age=10"}
+
+
 def test_items_fields_and_tasks_on_dask(on_dask):
     import dask
 

@@ -1,14 +1,12 @@
 """Paired, clustered and unpaired tests, and power, against slow twins and known answers."""
 
 import math
-from unittest import mock
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
 import reference
-from fastroc.inference.differences import holm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
@@ -16,11 +14,11 @@ from strategies import datasets, on_path, paths
 
 import fastroc
 from fastroc import InputError, paired
-from fastroc.inference import differences
+from fastroc.inference.holm import holm
 
 pytestmark = pytest.mark.kernels
 
-COLUMNS = "model other auc other_auc difference low high z p_value p_adjusted"
+COLUMNS = "model other auc other_auc difference low high z p_value p_adjusted test"
 FIGURES = [{}, {"figure": "average_precision"}, {"figure": "partial_auc", "fpr": (0, 0.3)}]
 
 
@@ -38,7 +36,7 @@ def row_of(data, names=("a", "b"), **keywords):
 
 
 def numbers(row):
-    return [row[name] for name in COLUMNS.split()[2:]]
+    return [row[name] for name in COLUMNS.split()[2:-1]]
 
 
 def error_of(row):
@@ -100,14 +98,13 @@ def test_paired_variance_is_that_of_the_papers(data, kind, clustered, direction,
     how = None if data.weights is None else kind, user[kept].tolist() if clustered else None
     expected, own = (slow_variance(data.rows, d, *how) for d in (gaps, first))
     keywords = {"sample_weight": data.weights, "weight_kind": kind, "direction": direction}
-    # These rows are so few that the test would otherwise set their variance aside.
-    with on_path(path), mock.patch.object(differences, "FEW_ROWS", 0):
+    with on_path(path):
         comparison = paired(data.labels, {"a": data.scores, "b": other}, cluster=user, **keywords)
         if expected is None:
             with pytest.raises(InputError, match="at least 2"):
                 comparison.table()
             return
-        (row,) = comparison.table().to_pylist()
+        (row,) = comparison.table(method="delong").to_pylist()
         interval = comparison.auc_interval("a")
         assert row["auc"] == interval.value == comparison.rocs["a"].auc()
     auc = reference.auc(data.rows)
@@ -190,7 +187,8 @@ def test_paired_average_precision_agrees_with_a_plain_bootstrap():
         gaps.append(a - b)
     row = row_of(data, figure="average_precision", method="bootstrap")
     assert row["auc"] == fastroc.roc(data["y"], data["a"]).average_precision()
-    assert error_of(row) == pytest.approx(np.std(gaps), rel=0.1)
+    unseen_row = 1 / 50 / 8**0.5
+    assert error_of(row) == pytest.approx(np.hypot(np.std(gaps), unseen_row), rel=0.1)
 
 
 @pytest.mark.parametrize("figure", FIGURES)
@@ -203,8 +201,8 @@ def test_threads_do_not_change_a_comparison(figure):
 def test_copies_within_a_cluster_add_nothing():
     data = {**models(), "user": np.arange(300)}
     copied = {name: np.tile(column, 3) for name, column in data.items()}
-    assert numbers(row_of(copied, cluster="user")) == pytest.approx(
-        numbers(row_of(data)), rel=1e-12
+    assert numbers(row_of(copied, cluster="user", method="delong")) == pytest.approx(
+        numbers(row_of(data, method="delong")), rel=1e-12
     )
 
 
@@ -327,8 +325,8 @@ def test_studies_that_cannot_be_planned_are_refused(ask, message):
         ask()
 
 
-def test_six_rows_give_no_certainty():
+def test_six_rows_are_no_surer_than_their_permutations_allow():
     scores = {"a": [6, 5, 4, 3, 2, 1], "b": [1, 2, 4, 3, 5, 6]}
     (row,) = fastroc.compare([1, 1, 1, 0, 0, 0], scores).to_pylist()
-    assert -1 <= row["low"] < 0 < row["high"] <= 1
-    assert row["p_value"] > 0.05
+    assert row["low"] < 0.05 < row["high"] == 1
+    assert row["p_value"] > 2 / 2**6

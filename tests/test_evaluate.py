@@ -12,7 +12,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from fastroc.inference.differences import holm
 from small_parts import ROUTES, on_route
 
 import fastroc
@@ -20,6 +19,7 @@ from fastroc import InputError, evaluate
 from fastroc.engine.slices import many_models
 from fastroc.figures import figure
 from fastroc.figures.probability import OfProbabilities
+from fastroc.inference.holm import holm
 
 pytestmark = pytest.mark.kernels
 
@@ -57,7 +57,7 @@ def test_the_tables_have_their_columns_and_a_row_for_each_cell():
     )
     assert " ".join(result.differences.column_names) == (
         "slice phone country model baseline figure difference low high std_error p_value "
-        "p_adjusted note"
+        "p_adjusted note test"
     )
     names = slices_in(result.table)
     assert names[:5] == ["all", "phone=False", "phone=True", "country=DE", "country=FR"]
@@ -174,7 +174,7 @@ def test_an_undefined_figure_is_null_and_says_why():
     assert notes["y=1", "p", "auc"] == (None, "one class: there are no negatives")
     assert notes["all", "p", "log_loss"] == (np.inf, "an infinite value has no interval")
     assert "not probabilities" in notes["all", "logit", "brier"][1]
-    assert "0/0" in notes["all", "p", "precision@threshold=2"][1]
+    assert "no row is flagged" in notes["all", "p", "precision@threshold=2"][1]
     assert notes["y=1", "p", "base_rate"][0] == 1
     assert all(row["note"] for row in rows if row["low"] is None)
 

@@ -9,7 +9,7 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, stdtr
 from small_parts import ROUTES, on_route, routes
 from strategies import datasets
 
@@ -236,7 +236,9 @@ def test_the_aucs_error_is_that_of_compare_at_any_memory_limit(route, cluster):
     assert row["value"] == estimate.value
     for name in ("low", "high", "std_error"):
         assert row[name] == pytest.approx(getattr(estimate, name), rel=1e-12)
-    assert gap["std_error"] == pytest.approx(test["difference"] / test["z"], rel=1e-10)
+    (published,) = comparison.table(method="delong").to_pylist()
+    assert gap["std_error"] == pytest.approx(published["difference"] / published["z"], rel=1e-10)
+    assert gap["p_value"] == pytest.approx(test["p_value"], rel=1e-8)
 
 
 def drawn(seed, clustered, rows=4000):
@@ -381,12 +383,12 @@ def test_a_calibration_ratio_needs_probabilities_of_the_positive_class(scores, d
     assert "not probabilities" in row["note"]
 
 
-def test_the_log_loss_of_one_class_has_no_interval():
+def test_the_log_loss_of_one_class_has_no_upper_bound():
     by = {"k": np.arange(40) < 10}
     table = fastroc.evaluate(
         np.arange(40) < 5, np.arange(1, 41) / 50, figures="log_loss", by=by
     ).table
-    assert table["low"].is_null().to_pylist() == [False, True, False]
+    assert np.isinf(table["high"].to_numpy()).tolist() == [False, True, False]
     assert table["value"].null_count == 0
 
 
@@ -402,13 +404,13 @@ def test_a_difference_of_mean_scores_does_not_depend_on_their_zero():
     assert bounds(1500) == pytest.approx(bounds(0))
 
 
-def test_three_rows_of_constant_scores_have_their_own_mean_and_prove_no_difference():
+def test_three_rows_of_constant_scores_have_their_own_mean_and_an_unsure_difference():
     result = fastroc.evaluate([0, 1, 0], {"a": [0.1] * 3, "b": [0.7] * 3}, figures="mean_score")
     assert result.table["value"].to_pylist() == [0.1, 0.7]
     assert result.table["note"][0].as_py() == "these rows show no variance"
     (row,) = result.differences.to_pylist()
-    assert row["low"] < 0 < row["high"]
-    assert row["p_value"] == pytest.approx(2 / 2**3)  # the sign test's
+    assert row["low"] < -0.6 < row["high"]
+    assert row["p_value"] == pytest.approx(2 * stdtr(2, -3 * 8**0.5))  # from the unseen row alone
 
 
 @pytest.mark.parametrize(
@@ -457,8 +459,14 @@ def test_notes_name_the_cause():
         return fastroc.evaluate(labels, scores, figures=figure, **more).table["note"].to_pylist()
 
     assert notes(scores, "auc", cluster=rows // 5) == [None]
-    assert "a few large clusters" in notes(scores, "auc", cluster=np.maximum(rows, 1200))[0]
-    assert notes(scores, "log_loss", by={"y": labels})[1] == "one class: this interval needs both"
+    assert "a few large clusters" in notes(scores, "auc", cluster=np.maximum(rows, 1600))[0]
+    assert notes(scores, "log_loss", by={"y": labels})[1].startswith("one class: a row of the")
     assert notes(scores, "auc@fpr=0.0001") == ["too few negatives to place this range"]
     assert notes(scores, "ks", cluster=0 * rows) == ["too few clusters for an interval"]
-    assert notes(0 * scores, "precision@fpr=0.01") == ["undefined: it is 0/0 on these rows"]
+    assert notes(0 * scores, "precision@fpr=0.01") == ["undefined: no row is flagged"]
+    assert "few clusters" in notes(scores, "auc", cluster=rows // 200)[0]
+    heavy = {"sample_weight": np.where(labels, 1, 30), "weight_kind": "sampling"}
+    assert "each negative weighs much" in notes(scores, "average_precision", **heavy)[0]
+    assert "few negatives are flagged" in notes(scores, "f1@threshold=0.9995", **heavy)[0]
+    assert notes(scores, "f1@threshold=0.5", **heavy) == [None]
+    assert "point the wrong way" in notes(scores - labels, "ks")[0]

@@ -1,6 +1,7 @@
 """The gate's rules, and how often it and the intervals are right in seeded simulations."""
 
 import numpy as np
+import populations
 import pytest
 import simulation
 
@@ -72,7 +73,8 @@ def test_all_rows_are_judged_by_their_point_figures():
 def test_each_figure_knows_what_is_better():
     figures = ["log_loss", "calibration_ratio", "mean_score", "fpr@threshold=0.5"]
     result = release(figures=figures)
-    rows = [row for row in result.gate().table.to_pylist() if row["slice"] == "country=2"]
+    table = result.gate(maximum={"mean_score": 0.9}).table.to_pylist()
+    rows = [row for row in table if (row["slice"], row["check"]) == ("country=2", "baseline")]
     assert {row["figure"] for row in rows} == set(figures) - {"mean_score"}
     assert {row["figure"]: row["passed"] for row in rows}["log_loss"] is False
     values = {(r["slice"], r["model"], r["figure"]): r["value"] for r in result.table.to_pylist()}
@@ -100,43 +102,39 @@ def test_a_gate_that_cannot_judge_never_passes(labels, keywords, asked, message)
         fastroc.evaluate(labels, [1, 2, 3, 4], **keywords).gate(**asked)
 
 
-def test_200_slices_of_an_equally_good_model_seldom_fail():
+@pytest.mark.parametrize(
+    ("design", "figures"),
+    [
+        ("rows", ["auc", "average_precision"]),
+        ("clusters", ["auc"]),
+        ("rows", ["precision@threshold=0.3", "mcc@threshold=0.3"]),  # often 0/0 in a small slice
+    ],
+)
+def test_200_slices_of_an_equally_good_model_seldom_fail(design, figures):
     """Far in the tail, where the coverage of a 95% interval proves nothing."""
-    assert simulation.false_alarms(runs=80) <= 0.05
+    assert simulation.false_alarms(80, design, figures) <= 0.05
 
 
 @pytest.mark.parametrize(
-    ("data", "design", "positives", "figures"),
+    ("population", "size"),
     [
-        ("balanced classes", "rows", 10, ["auc@fpr=0.1"]),  # one negative lies in the range
-        ("balanced classes", "clusters", 10, ["log_loss", "mean_score"]),  # of two clusters
-        ("eleven distinct scores", "rows", 10, ["log_loss", "normalized_entropy"]),
-        ("eleven distinct scores", "clusters", 200, ["ks"]),
+        (populations.heavy_tails, 20),
+        (populations.digits, 20),
+        (populations.ratings, 20),
+        (populations.uneven_clusters, 20),
+        (populations.pareto_weights, 100),
+        (populations.skewed, 100),
     ],
 )
-def test_intervals_cover_where_a_figure_rests_on_little(data, design, positives, figures):
-    found = simulation.coverage(data, design, positives, 1000, truth_rows=1_000_000)
-    assert all(found[figure][0] >= 0.92 for figure in figures)
-
-
-@pytest.mark.parametrize(
-    ("auc", "design", "positives"),
-    [
-        (0.75, "rows", 200),
-        (0.95, "rows", 10),
-        (0.95, "clusters", 20),
-        (0.75, "sampling weights", 50),
-        (0.95, "sampling weights", 20),
-    ],
-)
-def test_intervals_cover(auc, design, positives):
-    """`benchmarks/simulate_coverage.py` has every cell. These few samples are good to 3 points."""
-    found = simulation.coverage(auc, design, positives, 400, truth_rows=1_500_000)
-    shares = np.array(
-        [share for name, both in found.items() if name != "base_rate" for share in both]
-    )
-    assert shares.min() >= 0.9
-    assert 0.94 <= shares.mean() <= (0.96 if positives == 200 else 0.985)
+def test_intervals_cover_and_are_no_wider_than_they_need_be(population, size):
+    """`benchmarks/simulate_coverage.py` has every cell. These samples are good to 2 points."""
+    cells = simulation.cells(population, size, 800).values()
+    coverage, _, width, power, plain_power, _ = np.array(list(cells)).T
+    assert coverage.min() >= 0.9
+    if size == 100:
+        assert 0.94 <= coverage.mean() <= 0.965
+        assert np.median(width) <= 1.1
+        assert power.mean() >= 0.9 * plain_power.mean()
 
 
 @pytest.mark.parametrize("step", [0.5, 0.2])

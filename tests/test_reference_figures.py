@@ -98,7 +98,11 @@ def test_rocr(shared_reference):
     }
 
     def answer(key, expected):
-        return special[key] if key in special else roc.measures(key)[key].to_pylist()
+        values = special[key] if key in special else roc.measures(key)[key].to_pylist()
+        if key == "f":  # where no row is flagged it is 0, and ROCR has NaN
+            assert values[0] == 0
+            return [np.nan, *values[1:]]
+        return values
 
     check_all(shared_reference, "rocr_simple", answer)
 

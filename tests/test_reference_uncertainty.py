@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import fastroc
-from fastroc.inference import differences
 from fastroc.inference.bootstrap import stratified
 from fastroc.inference.bootstrap.walks import Area, Heights
+from fastroc.inference.intervals import Unpaired
 
 RESAMPLES = 20_000  # as the tolerances assume
 TOPICS = ("delong", "bootstrap", "power", "hanley_mcneil.se")
@@ -42,7 +42,7 @@ class Study:
         return {"low": found.low, "high": found.high}
 
     def delong_paired(self, names):
-        (row,) = self.paired(names).table().to_pylist()
+        (row,) = self.paired(names).table(method="delong").to_pylist()
         own = sum(self.delong_var(name) for name in names.split("_vs_"))
         return {
             "difference": row["difference"],
@@ -56,14 +56,15 @@ class Study:
     def delong_unpaired(self, name):
         rocs = [self.roc(name, gender=gender) for gender in ("Male", "Female")]
         (row,) = fastroc.compare_unpaired(*rocs).to_pylist()
-        variances = [roc.auc_interval().std_error ** 2 for roc in rocs]
+        found = [roc.auc_interval() for roc in rocs]
+        variances = [each.std_error**2 for each in found]
         return {
             "auc_male": row["auc"],
             "auc_female": row["other_auc"],
             "var_male": variances[0],
             "var_female": variances[1],
             "t": row["z"],
-            "df": differences.welch_freedom(variances, [roc.rows for roc in rocs]),
+            "df": Unpaired.of(*found, [roc.rows for roc in rocs]).degrees.item(),
             "p": row["p_value"],
         }
 

@@ -415,7 +415,7 @@ def test_the_answer_admits_when_the_rows_cannot_tell(visit, cancer):
 def test_an_open_answer_names_its_pair_and_explains_an_interval_above_zero(visit, tmp_path):
     y, random = np.arange(400) % 2, np.random.default_rng(19)
     best = random.normal(y)
-    scores = {"best": best, "close": best - 0.02 * y}
+    scores = {"best": best, "close": best - 0.12 * y}
     scores |= {name: random.normal(0.7 * y) for name in ("c", "d")}
     fastroc.report(y, scores, tmp_path / "open.html")
     answer = visit(tmp_path / "open.html").text_content("#answer")

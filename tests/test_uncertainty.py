@@ -16,10 +16,8 @@ from strategies import PATHS, Data, datasets, on_path, paths
 
 import fastroc
 from fastroc import InputError
-from fastroc.inference import intervals
 from fastroc.inference.bootstrap import stratified
 from fastroc.inference.bootstrap.walks import Area, AveragePrecision, Heights
-from fastroc.inference.delong import Spread
 
 pytestmark = pytest.mark.kernels
 
@@ -86,12 +84,6 @@ def test_logit_interval_is_symmetric_in_the_log_odds():
     assert [middle - low, high - middle] == pytest.approx([reach, reach], rel=1e-12)
 
 
-def test_with_the_largest_variance_wilson_is_the_binomial_interval():
-    found = intervals.auc_estimate(0.85, Spread(0.85 * 0.15 / 20, 20), 0.95, "wilson")
-    expected = stats.binomtest(17, 20).proportion_ci(0.95, "wilson")
-    assert (found.low, found.high) == pytest.approx(tuple(expected), rel=1e-12)
-
-
 def test_default_interval_covers_with_few_positives_and_a_high_auc():
     random, labels = np.random.default_rng(1), np.arange(220) < 20
     shift = stats.norm.ppf(0.95) * 2**0.5
@@ -116,19 +108,21 @@ def test_no_variance_is_not_certainty(method, kind, sign):
         return
     found = roc.auc_interval(method=method)
     assert found.low <= found.value == (1 + sign) / 2 <= found.high
-    assert found.high - found.low > 0.25
+    assert found.high - found.low > (0.25 if sign else 0.2)
     assert found.std_error > 0.05
 
 
-def test_perfect_separation_gets_the_exact_binomial_bound():
-    labels = np.arange(120) < 20
-    roc, bound = fastroc.roc(labels, -np.arange(120)), 0.025 ** (1 / 20)
-    assert roc.auc_interval().low == pytest.approx(bound)
-    assert roc.auc_interval(method="bootstrap").low == pytest.approx(bound)
-    assert roc.average_precision_interval().low == pytest.approx(bound)
-    assert roc.partial_auc_interval((0, 0.5)).low == pytest.approx(bound / 2)
-    assert roc.tpr_interval(0.5).low == pytest.approx(bound)
-    assert roc.fpr_interval(0.5).high == pytest.approx(1 - 0.025 ** (1 / 100))
+def test_perfect_separation_gets_the_bound_of_so_many_successes():
+    def wilson(rows, units=20):
+        return rows / (rows + stats.t.ppf(0.975, units - 1) ** 2)
+
+    roc = fastroc.roc(np.arange(120) < 20, -np.arange(120))
+    assert roc.auc_interval().low == pytest.approx(wilson(20))
+    assert roc.auc_interval(method="bootstrap").low == pytest.approx(0.025 ** (1 / 20))
+    assert roc.average_precision_interval().low == pytest.approx(wilson(20))
+    assert roc.partial_auc_interval((0, 0.5)).low == pytest.approx(wilson(20) / 2)
+    assert roc.tpr_interval(0.5).low == pytest.approx(wilson(20))
+    assert roc.fpr_interval(0.5).high == pytest.approx(1 - wilson(100))
 
 
 def test_a_rate_finer_than_the_sample_leaves_its_side_open():

@@ -19,6 +19,7 @@ from fastroc.summary.segments import Segments
 NOISE_LIMIT = 1.358
 # By so many of its steps, a random walk's maximum falls short of a continuous one (Siegmund 1979).
 OVERSHOOT = 0.583
+FEW_WEIGHTED_ROWS = 100  # effective ones in the smaller class, for a note
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Ks(RowFigure):
     remarks = (
         "noise alone could make such a gap from one near 0, and the interval allows for that",
         BACKWARD,
+        "few weighted rows: the interval is too narrow if the weights depend on the scores",
     )
     shares_doubt = True
 
@@ -66,7 +68,12 @@ class Ks(RowFigure):
         return sample.of_smaller_class()._replace(bias=_bias(fit.value, noise, tied), below=below)
 
     def remark(self, fit: Fit, sample: Sample) -> Array:
-        return np.where(fit.value < NOISE_LIMIT * _noise(sample), 1, fit.remark)
+        is_noise, is_weighted = (
+            fit.value < NOISE_LIMIT * _noise(sample),
+            sample.rows[:2] != sample.mass,
+        )
+        is_fragile = is_weighted.any(axis=0) & (sample.rows.min(axis=0) < FEW_WEIGHTED_ROWS)
+        return np.select([is_noise, np.asarray(fit.remark) > 0, is_fragile], [1, fit.remark, 3])
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         sign, key, rates, _ = fit.state

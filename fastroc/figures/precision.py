@@ -25,6 +25,7 @@ from fastroc.summary.summary import Summary
 from fastroc.summary.sums import Part, part_sum, whole_sum
 
 STRIP = 256
+FEW_NEGATIVES = 50  # for a note: as many negatives as weigh what all positives do
 
 U = np.uint64
 
@@ -35,6 +36,7 @@ class AveragePrecision(Figure):
 
     limits = 0.0, 1.0
     needs_every_score = False
+    remarks = ("each negative weighs much, so the value runs high and the interval may miss",)
 
     def partial(self, block: Segments) -> Partial:
         sums = np.empty((4, block.count))
@@ -52,6 +54,11 @@ class AveragePrecision(Figure):
         found = sample.of_smaller_class()
         return found._replace(
             rows=np.fmin(found.rows, sample.in_heavier_rows(sample.mass[POSITIVES]))
+        )
+
+    def remark(self, fit: Fit, sample: Sample) -> Array:
+        return np.asarray(
+            sample.has_heavy_negatives & (self.support(fit, sample).rows < FEW_NEGATIVES)
         )
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:

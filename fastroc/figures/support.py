@@ -61,3 +61,8 @@ class Sample(NamedTuple):
     def row_weights(self) -> Array:
         """For each class, what a row weighs: the sum of the squared weights over their sum."""
         return np.asarray(self.mass / self.rows[:2])
+
+    @property
+    def has_heavy_negatives(self) -> Array:
+        """Whether a negative weighs over twice as much as a positive, as after sampling them."""
+        return np.asarray(self.row_weights[NEGATIVES] > 2 * self.row_weights[POSITIVES])

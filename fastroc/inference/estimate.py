@@ -51,7 +51,7 @@ class Estimate(Record):
     --------
     >>> auc = fastroc.roc(labels, scores).auc_interval()
     >>> print(auc)
-    0.8480 (95% interval 0.8203 to 0.8721)
+    0.8480 (95% interval 0.8201 to 0.8722)
     >>> f"{auc:.2f}", auc > 0.8, auc.low > 0.8
     ('0.85', True, True)
     """

@@ -16,7 +16,9 @@ from fastroc.core.types import Array
 from fastroc.kernels.stats import moments as kernels
 from fastroc.summary.segments import split_sums
 
-LARGE_SHARE = 1 / 5  # of a class in a slice: a cluster that holds more is named
+# A cluster is large if it holds more than so much of a slice's positives, negatives or rows.
+LARGE_SHARES = np.array([1 / 2, 1 / 2, 1 / 5])
+LARGE_ROWS = 20  # and at least so many rows, since any cluster is a large share of a tiny slice
 
 
 class Design(NamedTuple):
@@ -154,14 +156,22 @@ class ClusterUnits(RowUnits):
         kernels.measure_clusters(self.masses, self.starts, total, out)
         return out
 
-    def largest(self, total: Array) -> tuple[Array, Array]:
-        """For each slice, the largest share of a class that one cluster holds, and one of its rows.
+    def largest(self, total: Array, least_rows: int = LARGE_ROWS) -> tuple[Array, Array]:
+        """For each slice, the greatest share that makes a cluster large, and a row of that cluster.
 
-        The share is 0 unless it is above `LARGE_SHARE`.
+        The share is 0 where no cluster is large.
         """
         shares, rows = np.zeros(total.shape[1]), np.zeros(total.shape[1], np.int64)
         kernels.find_large_clusters(
-            self.masses, self.starts, total, self.units, self.spans, LARGE_SHARE, shares, rows
+            self.masses,
+            self.starts,
+            total,
+            self.units,
+            self.spans,
+            LARGE_SHARES,
+            least_rows,
+            shares,
+            rows,
         )
         return shares, rows
 

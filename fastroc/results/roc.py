@@ -726,7 +726,7 @@ class Roc(Record):
         Examples
         --------
         >>> print(fastroc.roc(labels, scores).auc_interval())
-        0.8480 (95% interval 0.8203 to 0.8721)
+        0.8480 (95% interval 0.8201 to 0.8722)
         """
         require_choice("method", method, (*of_summary.AUC_RULES, "bootstrap", *hanley.METHODS))
         summary, plan = self._summary, Plan.of(level, resamples, seed)
@@ -988,7 +988,7 @@ class Roc(Record):
         --------
         >>> fastroc.roc(labels, scores).overview()
         figure              value      95% interval
-        AUC                0.8480  0.8203 to 0.8721
+        AUC                0.8480  0.8201 to 0.8722
         average precision  0.7093
         KS                 0.5264
         """

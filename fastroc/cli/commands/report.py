@@ -11,6 +11,7 @@ from fastroc.cli.flags import (
     OUTPUT,
     Approximate,
     Level,
+    Method,
     flag,
     parse_threshold,
 )
@@ -36,12 +37,14 @@ def run(
     each: Each = None,
     cluster: Cluster = None,
     level: Level = 0.95,
+    method: Method = "influence",
     approximate: Approximate = False,
 ) -> None:
     """Write an offline page on which anyone can choose a threshold."""
     check_outputs(inputs.files, output)
     given: dict[str, Any] = {"path": output, "scale": scale, "title": title, "level": level}
     given |= {"threshold": parse_threshold(threshold), "each": each, "cluster": cluster}
+    given["method"] = method
     if inputs.saved:
         fastroc.report(None, inputs.rocs(), **given)
     else:

@@ -18,7 +18,7 @@ from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.findings import Findings, with_large_clusters, with_variances
 from fastroc.engine.slices.job import Job, Sums
 from fastroc.figures.figure import Fit
-from fastroc.inference.variance import ClusterUnits, RowUnits
+from fastroc.inference.variance import LARGE_ROWS, ClusterUnits, RowUnits
 from fastroc.inputs.keys.values import Key, decoded, taken
 from fastroc.kernels.stats.moments import SIZES, SUMS
 
@@ -107,13 +107,15 @@ class SliceSums:
         units = ClusterUnits(spans, weights, (present % count).astype(np.int32), count)
         means = self._by_figure([each[present] / weights for each in sums[1:]])
         (by_units,) = self.job.sums([units], self.total, self.fits, *means)
-        largest = self._largest(units, taken(self.placement.heavy, present % count))
+        largest = self._largest(units, taken(self.placement.heavy, present % count), least_rows=0)
         return self.nothing()._replace(by_units=by_units, largest=largest)
 
-    def _largest(self, units: ClusterUnits, clusters: Key) -> tuple[float, Key | None]:
+    def _largest(
+        self, units: ClusterUnits, clusters: Key, least_rows: int = LARGE_ROWS
+    ) -> tuple[float, Key | None]:
         if not self.job.large_clusters:
             return 0.0, None
-        shares, members = units.largest(self.total)
+        shares, members = units.largest(self.total, least_rows)
         return shares.item(), decoded(taken(clusters, members)) if shares.item() else None
 
     def _by_figure(self, columns: list[Array]) -> tuple[list[list[Array]], list[Array]]:

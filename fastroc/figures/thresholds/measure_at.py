@@ -44,7 +44,7 @@ STEP = 1e-5  # relative, of the differences that give a measure's derivatives
 
 # The places in `remarks`, counted from 1.
 _NONE_FLAGGED, _ALL_FLAGGED, _BACKWARD, _HEAVY_NEGATIVES, _COARSE_TIES, _FEW_ROWS = range(1, 7)
-FEW_ROWS, HEAVY = 5, 2  # for a note: the flagged negatives, and their weight over a positive's
+FEW_FLAGGED = 5  # negatives, for a note
 # The cells of a denominator, in the order tp, fp, tn and fn, where it is a class or all rows.
 _SIDES: dict[tuple[int, ...], int] = {
     (1, 0, 0, 1): POSITIVES,
@@ -138,8 +138,8 @@ class _Measure(RowFigure):
     def remark(self, fit: Fit, sample: Sample) -> Array | int:
         if self.measure not in measures.OF_MIXED_CLASSES:
             return fit.remark
-        pos, neg = sample.row_weights
-        is_fragile = (neg > HEAVY * pos) & (fit.state.cut.cells[1] < FEW_ROWS * neg)
+        flagged = fit.state.cut.cells[1] / sample.row_weights[NEGATIVES]
+        is_fragile = sample.has_heavy_negatives & (flagged < FEW_FLAGGED)
         return np.where(is_fragile & (fit.remark == 0), _HEAVY_NEGATIVES, fit.remark)
 
     def allowed_by(self, total: Array) -> Array:

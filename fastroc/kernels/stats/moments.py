@@ -172,21 +172,25 @@ def find_large_clusters(
     total: Array,
     units: Array,
     spans: Array,
-    least: float,
+    least: Array,
+    least_rows: int,
     shares: Out,
     rows: Out,
 ) -> None:
-    """Where a cluster holds over `least` of a class, store the largest share and a row of it."""
+    """Store each slice's greatest share that is above its `least`, and a row of that cluster.
+
+    A cluster has a share of the positives, of the negatives and of all rows.
+    """
     for s in range(len(starts) - 1):
-        largest, found = least, -1
-        for side in range(2):
-            most = largest * total[side, s]
-            for unit in range(starts[s], starts[s + 1]):
-                if masses[U(2 * unit + side)] > most:
-                    most, found = masses[U(2 * unit + side)], 2 * unit + side
-                    largest = most / total[side, s]
+        wholes, found = (total[0, s], total[1, s], total[0, s] + total[1, s]), -1
+        for unit in range(starts[s], starts[s + 1]):
+            pos, neg = masses[U(2 * unit)], masses[U(2 * unit + 1)]
+            for k, part in enumerate((pos, neg, pos + neg)):
+                if part > least[k] * wholes[k] and part > shares[s] * wholes[k]:
+                    shares[s], found = part / wholes[k], unit
         if found >= 0:
-            row = spans[2 * s]
-            while units[row] != found:
-                row += 1
-            shares[s], rows[s] = largest, row
+            count = 0
+            for row in range(spans[2 * s], spans[2 * s + 2]):
+                if units[U(row)] >> 1 == found:
+                    rows[s], count = row, count + 1
+            shares[s] *= int(count >= least_rows)

@@ -226,7 +226,7 @@ class Evaluation(Result):
         >>> result.gaps()
         Gaps, with 95% intervals
         model  figure  worst       best           gap     low    high   ratio
-        new    auc     country=DE  country=US  0.0234  0.0000  0.1320  0.9728
+        new    auc     country=DE  country=US  0.0234  0.0000  0.1343  0.9728
         """
         require_count("min_rows", min_rows, 0)
         if len(self._sliced) < 2:

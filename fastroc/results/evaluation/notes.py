@@ -12,7 +12,8 @@ from fastroc.figures.figure import Figure
 from fastroc.inference.intervals import Single, Uncertain
 from fastroc.inference.variance import Design
 
-FEW_CLUSTERS, MANY_ROWS = 10, 1000  # effective ones in the smaller class; in the whole slice
+# Effective clusters in the smaller class, and the rows of a whole slice.
+VERY_FEW_CLUSTERS, FEW_CLUSTERS, MANY_ROWS = 10, 30, 1000
 
 Add = Callable[[Array | bool, str], None]
 
@@ -58,5 +59,7 @@ def _add_doubts(add: Add, found: Findings, unsure: Uncertain, design: Design) ->
         consequence = ", so the interval allows for unseen ones" * allows
         add(unsure.without_variance, f"these {units} show no variance{consequence}")
     if design.clustered and found.sizes is not None:
-        lopsided = (found.sizes.min(axis=1) < FEW_CLUSTERS) & (found.rows >= MANY_ROWS)
-        add(lopsided[:, None], "a few large clusters count for most, so the interval is wide")
+        clusters = found.sizes.min(axis=1, keepdims=True)
+        lopsided = (clusters < VERY_FEW_CLUSTERS) & (found.rows[:, None] >= MANY_ROWS)
+        add(lopsided, "a few large clusters count for most, so the interval is wide")
+        add(clusters < FEW_CLUSTERS, "few clusters: the interval is too narrow if rare ones differ")

@@ -231,8 +231,8 @@ class _Ruling:
         own = self.evidence.found.take(np.flatnonzero(saved))
         assert own.cluster_share is not None
         texts = (
-            f"this would fail on independent rows, but the cluster {name!r} holds {share:.0%} of a "
-            "class here: if its rows are independent, give each an id of its own"
+            f"this would fail on independent rows, but the cluster {name!r} holds {share:.0%} of "
+            "the slice or of a class in it: if its rows are independent, give each an id of its own"
             for name, share in zip(
                 self.judge.plan.cluster_names(own), own.cluster_share, strict=True
             )

@@ -32,6 +32,7 @@ def content_of(found: Findings, settings: Settings) -> dict[str, Any]:
         "models": list(models.values()),
         "slices": [{"name": name, "tests": each.tests} for name, each in found.slices.items()],
         "tests": found.overall.tests,
+        "testName": found.test_name,
         "noTests": found.no_tests,
         "targets": detail.targets._asdict(),
         "threshold": None if settings.threshold is None else str(settings.threshold),

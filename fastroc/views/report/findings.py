@@ -8,6 +8,7 @@ from typing import Any
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
+from fastroc.core.pages import records, tests_in
 from fastroc.core.types import Array
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.evaluation.tables import ALL
@@ -37,12 +38,18 @@ class Findings:
     slice_rocs: Iterable[tuple[str, str, Roc]] = ()
     # For each model the labels and the scores, if the rows are few.
     rows: dict[str, tuple[Array, Array]] = dataclasses.field(default_factory=dict)
+    test_name: str = ""
 
     @classmethod
     def of_summaries(
-        cls, rocs: Mapping[str, Roc], level: float, weight_kind: str | None, no_tests: str
+        cls,
+        rocs: Mapping[str, Roc],
+        level: float,
+        method: str,
+        weight_kind: str | None,
+        no_tests: str,
     ) -> Findings:
-        figures = {name: _figures_of(roc, level, weight_kind) for name, roc in rocs.items()}
+        figures = {name: _figures_of(roc, level, method, weight_kind) for name, roc in rocs.items()}
         return cls(rocs, Slice(figures), no_tests)
 
     @classmethod
@@ -69,6 +76,7 @@ class Findings:
                 overall.tests.append(test)
         slice_rocs = (each for each in evaluation.iter_rocs() if each[0] != ALL)
         found = cls(evaluation.rocs, overall, no_tests, slices, slice_rocs)
+        found.test_name = tests_in(_records(evaluation.iter_differences(), "auc"))
         if (few := evaluation._few_rows) is not None:
             pairs = zip(evaluation.models, few.scores, strict=True)
             found.rows = {model: (few.positive, scores) for model, scores in pairs}
@@ -87,10 +95,7 @@ def _require_few_slices(evaluation: Evaluation) -> None:
 
 
 def _records(tables: Iterable[pa.Table], figure: str | None = None) -> Iterator[dict[str, Any]]:
-    rows = (
-        row for table in tables for batch in table.to_batches(1000) for row in batch.to_pylist()
-    )
-    return (row for row in rows if figure in (None, row["figure"]))
+    return (row for row in records(tables) if figure in (None, row["figure"]))
 
 
 def _slices_of(evaluation: Evaluation) -> dict[str, Slice]:
@@ -108,14 +113,17 @@ def _slices_of(evaluation: Evaluation) -> dict[str, Slice]:
     return slices
 
 
-def _figures_of(roc: Roc, level: float, weight_kind: str | None) -> Figures:
+def _figures_of(roc: Roc, level: float, method: str, weight_kind: str | None) -> Figures:
     roc._summary.require_classes()
     if not roc.exact:
         return {"auc": roc.auc(), "bounds": roc.auc_bounds()}
     found = roc.overview(level, weight_kind=weight_kind)
+    interval = found.interval
+    if interval is not None and method == "delong":
+        interval = roc.auc_interval(level, method, weight_kind=weight_kind)
     return {
         "auc": found.auc,
         "averagePrecision": found.average_precision,
-        "interval": None if found.interval is None else [found.interval.low, found.interval.high],
+        "interval": None if interval is None else [interval.low, interval.high],
         "noInterval": found.no_interval and plain_reason(found.no_interval),
     }

@@ -5,19 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from fastroc.api.evaluating import evaluation_of, models_named
 from fastroc.api.functions import rocs_of
 from fastroc.core.atomic import atomic
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import Keywords, Options, require_flag, require_share
+from fastroc.core.options import Keywords, Options, require_choice, require_flag, require_share
 from fastroc.core.types import ColumnLike, DataLike
 from fastroc.inference.estimate import known_weight_kind
 from fastroc.inputs.labelling.labels import Labels, plain_label
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request
+from fastroc.results.evaluation.tables import METHODS
 from fastroc.results.roc import Roc
 from fastroc.views.report.content import content_of
 from fastroc.views.report.findings import Findings
@@ -43,6 +44,7 @@ def report(
     scale: float | None = None,
     title: str | None = None,
     level: float = 0.95,
+    method: Literal["influence", "delong"] = "influence",
     approximate: bool = False,
     data: DataLike | None = None,
     sample_weight: ColumnLike | None = None,
@@ -72,6 +74,8 @@ def report(
         0 to 1 count as probabilities.
     title
         The page's heading.
+    method
+        "delong" gives the AUC the published interval and test, as in `evaluate`.
     approximate
         Summarise the scores with a sketch, which needs no disk. The page then has no intervals,
         tests or slices.
@@ -94,6 +98,7 @@ def report(
     >>> fastroc.report(None, {"new": fastroc.roc(labels, scores)}, "report.html", threshold=0.5)
     """
     options, level = Options.of(keywords), require_share("level", level, ends=False)
+    require_choice("method", method, METHODS)
     approximate = require_flag("approximate", approximate)
     if scale is not None and not (isinstance(scale, int | float) and 0 < scale < 1e300):
         raise InputError(Option("scale", scale), " must be the score that stands for certainty")
@@ -112,12 +117,14 @@ def report(
     with atomic(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         if saved:
             summaries = _saved(request, options)
-            found = Findings.of_summaries(summaries, level, options.weight_kind, FROM_SAVED)
+            found = Findings.of_summaries(summaries, level, method, options.weight_kind, FROM_SAVED)
         elif approximate:
             sketches = dict(zip(named, rocs_of(request, options, approximate), strict=True))
-            found = Findings.of_summaries(sketches, level, options.weight_kind, FROM_SKETCHES)
+            found = Findings.of_summaries(
+                sketches, level, method, options.weight_kind, FROM_SKETCHES
+            )
         else:
-            found = _evaluated(request, options, each, cluster, level)
+            found = _evaluated(request, options, each, cluster, level, method)
         _require_scale_fits(found.rocs, scale)
         heading = "Choose a cut" if title is None else str(title)
         file.write(page_of(heading, content_of(found, settings)))
@@ -144,7 +151,7 @@ def _refuse_without_rows(saved: bool, **keys: object) -> None:
 
 
 def _evaluated(
-    request: Request, options: Options, each: Any, cluster: Any, level: float
+    request: Request, options: Options, each: Any, cluster: Any, level: float, method: str
 ) -> Findings:
     no_intervals = ""
     try:
@@ -159,6 +166,7 @@ def _evaluated(
         cluster=cluster,
         level=None if no_intervals else level,
         keep_rocs=True,
+        method=method,
     )
     return Findings.of_evaluation(evaluation, no_intervals)
 

@@ -30,6 +30,7 @@ function tellTests(current) {
   }));
   say("tests-reading",
     shown.length < pairs.length && `These are the chosen model’s ${shown.length} of ${pairs.length} pairs: choose another to see its own.`,
-    "A paired test compares two models on the same rows. A small p, such as one under 0.05, says that chance alone",
+    `The ${content.testName} compares two models on the same rows. A small p, such as one under`,
+    `${Number((1 - content.level).toPrecision(6))}, says that chance alone`,
     "would rarely give so large a difference. It is adjusted for the number of pairs (Holm).");
 }
