@@ -275,3 +275,47 @@ def test_a_verdicts_markdown_is_the_commands(run, cancer_csv, flags, asked, head
     assert ran.out.startswith(f"### {heading}\n")
     assert "paired t test" in ran.out
     assert repr(verdict).startswith(heading)
+
+
+def test_labels_that_neither_model_scores_are_told(rows):
+    scores, labels = rows[rows.country != "FR"][["id", "new", "old"]], rows[["id", "y", "country"]]
+    verdict = evaluated(scores, join=labels, on="id").gate(margin=0.05)
+    assert verdict.passed
+    assert (
+        f"old has no score for {(rows.country == 'FR').sum():,} labelled" in verdict.to_markdown()
+    )
+
+
+@pytest.mark.parametrize("figure", ["calibration_ratio", "tp@threshold=0.5"])
+def test_a_ratio_or_count_of_0_fails_its_minimum(rows, figure):
+    assert evaluated(rows, ["new"], figures=figure).gate({figure: 0.5}).passed
+    rows.loc[rows.country == "DE", "new"] = 0.0
+    verdict = evaluated(rows, ["new"], figures=figure).gate({figure: 0.5})
+    assert faults(verdict) == [("country=DE", "minimum", "failed")]
+
+
+def test_unscored_rows_count_by_their_counts(rows):
+    rows["n"] = np.where(rows.id < 5, 10_000, 1)
+    rows.loc[rows.id < 5, "new"] = np.nan
+    result = evaluated(rows, each=None, sample_weight="n", weight_kind="counts", missing="drop")
+    assert result.unscored == {"new": 50_000}
+    assert faults(result.gate()) == [("all", "unscored", "failed")]
+
+
+def test_one_unscored_row_of_a_tiny_slice_is_chance(rows):
+    rows["country"] = rows.country.where(rows.id >= 5, rows.id.astype(str))
+    rows.loc[0, "new"] = np.nan
+    assert evaluated(rows, missing="drop").gate(margin=0.05).passed
+
+
+def test_an_infinite_baseline_passes_nothing(rows):
+    rows.loc[rows.y.idxmax(), "old"], rows["new"] = 0.0, 1 - rows.new
+    assert evaluated(rows, figures="log_loss", each=None).gate().outcome == "inconclusive"
+
+
+def test_a_margin_that_judges_no_figure_is_refused(rows):
+    def area(roc):
+        return roc.auc
+
+    with pytest.raises(InputError, match="no margin"):
+        evaluated(rows, figures=[area], each=None).gate({"area": 0.5}, margin=0.008)

@@ -154,7 +154,9 @@ def evaluation_of(
     roles = [Baseline if model == other else Candidate for model in range(len(models))]
     roles = [] if request.unlabelled else roles
     rows = dataset.read(KeyedRequest.of(request._replace(keys=columns), titles, roles), options)
-    job = dataclasses.replace(job, unscored=rows.has_unscored)
+    job = dataclasses.replace(
+        job, unscored=rows.has_unscored, counts=options.weight_kind == "counts"
+    )
     for figure, scale in ((f, s) for f in named for s in rows.shape.layout.scales):
         figure.require_fitting(scale)
     sliced = score_all(rows, job, slicings, keep_rocs is True)

@@ -22,7 +22,7 @@ from fastroc.inputs.widening import distinct, widened, widened_labels
 from fastroc.kernels.count.checks import are_weights, has_nan
 
 # In `Rows.gaps`. A dropped row is there only so that its slice is listed, and so that a gate can
-# count it: in place of each score it has 1 if that candidate has left it unscored, and else 0.
+# count it: in place of each score it has the number of rows that this model has left unscored.
 DROPPED = 1 << 62
 UNLISTED = 1 << 61  # it had no partner in a join, and lists no slice
 MARKS = DROPPED | UNLISTED
@@ -193,12 +193,14 @@ def _keys(
 
 
 def _unscored(titles: ColumnTitles, lacking: list[list[Array]], labels: Values, rows: int) -> Array:
-    """For each score, the labelled rows that it lacks as a candidate, and the baseline does not."""
-    unscored, excused = np.zeros((len(titles.scores), rows), bool), np.zeros(rows, bool)
+    """For each score, the labelled rows that it lacks. The baseline's gaps excuse the others'."""
+    unscored = np.zeros((len(titles.scores), rows), bool)
     for own, title, masks in zip(unscored, titles.scores, lacking, strict=True):
         for mask in masks if isinstance(title, Candidate | Baseline) else ():
-            (own if isinstance(title, Candidate) else excused)[mask] = True
-    return unscored & ~excused & _labelled(labels) if unscored.any() else unscored
+            own[mask] = True
+    is_baseline = np.array([isinstance(title, Baseline) for title in titles.scores], bool)
+    unscored[~is_baseline] &= ~unscored[is_baseline].any(axis=0)
+    return unscored & _labelled(labels) if unscored.any() else unscored
 
 
 def _labelled(labels: Values) -> Array:
@@ -213,6 +215,8 @@ def _left_out(own: Rows, unscored: Array, labels: Values, rows: Array, options: 
         positive[counted] = positive_among(
             labels._replace(data=labels.data[rows[counted]]), options
         )
+    if options.weight_kind == "counts" and own.weights is not None:
+        unscored = unscored * np.nan_to_num(own.weights).clip(0, np.iinfo(np.int32).max)
     return own._replace(
         positive=positive,
         scores=[

@@ -44,6 +44,7 @@ class Job:
     # What a gate needs: see the fields of `Findings` with these names.
     unscored: bool = False
     large_clusters: bool = False
+    counts: bool = False  # whether a row stands for as many rows as its weight
 
     @property
     def clustered(self) -> bool:

@@ -88,7 +88,7 @@ class _Routes:
             kept += [run.places if job.by_rank else None, keys if job.keeps_scores else None]
         used, unscored = rows.length - int(np.count_nonzero(rows.were_dropped())), None
         if job.unscored:
-            unscored = Unscored.of(rows, job.models, np.zeros(rows.length, np.int32), 1)
+            unscored = Unscored.of(rows, job.models, np.zeros(rows.length, np.int32), 1, job.counts)
         stay = _Stay(arranged.spans, used, masses, unscored)
         clusters = arranged.take(rows.keys[-1]) if job.clustered else None
         carried = map(arranged.take, rows.scores[job.models :])

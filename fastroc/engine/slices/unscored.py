@@ -19,17 +19,21 @@ class Unscored(NamedTuple):
     unscored: Array
 
     @classmethod
-    def of(cls, rows: Rows, models: int, slices: Array, count: int) -> Unscored:
+    def of(cls, rows: Rows, models: int, slices: Array, count: int, counts: bool) -> Unscored:
+        """`counts` says that a row stands for as many rows as its weight."""
         gaps = np.zeros(rows.length, np.int64) if rows.gaps is None else rows.gaps
         cells, dropped, unlisted = 2 * slices + ~rows.positive, gaps >= DROPPED, gaps & UNLISTED > 0
         # A row with no partner lacks the other table's keys, so nothing says which slice it is in.
         placed = np.flatnonzero(dropped & ~(unlisted & (gaps & ~MARKS > 0)))
-        lacking = (cells[placed[scores[placed] > 0]] for scores in rows.scores[:models])
-        unscored = [np.bincount(each, minlength=2 * count).reshape(-1, 2) for each in lacking]
+
+        def totals(places: Array, sizes: Array | None) -> Array:
+            sums = np.bincount(cells[places], None if sizes is None else sizes[places], 2 * count)
+            return sums.astype(np.int64).reshape(-1, 2)
+
         return cls(
             np.bincount(slices[~unlisted], minlength=count),
-            np.bincount(cells[~dropped], minlength=2 * count).reshape(-1, 2),
-            np.stack(unscored, axis=2),
+            totals(~dropped, rows.weights if counts else None),
+            np.stack([totals(placed, scores) for scores in rows.scores[:models]], axis=2),
         )
 
     def added_to(self, found: Findings, slices: Array | slice = slice(None)) -> Findings:

@@ -40,7 +40,7 @@ def score_part(
         return
     slices, count = placement.slices_of(rows)
     examples = placement.examples(rows, slices, count)
-    unscored = Unscored.of(rows, job.models, slices, count) if job.unscored else None
+    unscored = Unscored.of(rows, job.models, slices, count, job.counts) if job.unscored else None
     if only_auc.applies(job, rows) and not (job.design or job.functions) and rows.gaps is None:
         found = only_auc.values(job, placement.shape.layout, rows, slices, examples)
         yield (unscored.added_to(found) if unscored else found).as_piece()

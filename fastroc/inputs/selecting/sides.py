@@ -7,7 +7,7 @@ from fastroc.core.options import Options
 from fastroc.inputs import frames
 from fastroc.inputs.files.names import no_such_column, position
 from fastroc.inputs.parts import Column, Name, Needed, Place
-from fastroc.inputs.rows import Baseline, Candidate
+from fastroc.inputs.rows import Candidate
 from fastroc.inputs.selecting.joining import Sides
 from fastroc.inputs.selecting.names import Catalog, id_columns
 
@@ -43,8 +43,6 @@ def sides_of(needed: Needed, options: Options, catalog: Catalog) -> Sides:
                 " names must be in both tables",
             )
     gated = any(isinstance(title, Candidate) for title in needed.titles)
-    # Where the baseline is in the data, it lacks the labels that no row of the data asks for.
-    kinds = {type(title) for title in own.titles}
-    labels_count = bool(other.labels) and Candidate in kinds and Baseline not in kinds
+    labels_count = bool(other.labels) and any(isinstance(t, Candidate) for t in own.titles)
     places = frozenset(needed.places) - borrowed, frozenset[Place](borrowed)
     return Sides(own, other, len(ids[0]), *places, gated, labels_count)

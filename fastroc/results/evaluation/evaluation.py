@@ -83,11 +83,11 @@ class Evaluation(Result):
         self.slices: int = sum(each.count for each in sliced)
         self.rows, self.dropped, self.filtered = metadata.rows, metadata.dropped, metadata.filtered
         (overall,) = sliced[0].hold()
-        self.unscored: dict[str, int] = {
+        self._lacking = {
             name: 0 if overall.unscored is None else int(overall.unscored[..., model].sum())
             for model, name in enumerate(plan.models)
-            if model != baseline
         }
+        self.unscored = {name: n for name, n in self._lacking.items() if name != self.baseline}
 
     @functools.cached_property
     def table(self) -> pa.Table:
@@ -186,7 +186,8 @@ class Evaluation(Result):
     @property
     def _extent(self) -> Extent:
         slices = self.slices - 1 if self.keys else None
-        return Extent(self.rows, self.dropped, self.filtered, slices, self.unscored)
+        lacking = {name: n for name, n in self._lacking.items() if n or name != self.baseline}
+        return Extent(self.rows, self.dropped, self.filtered, slices, lacking)
 
     def _comparisons(self) -> pa.Table:
         """The first figure's tests on all rows, as `compare` gives them."""

@@ -47,11 +47,12 @@ def checks_of(
     if not isinstance(margin, Mapping):
         # A figure with no direction can do without the margin only if it has a limit.
         limited = {check.figure for check in checks}
-        margin = {
-            name: margin
+        compared = [
+            name
             for figure, name in enumerate(plan.names)
             if figure not in limited or _better(plan, figure) != "neither"
-        }
+        ]
+        margin = dict.fromkeys(compared or (plan.names if margin else []), margin)
     margins = _by_figure(plan, "margin", margin)
     if baseline is not None:
         for figure, size in margins.items():

@@ -68,12 +68,18 @@ class Evidence:
         limit = self.check.limit
         return np.asarray(values >= limit if self.check.from_below else values <= limit)
 
+    @property
+    def _is_extreme(self) -> Array:
+        """Where the figure is infinite, or is so on the log scale that its interval has."""
+        on_log_scale = self.figure and not self.is_paired and self.figure.limits == (0, np.inf)
+        return np.asarray(np.isinf(self._own) | (bool(on_log_scale) & (self._own == 0)))
+
     @functools.cached_property
     def is_broken(self) -> Array:
         """Where the candidate alone is why the figure is undefined, or infinitely bad."""
         total = self.found.masses.T
         allowed = self.figure.allowed_by(total) if self.figure else total.min(axis=0) > 0
-        is_lost = np.isnan(self._own) | (np.isinf(self._own) & (self.excess > 0))
+        is_lost = np.isnan(self._own) | (self._is_extreme & (self.excess > 0))
         return np.asarray(is_lost & allowed[:, None] & ~np.isnan(self._other))
 
     @functools.cached_property
@@ -112,9 +118,9 @@ class Evidence:
         own, usual = flagged[:, check.model], flagged[:, check.baseline]
         if not self.is_paired:
             usual = overall.support[:, self.place, check.model, _FLAGGED]
-        # Between those ends, a ratio is infinite because one class lies all on one side.
+        # Between those ends, a ratio is 0 or infinite because one class lies all on one side.
         smaller = found.masses.min(axis=1) / found.masses.sum(axis=1)
         share = np.select(
-            [own == 0, own == 1, np.isinf(self._own[:, 0])], [usual, 1 - usual, smaller], np.inf
+            [own == 0, own == 1, self._is_extreme[:, 0]], [usual, 1 - usual, smaller], np.inf
         )
         return np.where(np.isnan(own), 0, 0.5 ** (share * found.rows))[:, None]

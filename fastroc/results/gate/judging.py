@@ -80,8 +80,9 @@ class Judge:
         return Verdict(pieces, count, budget, basis, extent)
 
     def _unscored(self, sliced: Sequence[Sliced], slices: int) -> Iterator[Checked]:
+        candidates = [check.model for check in self.checks]
         rule = functools.partial(
-            unscored.failures, self.plan, self.max_unscored, self.min_rows, slices
+            unscored.failures, self.plan, candidates, self.max_unscored, self.min_rows, slices
         )
         for each in sliced:
             found = each.map(functools.partial(rule, each.keys), unlisted=True)
@@ -177,6 +178,9 @@ class _Ruling:
         far = ends[self.far] if self.judge.confidence is None else self.bound
         self._suggest_margin(in_noise, "worse, but within noise", far)
         outcome[in_noise] = INCONCLUSIVE
+        blind = evidence.is_paired & np.isinf(evidence.value) & (outcome == PASSED)
+        self._note(blind, "the baseline's is infinite, so any candidate would pass")
+        outcome[blind] = INCONCLUSIVE
         if self.judge.confidence is None:
             return outcome
         has_no_bound = np.isfinite(evidence.value) & np.isnan(self.bound)

@@ -17,9 +17,15 @@ _ROWS = ("labelled rows", "positives", "negatives")
 
 
 def failures(
-    plan: Plan, limit: float, min_rows: int, slices: int, slicing: Sequence[int], found: Findings
+    plan: Plan,
+    candidates: Sequence[int],
+    limit: float,
+    min_rows: int,
+    slices: int,
+    slicing: Sequence[int],
+    found: Findings,
 ) -> Checked:
-    """The models that lack over `limit` of all rows, or most of a slice, or most of a class.
+    """The candidates that lack over `limit` of all rows, or most of a slice, or most of a class.
 
     `slices` is the number of slices in the whole evaluation.
     """
@@ -36,8 +42,11 @@ def failures(
     limits[0] = limits[0] if slicing else limit
     shares = lacking / np.maximum(labelled, 1)
     past = (shares > limits[:, None]) & (labelled[:, :1] >= (min_rows if slicing else 0))
-    # Scores that are missing at random may take the only positive of a tiny slice.
-    past[:, 1:] &= slices * bdtrc(lacking[:, 1:] - 1, labelled[:, 1:], limit) <= SURELY
+    past &= np.isin(np.arange(len(plan.models)), candidates)
+    # Scores that are missing at random may take the only row, or the only positive, of a slice.
+    by_chance = slices * bdtrc(lacking - 1, labelled, limit) > SURELY
+    by_chance[:, 0] &= bool(slicing)
+    past &= ~by_chance
     places, models = np.nonzero(past.any(axis=1))
     kinds = past.argmax(axis=1)[places, models]
     cells, each = (places, kinds, models), np.arange(len(places))
