@@ -19,6 +19,7 @@ from fastroc.api.multiclass import multiclass_auc
 from fastroc.api.power import power, sample_size
 from fastroc.api.screening import roc_aucs
 from fastroc.api.summaries import Accumulator, load, load_each, merge
+from fastroc.api.tables import model_files
 from fastroc.api.warming import warm_up
 from fastroc.core.errors import InputError, UnmatchedValueWarning
 from fastroc.core.records import (
@@ -101,6 +102,7 @@ __all__ = [
     "load_each",
     "merge",
     "metrics",
+    "model_files",
     "multiclass_auc",
     "paired",
     "plot",

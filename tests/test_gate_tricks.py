@@ -315,7 +315,7 @@ def test_an_infinite_baseline_passes_nothing(rows):
 
 def test_a_margin_that_judges_no_figure_is_refused(rows):
     def area(roc):
-        return roc.auc
+        return roc.auc()
 
     with pytest.raises(InputError, match="no margin"):
         evaluated(rows, figures=[area], each=None).gate({"area": 0.5}, margin=0.008)

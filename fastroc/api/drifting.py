@@ -90,8 +90,8 @@ def drift(
     given = [_loaded(side, score, options) for side in (reference, current)]
     if rocs := [side for side in given if isinstance(side, Roc)]:
         _refuse_for_summaries(len(rocs) == 2, by, sample_weight, options)
-        options = dataclasses.replace(options, direction=rocs[0].direction)
-    options = dataclasses.replace(options, memory=_for_each_step(options.memory), pos_label=None)
+        options = dataclasses.replace(options, direction=rocs[0].direction, directions=())
+    options = dataclasses.replace(options.without_labels(), memory=_for_each_step(options.memory))
     sides = [
         _read(side, name, score, by, sample_weight, options)
         for side, name in zip(given, _SIDES, strict=True)

@@ -148,7 +148,7 @@ def confusion(
     (2, 1, 1.0)
     """
     request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
-    options, threshold = Options.of(keywords), plain_threshold(threshold)
+    options, threshold = request.settled(Options.of(keywords)), plain_threshold(threshold)
     strict = require_flag("strict", strict)
     count = functools.partial(counting.count, threshold, strict, options.direction)
     source = distributed_job(request, options) or Source(request, options)

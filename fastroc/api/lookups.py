@@ -4,6 +4,7 @@ from fastroc.figures.registry import figure_named
 from fastroc.inputs.files import File, class_files, is_summary, list_files
 from fastroc.inputs.source import named_scores
 from fastroc.results.evaluation.tables import has_delong_test
+from fastroc.views.score_ranges import is_top_class_score
 
 __all__ = [
     "File",
@@ -11,6 +12,7 @@ __all__ = [
     "figure_named",
     "has_delong_test",
     "is_summary",
+    "is_top_class_score",
     "list_files",
     "named_scores",
 ]

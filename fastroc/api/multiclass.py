@@ -21,6 +21,7 @@ from fastroc.figures.figure import units_of
 from fastroc.inputs.columns import as_numpy
 from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.labelling.labels import plain_label, spelled_label
+from fastroc.inputs.pairing import misplaced
 from fastroc.inputs.rows import ClassKey, Rows
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.selecting.names import list_items
@@ -72,11 +73,20 @@ def multiclass_auc(
         require_choice("average", average, ("macro", "weighted"))
     if options.pos_label is not None:
         raise InputError(Option("pos_label"), " has no meaning here: each class takes its turn")
+    options.require_one_direction("the scores of all classes point the same way")
     listed = _checked_classes(classes)
     if y_true is None:
         raise InputError("y_true is None: pass a column of labels, or its name")
     items = list_items(y_score, data, options)
     named = _score_columns(items or y_score, data, listed, method, options, [y_true, sample_weight])
+    are_named = isinstance(y_score, Mapping) or hasattr(y_score, "columns") or data is not None
+    if are_named and not items and (pair := misplaced(list(named), listed)):
+        raise InputError(
+            f"the column {pair[0]!r} is named after the class {pair[1]!r}, but the score columns "
+            "come in another order than ",
+            Option("classes"),
+            ": give both in the same order",
+        )
     positions = {spelled_label(c): i for i, c in enumerate(listed) if isinstance(c, str)}
     positions.update({label: i for i, label in enumerate(listed)})
     request = KeyedRequest.of(
@@ -139,15 +149,6 @@ def _score_columns(
             f"there are {len(classes)} classes, but {len(named)} score column(s): pass a column "
             "for each class or, for one score over ordered classes, ",
             Option("method", "ovo"),
-        )
-    # Columns that are named after the classes show which order is meant.
-    names = list(map(str, classes))
-    labelled = isinstance(scores, Mapping) or hasattr(scores, "columns") or data is not None
-    if labelled and set(named) == set(names) and list(named) != names:
-        raise InputError(
-            "the score columns are named after the classes, but come in another order than ",
-            Option("classes"),
-            ": give both in the same order",
         )
     return named
 

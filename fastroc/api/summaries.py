@@ -6,6 +6,7 @@ import os
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from pathlib import PurePath
 from typing import Any, Unpack
 
@@ -14,7 +15,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import STREAM_MEMORY, Options, SummaryKeywords, require_flag
 from fastroc.execution.budget import Budget
 from fastroc.inputs.files import File, list_files
-from fastroc.inputs.labelling.labels import Labels, plain_label
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.memory import are_plain, cut_columns
 from fastroc.inputs.rows import ColumnTitles, check
 from fastroc.results.roc import Roc, summaries_of
@@ -68,9 +69,10 @@ class Accumulator:
 
     def __init__(self, *, approximate: bool = False, **keywords: Unpack[SummaryKeywords]) -> None:
         options = self._options = _options_of(keywords)
+        options.require_one_direction("an accumulator has one score")
         metadata = Metadata.blank(options, require_flag("approximate", approximate))
         self._collector = Collector(metadata, options, Budget.of(options.memory or STREAM_MEMORY))
-        self._labels = metadata.labels
+        self._labels, self._relabels = metadata.labels, options.relabels
         self._origins = Origins()
         self._lock = threading.Lock()
 
@@ -99,14 +101,14 @@ class Accumulator:
         2.0
         """
         weighted = sample_weight is not None
-        if not weighted and are_plain(y_true, y_score):
+        if not (weighted or self._relabels) and are_plain(y_true, y_score):
             with self._lock:
                 classes = self._labels.as_floats
                 if classes and self._collector.add_plain(y_true, y_score, classes):
                     return
         titles, names = _WEIGHTED if weighted else _PLAIN
         columns = (y_score, sample_weight, y_true) if weighted else (y_score, y_true)
-        parts = cut_columns(columns, names, len(columns) - 1)
+        parts = cut_columns(list(map(_as_rows, columns)), names, len(columns) - 1)
         with self._lock:
             collector, labels = self._collector, self._labels
             state = collector.checkpoint(sum([part.progress for part in parts]), weighted)
@@ -290,6 +292,12 @@ def _files_at(path: Paths) -> list[File]:
     return list_files(paths)
 
 
+def _as_rows(column: Any) -> Any:
+    """A single value, as a squeezed batch of one row leaves it, is a column of one."""
+    is_single = isinstance(column, Real | str) or getattr(column, "ndim", None) == 0
+    return [column] if is_single else column
+
+
 def _options_of(keywords: Mapping[str, Any]) -> Options:
     for name in ("where", "join", "on"):
         if keywords.get(name) is not None:
@@ -299,15 +307,20 @@ def _options_of(keywords: Mapping[str, Any]) -> Options:
 
 def _agreeing(summary: Summary, keywords: Mapping[str, Any]) -> Roc:
     """Keywords that shape a summary cannot change it afterwards, and must not seem to."""
-    metadata, pos_label = summary.metadata, keywords.get("pos_label")
-    if keywords.get("direction", metadata.scale.direction) != metadata.scale.direction:
+    metadata, pos_label = summary.metadata, Labels.of(Options.of(keywords)).pos_label
+    for name in "ignore_label", "missing_label":
+        if keywords.get(name) is not None:
+            raise InputError(Option(name), " needs the rows: give it where the summary is built")
+    asked = keywords.get("direction", {})
+    if isinstance(asked, Mapping):
+        asked = asked.get(metadata.name, metadata.scale.direction)
+    if asked != metadata.scale.direction:
         raise InputError(
             "the summary was built with ", Option("direction", metadata.scale.direction)
         )
     own = 1 if metadata.labels.pos_label is None else metadata.labels.pos_label
     if pos_label is not None and not (
-        metadata.labels.is_positive(pos_label)
-        or Labels(pos_label=plain_label(pos_label)).is_positive(own)
+        metadata.labels.is_positive(pos_label) or Labels(pos_label=pos_label).is_positive(own)
     ):
         raise InputError("the summary was built with ", Option("pos_label", own))
     return Roc(summary)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +16,8 @@ from fastroc.core.options import Options
 from fastroc.core.types import ColumnLike
 from fastroc.engine.choice import distributed_job
 from fastroc.inputs import frames
-from fastroc.inputs.columns import as_numpy, is_distributed
+from fastroc.inputs.columns import as_numpy, is_distributed, require_same_index
+from fastroc.inputs.pairing import misplaced
 from fastroc.inputs.parts import Column, Name, Part
 from fastroc.inputs.rows import ColumnTitles, Rows
 from fastroc.inputs.selecting.names import Catalog, require_other_columns
@@ -49,12 +52,13 @@ class Tasks(NamedTuple):
             )
         if labels.keys() == scores.keys():  # names that pair up win over positions
             labels = {name: labels[name] for name in scores}
-        for label, score in zip(labels, scores, strict=True):
-            if label != score and label in scores:
-                raise InputError(
-                    f"the labels {label!r} would be paired with the scores {score!r}, though other "
-                    "scores have their name: put the columns in the same order"
-                )
+        is_named = all(map(_has_names, (y_true, y_score)))
+        if is_named and (pair := misplaced(list(labels), list(scores))):
+            raise InputError(
+                f"the labels {pair[0]!r} would be paired with other scores than {pair[1]!r}, "
+                "which have their name: put the columns in the same order"
+            )
+        require_same_index([y_true, y_score], ["y_true", "y_score"])
         return cls(labels, scores)
 
     def aucs(self, summaries: list[Summary], max_fpr: float | None) -> list[float]:
@@ -70,9 +74,17 @@ class Tasks(NamedTuple):
         return math.fsum(self.aucs(summaries, max_fpr)) / len(summaries)
 
     def summaries(self, weights: object, data: object, options: Options) -> list[Summary]:
+        options = options.for_scores(list(zip(self.labels, self.scores, strict=True)))
+        return _require_one_coding(list(self.labels), self._read(weights, data, options))
+
+    def _read(self, weights: object, data: object, options: Options) -> list[Summary]:
         pairs = zip(self.labels.values(), self.scores.items(), strict=True)
         alone = [Request(label, dict([score]), weights, data=data) for label, score in pairs]
-        if jobs := [job for request in alone if (job := distributed_job(request, options))]:
+        own = (
+            replace(options, direction=options.direction_of(i), directions=())
+            for i in itertools.count()
+        )
+        if jobs := list(filter(None, map(distributed_job, alone, own))):
             if len(jobs) < len(alone):
                 raise InputError("pass all the tasks' columns on the cluster, or none of them")
             return [job.summarise(False)[0] for job in jobs]
@@ -124,6 +136,26 @@ def _may_be_several(y_true: object, y_score: object) -> bool:
     return not frames.is_name(y_true) or (
         frames.is_name(y_score) and not any(mark in str(y_score) for mark in "*?")
     )
+
+
+def _has_names(columns: object) -> bool:
+    """The columns of a matrix have only their positions."""
+    is_listed = isinstance(columns, list | tuple) and all(isinstance(c, str) for c in columns)
+    return is_listed or isinstance(columns, Mapping) or hasattr(type(columns), "columns")
+
+
+def _require_one_coding(names: list[str], summaries: list[Summary]) -> list[Summary]:
+    """Beside 0 and 1, the label -1 usually means "uncertain", and so is no negative."""
+    negative = {
+        each.metadata.labels.classes[0]: n for n, each in zip(names, summaries, strict=True)
+    }
+    if negative.keys() >= {-1, 0}:
+        raise InputError(
+            f"task {negative[-1]!r} has the label -1 where task {negative[0]!r} has 0: write the "
+            "negatives alike or, if -1 marks what is unknown, give ",
+            Option("ignore_label", -1),
+        )
+    return summaries
 
 
 def _are_names(value: object, data: object) -> bool:
@@ -180,6 +212,7 @@ def cells(y_true: object, y_score: ColumnLike, weights: object) -> tuple[Any, An
             or not (isinstance(value, list | tuple) or getattr(value, "ndim", 1) > 1)
         ):
             return None
+    require_same_index([y_true, y_score, weights], [*given, "sample_weight"])
     labels, scores = (as_numpy(value, title) for title, value in given.items())
     if labels.shape != scores.shape:
         raise InputError(

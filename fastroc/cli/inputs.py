@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 import fastroc
 from fastroc.api import summaries
 from fastroc.api.lookups import File, class_files, is_summary, list_files, named_scores
-from fastroc.cli.flags import COLUMNS, ROWS, argument, flag
+from fastroc.cli.flags import COLUMNS, ROWS, argument, flag, switch
 from fastroc.cli.printing.terminal import flush, note
 from fastroc.cli.reading import Reading
 from fastroc.core.errors import InputError, Option
@@ -44,20 +44,33 @@ class Inputs(Reading):
         flag(COLUMNS, "counts|sampling", "What the weights mean. Intervals and tests need it."),
     ] = None
     pos_label: Annotated[
-        str | None,
-        flag(COLUMNS, "LABEL", "The positive class. Not needed for true/false, 0/1 or -1/1."),
+        list[str] | None,
+        flag(COLUMNS, "LABEL", "The positive class; repeat for more. 0/1 or true/false need none."),
+    ] = None
+    one_vs_rest: Annotated[
+        bool, switch(COLUMNS, "--one-vs-rest", "Take every other label as negative.")
+    ] = False
+    ignore_label: Annotated[
+        list[str] | None, flag(COLUMNS, "LABEL", "Leave out rows with this label. Repeat for more.")
+    ] = None
+    missing_label: Annotated[
+        str | None, flag(COLUMNS, "LABEL", "The label of rows with none, or with no partner.")
     ] = None
     direction: Annotated[
-        Literal["higher", "lower"] | None,
-        flag(COLUMNS, "higher|lower", "Which scores mean positive. The default is higher."),
+        list[str] | None,
+        flag(COLUMNS, "[SCORE=]higher|lower", "Which scores mean positive. The default is higher."),
     ] = None
     join: Annotated[
         list[str] | None, flag(ROWS, "FILE", "Take further columns from this table. Needs --on.")
     ] = None
     on: Annotated[
         list[str] | None,
-        flag(ROWS, "COLUMN", "The id that both tables have; id=key if their names differ."),
+        flag(ROWS, "COLUMN", "The tables' id; id=key if their names differ; # for the row number."),
     ] = None
+    file_per_model: Annotated[
+        bool,
+        switch(ROWS, "--file-per-model", "Each file is one model, named by the file. Needs --on."),
+    ] = False
     positives: Annotated[
         list[str] | None,
         flag(ROWS, "FILE", "The positives' scores, in place of FILE and --label."),
@@ -72,12 +85,22 @@ class Inputs(Reading):
                     "leave out other files, --label and --pos-label"
                 )
             self.label, self.score = "label", self.score or ["score"]
+        if self.file_per_model and (self.join or self.positives or self.negatives):
+            raise InputError(
+                "--file-per-model joins the files itself: leave out --join and --positives"
+            )
         self._loaded: dict[str, list[File]] = {}
 
     @property
     def keywords(self) -> dict[str, Any]:
-        keywords = super().keywords | self.given("weight_kind", "pos_label", "direction", "join")
-        if self.on:
+        keywords = super().keywords | self.given(
+            "weight_kind", "pos_label", "ignore_label", "missing_label", "join"
+        )
+        if self.one_vs_rest:
+            keywords["one_vs_rest"] = True
+        if self.direction:
+            keywords["direction"] = _directions(self.direction)
+        if self.on and not self.file_per_model:
             pairs = (text.partition("=") for text in self.on)
             keywords["on"] = {own: other or own for own, _, other in pairs}
         return keywords
@@ -89,6 +112,10 @@ class Inputs(Reading):
         if not self.paths:
             raise InputError("name a file to read, or - for standard input")
         return self.paths
+
+    @property
+    def _table(self) -> object:
+        return fastroc.model_files(self.data, self.on or []) if self.file_per_model else self.data
 
     @functools.cached_property
     def files(self) -> list[File]:
@@ -114,7 +141,7 @@ class Inputs(Reading):
     def score_count(self, *more_scores: str | None) -> int:
         """How many score columns the names and patterns stand for."""
         scores, others = self.rows(*more_scores)["scores"], [self.label, self.weight]
-        return len(named_scores(scores, self.data, Options.of(self.keywords), others))
+        return len(named_scores(scores, self._table, Options.of(self.keywords), others))
 
     def rows(self, *more_scores: str | None) -> dict[str, Any]:
         """The arguments of a library function that takes rows and several scores."""
@@ -122,9 +149,10 @@ class Inputs(Reading):
             raise InputError("this needs the rows, and a saved summary does not hold them")
         if self.label is None or not self.score:
             raise InputError("name the columns, as in --label clicked --score probability")
+        more_scores = () if self.file_per_model else more_scores  # they name files, not columns
         scores = self.score + [name for name in more_scores if name and name not in self.score]
         columns = {"y_true": self.label, "scores": scores, "sample_weight": self.weight}
-        return {**columns, "data": self.data, **self.keywords}
+        return {**columns, "data": self._table, **self.keywords}
 
     def rocs(self, *more_scores: str | None, approximate: bool = False) -> dict[str, fastroc.Roc]:
         """A summary for each score: from the rows, or as saved."""
@@ -175,6 +203,18 @@ class Inputs(Reading):
         others = len(self.files) - read
         left_out = f" Left out {counted(others, 'file')} of other scores." if others else ""
         note(f"Read {counted(read, 'file')}{merged}.{left_out}")
+
+
+def _directions(given: list[str]) -> str | dict[str, str]:
+    """A direction with no score's name holds for all that have none of their own."""
+    found: dict[str, str] = {}
+    for score, _, direction in (text.rpartition("=") for text in given):
+        if found.setdefault(score or "*", direction) != direction:
+            raise InputError(
+                f"--direction got both {found[score or '*']!r} and {direction!r}: say which score "
+                "each is for, as in --direction pressure=lower"
+            )
+    return found["*"] if list(found) == ["*"] else found
 
 
 def _matching(wanted: str, found: dict[str, list[File]]) -> list[str]:

@@ -6,7 +6,7 @@ import contextlib
 import dataclasses
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -87,3 +87,21 @@ def _is_same(file: File, path: Path) -> bool:
         status = os.fstat(sys.stdin.fileno()) if file.path == "-" else os.stat(file.path)
         return os.path.samestat(status, path.stat())
     return False
+
+
+@contextlib.contextmanager
+def one_writer(output: Path) -> Iterator[None]:
+    """Wait until no other command is rewriting this file. The lock ends with its process."""
+    import filelock
+
+    target = Path(os.path.realpath(output))
+    with contextlib.ExitStack() as held:
+        # Where nothing can be saved, the check of the output says why.
+        if target.parent.is_dir() and (target.is_file() or not target.exists()):
+            try:
+                held.enter_context(
+                    filelock.FileLock(target.with_name(f".{target.name[:200]}.lock"))
+                )
+            except OSError as error:
+                raise InputError(f"cannot write {output}: {error.strerror}") from error
+        yield

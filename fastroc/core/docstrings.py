@@ -23,9 +23,15 @@ SHARED_PARAMETERS = {
     "sample_weight": "A weight for each row: a column, or the name of one in `data`.",
     "cluster": "The user, patient or other unit that each row belongs to, if rows of one unit "
     "are not independent: a column, or the name of one in `data`.",
-    "pos_label": "The label of the positive class. Labels such as 0 and 1 need none.",
+    "pos_label": "The label of the positive class, or a list of several. Labels such as 0 and 1 "
+    "need none.",
+    "one_vs_rest": "Take every label but `pos_label` as negative.",
+    "ignore_label": "Leave out the rows with this label, or with any in a list, and count them "
+    "as dropped.",
+    "missing_label": "The label of rows that have none, or that have no partner in `join`.",
     "missing": '"raise" refuses rows with a missing value; "drop" leaves them out and counts them.',
-    "direction": 'Whether a "higher" or a "lower" score means more likely positive.',
+    "direction": 'Whether a "higher" or a "lower" score means more likely positive. For '
+    'some scores alone, as in `{"pressure": "lower"}`.',
     "weight_kind": 'What weights mean, which uncertainty depends on: "counts" if a row stands '
     'for that many equal rows, or "sampling" if it is one row of a weighted sample.',
     "threads": "The most threads to use. By default, one for each core.",
@@ -36,7 +42,7 @@ SHARED_PARAMETERS = {
     "csv": 'Overrides for reading text files, as in `{"delimiter": ";"}`.',
     "where": 'Keep only the rows with these values, as in `{"split": "test", "kind": ["a", "b"]}`.',
     "join": "A second table, from which further columns are taken.",
-    "on": "The column by which the rows of `join` are matched.",
+    "on": 'The column by which the rows of `join` are matched, or "#" for the row number.',
     "level": "The confidence level of intervals, between 0 and 1.",
     "resamples": "How many resamples a bootstrap draws.",
     "seed": "The seed of the resamples. The same seed gives the same result.",

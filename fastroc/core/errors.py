@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from typing import Any, NamedTuple
 
@@ -11,15 +12,28 @@ class Option(NamedTuple):
 
     name: str
     value: Any = ...
+    flags: str | None = None  # what the command line writes, if that is not the keyword's name
 
     def __str__(self) -> str:
         return f"{self.name}=" if self.value is ... else f"{self.name}={self.value!r}"
 
     def as_flag(self) -> str:
+        if self.flags:
+            return self.flags
         flag = "--" + self.name.replace("_", "-")
         if self.value is ... or self.value is True:
             return flag
         return f"{flag} {shlex.quote(str(self.value))}"
+
+
+def without_secrets(text: str) -> str:
+    """The text without the password, signature or token of any URI in it."""
+    if "://" not in text:
+        return text
+    text = re.sub(r"(://[^\s/:@]*:)[^\s@]+@", r"\1***@", text)
+    return re.sub(
+        r"(?i)([?&][\w-]*(?:sig|token|secret|key|password)[\w-]*=)[^\s&]+", r"\1***", text
+    )
 
 
 class InputError(ValueError):
@@ -37,8 +51,8 @@ class InputError(ValueError):
     """
 
     def __init__(self, *parts: str | Option) -> None:
-        super().__init__("".join(map(str, parts)))
-        self.parts = parts
+        self.parts = tuple(without_secrets(p) if isinstance(p, str) else p for p in parts)
+        super().__init__("".join(map(str, self.parts)))
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), self.parts

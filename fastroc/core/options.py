@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
 import reprlib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any, TypeAlias, TypedDict
 
@@ -17,6 +18,7 @@ from fastroc.core.errors import InputError, Option
 MIB = 1 << 20
 STREAM_MEMORY = 1 << 30
 LEAST_MEMORY = 8 * MIB
+DIRECTIONS = ("higher", "lower")
 WEIGHT_KINDS = ("counts", "sampling")
 
 # Called with the work done so far, and with all of it where that is known.
@@ -31,8 +33,11 @@ class SummaryKeywords(TypedDict, total=False):
     """The shared keywords, less those that choose or add to the rows of a table."""
 
     pos_label: Any
+    one_vs_rest: bool
+    ignore_label: Any
+    missing_label: Any
     missing: str
-    direction: str
+    direction: str | Mapping[Any, str]
     weight_kind: str | None
     threads: int | None
     memory: int | str | None
@@ -49,7 +54,10 @@ class Keywords(SummaryKeywords, total=False):
 
 @dataclass(frozen=True)
 class Options:
-    pos_label: Any = None
+    pos_label: Any = None  # a tuple if there are several
+    one_vs_rest: bool = False
+    ignore_label: tuple[Any, ...] | None = None
+    missing_label: Any = None
     missing: str = "raise"
     direction: str = "higher"
     weight_kind: str | None = None
@@ -61,6 +69,8 @@ class Options:
     where: Where | None = None
     join: object = None
     on: On | None = None
+    # Where `direction` was a dict. `for_scores` turns it into a direction for each score column.
+    directions: Mapping[Any, str] | tuple[str, ...] = ()
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Options:
@@ -84,11 +94,63 @@ class Options:
             )
         if "memory" in changed:
             changed["memory"] = parse_memory(changed["memory"])
+        if isinstance(changed.get("direction"), Mapping):
+            changed["directions"] = changed.pop("direction")
+        if "ignore_label" in changed:
+            changed["ignore_label"] = _labels_in(changed["ignore_label"])
+        if _is_several(changed.get("pos_label")):
+            positives = _labels_in(changed["pos_label"])
+            changed["pos_label"] = positives if len(positives) > 1 else positives[0]
+        if changed.get("one_vs_rest") and "pos_label" not in changed:
+            raise InputError(Option("one_vs_rest", True), " needs a ", Option("pos_label"))
         return cls(**changed)
+
+    @property
+    def relabels(self) -> bool:
+        """Whether labels must be mended or gathered before they make two classes."""
+        is_plain = self.ignore_label is self.missing_label is None and not self.one_vs_rest
+        return not is_plain or type(self.pos_label) is tuple
+
+    def without_labels(self) -> Options:
+        """For rows whose classes are known already, or that have none."""
+        if self.pos_label is None and not self.relabels:
+            return self
+        return replace(
+            self, pos_label=None, one_vs_rest=False, ignore_label=None, missing_label=None
+        )
+
+    def for_scores(self, names: Sequence[Sequence[object]]) -> Options:
+        """Settle the direction of each score column, given the names that each goes by."""
+        if not isinstance(self.directions, Mapping):
+            return self
+        given = {str(key): direction for key, direction in self.directions.items()}
+        spelled = [[str(name) for name in own if _is_name(name)] for own in names]
+        found: list[str | None] = [None] * len(names)
+        # A score's own name wins over a pattern.
+        for key in sorted(given, key=lambda key: any(key in own for own in spelled)):
+            meant = [i for i, own in enumerate(spelled) if key in own] or [
+                i for i, own in enumerate(spelled) if fnmatch.filter(own, key)
+            ]
+            if not meant:
+                known = ", ".join(repr(own[-1]) for own in spelled[:20] if own)
+                raise InputError(Option("direction"), f" names {key!r}, but the scores are {known}")
+            for i in meant:
+                found[i] = given[key]
+        each = tuple(direction or self.direction for direction in found)
+        return replace(self, direction=each[0], directions=each if len(set(each)) > 1 else ())
+
+    def direction_of(self, score: int) -> str:
+        assert not isinstance(self.directions, Mapping)
+        return self.directions[score] if self.directions else self.direction
+
+    def require_one_direction(self, why: str) -> None:
+        if isinstance(self.directions, Mapping):
+            raise InputError(Option("direction"), f' must be "higher" or "lower" here: {why}')
 
 
 DEFAULTS = Options()
 _DEFAULT_VALUES = {field.name: field.default for field in fields(Options)}
+del _DEFAULT_VALUES["directions"]
 
 
 def _require(holds: object, name: str, value: object, expected: str) -> None:
@@ -100,10 +162,28 @@ def _is_name(value: object) -> bool:
     return isinstance(value, str | int) and not isinstance(value, bool)
 
 
+def _is_several(value: object) -> bool:
+    is_text = isinstance(value, str | bytes)
+    return isinstance(value, Collection) and not is_text and getattr(value, "ndim", 1) > 0
+
+
+def _labels_in(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if _is_several(value) else (value,)
+
+
 def _require_label(name: str, value: object) -> None:
-    several = isinstance(value, Collection) and not isinstance(value, str | bytes)
-    one = getattr(value, "size", None) == 1 or getattr(value, "ndim", None) == 0
-    _require(one or not (several or callable(value)), name, value, "one label")
+    _require(not (_is_several(value) or callable(value)), name, value, "one label")
+
+
+def _require_labels(name: str, value: object) -> None:
+    labels = () if isinstance(value, Mapping) else _labels_in(value)
+    odd = any(each is None or _is_several(each) or callable(each) for each in labels)
+    _require(labels and not odd, name, value, "one label, or a list of labels")
+
+
+def _require_direction(name: str, value: object) -> None:
+    for each in value.values() if isinstance(value, Mapping) else [value]:
+        require_choice(name, each, DIRECTIONS)
 
 
 def _require_folder(name: str, value: object) -> None:
@@ -133,9 +213,12 @@ def _require_on(name: str, value: object) -> None:
 
 
 _CHECKS: dict[str, Callable[[str, Any], object]] = {
-    "pos_label": _require_label,
+    "pos_label": _require_labels,
+    "one_vs_rest": lambda name, value: require_flag(name, value),
+    "ignore_label": _require_labels,
+    "missing_label": _require_label,
     "missing": lambda name, value: require_choice(name, value, ("raise", "drop")),
-    "direction": lambda name, value: require_choice(name, value, ("higher", "lower")),
+    "direction": _require_direction,
     "weight_kind": lambda name, value: require_choice(name, value, WEIGHT_KINDS),
     "threads": lambda name, value: require_count(name, value),
     "memory": lambda name, value: parse_memory(value),

@@ -43,7 +43,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as `{column: list of plain values}`."""
-        return dict(self.to_arrow().to_pydict())
+        return dict(with_plain_values(self.to_arrow()).to_pydict())
 
     def _caption(self) -> str:
         return type(self).__name__
@@ -86,6 +86,23 @@ class Record(Result):
         record = self.to_dict()
         cells = [["", *record], ["", *(cell_text(name, record[name]) for name in record)]]
         return Printout(self._caption(), cells)
+
+
+def with_plain_values(table: pa.Table) -> pa.Table:
+    """The table with what JSON lacks as text: dates and times in ISO form, decimals and bytes."""
+    import pyarrow as pa
+
+    def text(value: Any) -> str | None:
+        if isinstance(value, bytes):
+            return value.decode(errors="backslashreplace")
+        return None if value is None else getattr(value, "isoformat", value.__str__)()
+
+    for place, field in enumerate(table.schema):
+        kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+        if pa.types.is_temporal(kind) or pa.types.is_decimal(kind) or "binary" in str(kind):
+            texts = pa.array(map(text, table[place].to_pylist()), pa.string())
+            table = table.set_column(place, field.name, texts)
+    return table
 
 
 def cell_text(column: str, value: object) -> str:

@@ -29,6 +29,9 @@ class Setting(NamedTuple):
     dropped: int = 0
     probabilities: bool = True
     filtered: int = 0
+    # What `best_threshold` was told, so that the table's measures are those that it chose by.
+    parameters: Parameters = Parameters()
+    prevalence: float | None = None
 
     @classmethod
     def of(cls, metadata: Metadata, shares: bool) -> Setting:
@@ -104,7 +107,12 @@ class Confusion(Record):
         return f"score {sign}{'' if self.strict else '='} {self.threshold}"
 
     def measure(
-        self, name: str, *, beta: float = 1, cost_fp: float = 1, cost_fn: float = 1
+        self,
+        name: str,
+        *,
+        beta: float | None = None,
+        cost_fp: float | None = None,
+        cost_fn: float | None = None,
     ) -> float:
         """Return a measure by its name.
 
@@ -112,6 +120,9 @@ class Confusion(Record):
         ----------
         name
             Such as "precision", "mcc", "f" or "cost".
+        beta, cost_fp, cost_fn
+            They are 1 or, in a table from `best_threshold`, what that was given. "cost" also
+            takes its `prevalence`.
 
         Raises
         ------
@@ -127,6 +138,14 @@ class Confusion(Record):
         """
         if main_name(name) == "net_benefit" and not self._setting.probabilities:
             raise InputError("net benefit needs the positive class's probabilities, in [0, 1]")
+        own, prevalence = self._setting.parameters, self._setting.prevalence
+        beta = own.beta if beta is None else beta
+        cost_fp = own.cost_fp if cost_fp is None else cost_fp
+        cost_fn = own.cost_fn if cost_fn is None else cost_fn
+        if prevalence is not None:  # each class's errors count as they would at that prevalence
+            seen = (self.tp + self.fn) / (self.tp + self.fn + self.fp + self.tn)
+            cost_fp *= (1 - prevalence) / (1 - seen)
+            cost_fn *= prevalence / seen
         cells = Cells(self, Parameters(beta, cost_fp, cost_fn), self.threshold)
         return float(measure(main_name(name), cells))
 

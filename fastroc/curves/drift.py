@@ -20,6 +20,7 @@ from fastroc.execution.budget import Budget
 from fastroc.figures.figure import value_on
 from fastroc.figures.ks import Ks
 from fastroc.inputs.labelling.labels import Labels
+from fastroc.inputs.scale import Scale
 from fastroc.summary.block import Block, Span
 from fastroc.summary.build.collector import Collector
 from fastroc.summary.metadata import Metadata
@@ -65,7 +66,7 @@ class Scores(NamedTuple):
 
 def shift(reference: Scores, current: Scores, bins: int, options: Options) -> Shift:
     """Compare two sets that both have rows."""
-    both = _as_classes(reference, current, options)
+    both = _as_classes(_rounded(reference, current), _rounded(current, reference), options)
     low, high, masses = _binned(both, bins)
     sizes = [reference.independent_rows, current.independent_rows]
     shares = masses / masses.sum(axis=1, keepdims=True)
@@ -93,6 +94,33 @@ def shift(reference: Scores, current: Scores, bins: int, options: Options) -> Sh
     return Shift(
         math.fsum(terms), ks, *_by_chance(sizes[0], sizes[1], len(low)), not both.level, table
     )
+
+
+def _rounded(own: Scores, other: Scores) -> Scores:
+    """Floats in the other set's type, if that is narrower: a float32's 0.1 is a CSV file's 0.1."""
+    wide, narrow = own.metadata.scale, other.metadata.scale
+    if not (wide.floats and narrow.floats) or narrow.dtype.itemsize >= wide.dtype.itemsize:
+        return own
+    if own.level:  # a sketch's buckets are wider than any rounding
+        return own
+    scale = dataclasses.replace(narrow, direction=wide.direction)
+    metadata = dataclasses.replace(own.metadata, scale=scale)
+    return own._replace(metadata=metadata, blocks=_rounded_blocks(own, scale))
+
+
+def _rounded_blocks(scores: Scores, scale: Scale) -> Iterator[tuple[Array, Array]]:
+    """Each block's last score waits for the next block, whose first may round to the same."""
+    waiting: list[tuple[Array, Array]] = []
+    for keys, mass in ((keys[:], mass[:]) for keys, mass, *_ in scores.blocks):
+        with np.errstate(over="ignore"):
+            values = scores.metadata.scale.shown(keys).astype(scale.dtype).astype(np.float32)
+        keys, mass = map(np.concatenate, zip(*waiting, (scale.keys(values), mass), strict=True))
+        keys, starts = np.unique(keys, return_index=True)
+        mass = summed(mass, np.append(starts, len(mass)))
+        if len(keys) > 1:
+            yield keys[:-1], mass[:-1]
+        waiting = [(keys[-1:], mass[-1:])]
+    yield from waiting
 
 
 def _as_classes(reference: Scores, current: Scores, options: Options) -> Summary:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 from collections.abc import Callable, Mapping
@@ -85,7 +86,8 @@ def best_threshold(
         raise InputError(Option("beta"), " needs ", Option("rule", "f"))
     best = _best(summary, functools.partial(_by_rule, rule, parameters, prevalence), is_rule=True)
     assert best is not None
-    return best
+    setting = best._setting._replace(parameters=parameters, prevalence=prevalence)
+    return dataclasses.replace(best, setting=setting)
 
 
 def _by_rule(

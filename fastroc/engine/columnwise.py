@@ -86,12 +86,12 @@ def classes_present(positive: Array, weights: Array | None) -> tuple[bool, bool]
 
 def _source(positive: Array, scores: Array, weights: Array | None, options: Options) -> Source:
     request = Request(positive, {"y_score": scores}, weights)
-    return Source(request, dataclasses.replace(options, pos_label=None))
+    return Source(request, options.without_labels())
 
 
 def summary_of(positive: Array, scores: Array, weights: Array | None, options: Options) -> Summary:
     columns = [positive, scores] if weights is None else [positive, scores, weights]
-    few = small_summary(columns, None, options) if options.pos_label is None else None
+    few = small_summary(columns, None, options.without_labels())
     return few or building.summarise(_source(positive, scores, weights, options))[0]
 
 

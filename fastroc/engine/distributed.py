@@ -13,7 +13,7 @@ from fastroc.execution.distributed import DistributedExecutor, message_of
 from fastroc.execution.executor import Piece
 from fastroc.execution.partitions import Reader, header, total
 from fastroc.inputs.distributed.reading import Reading
-from fastroc.inputs.labelling.labels import Labels, plain_label
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Request, Source
 from fastroc.summary.distributed import summaries
@@ -26,8 +26,9 @@ class DistributedJob:
     """`memory` bounds each task, and the driver."""
 
     def __init__(self, reader: Reader, request: Request, options: Options) -> None:
+        options = request.settled(options)
         self.options, self.budget = options, Budget.of(options.memory or STREAM_MEMORY)
-        self.labels = Labels(pos_label=plain_label(options.pos_label))
+        self.labels = Labels.of(options)
         self._names = request.names
         # The engine has its own display of progress, and already runs a task on every core.
         self.task_options = dataclasses.replace(

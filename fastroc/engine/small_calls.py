@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fastroc.core.options import Options
+from fastroc.core.options import DEFAULTS, Options
 from fastroc.figures import area
 from fastroc.inputs.plain import NUMBERS, SCORES, plain_classes, plain_columns
 from fastroc.kernels.count.pairs import small_auc
@@ -40,4 +40,7 @@ def summary(
 
 def _is_usual(options: Options) -> bool:
     """Whether all rows count as they are, and nobody waits to hear of the progress."""
-    return options.where is options.join is None and not callable(options.progress)
+    as_they_are = options.where is options.join is None and options.directions == ()
+    return options is DEFAULTS or (
+        as_they_are and not (options.relabels or callable(options.progress))
+    )

@@ -70,7 +70,11 @@ def as_column(value: Any, title: str) -> Any:
             hasattr(getattr(value, "array", value), "__arrow_array__") or value.dtype == "category"
         ):
             return _to_arrow(value, title)
-    elif hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__"):
+    elif library_of(value) == "narwhals" and hasattr(value, "to_native"):
+        return as_column(value.to_native(), title)
+    elif library_of(value) != "xarray" and (
+        hasattr(value, "__arrow_c_stream__") or hasattr(value, "__arrow_c_array__")
+    ):
         return _to_arrow(value, title)
     array = as_numpy(value, title)
     _require_one_column(array.shape, title)
@@ -267,11 +271,27 @@ def _require_one_column(shape: tuple[int, ...], title: str) -> None:
 
 
 def require_same_index(values: list[Any], titles: list[str]) -> None:
-    """Refuse pandas columns that pair up differently by position and by index."""
-    indexed = [(v.index, t) for v, t in zip(values, titles, strict=True) if hasattr(v, "iloc")]
+    """Refuse columns that pair up differently by position and by their indexes or dimensions."""
+    native = [v.to_native() if library_of(v) == "narwhals" else v for v in values]
+    given = list(zip(native, titles, strict=True))
+    indexed = [
+        (v.index, title) for v, title in given if hasattr(type(v), "iloc") and not is_distributed(v)
+    ]
     for index, title in indexed[1:]:
         if not index.equals(indexed[0][0]):
             raise InputError(
                 f"{indexed[0][1]} and {title} have different pandas indexes: align them, "
                 "or pair them by position with .to_numpy()"
+            )
+    arrays = [(v, title) for v, title in given if library_of(v) == "xarray"]
+    for array, title in arrays[1:]:
+        first, shared = arrays[0][0], arrays[0][0].indexes.keys() & array.indexes.keys()
+        moved = any(
+            a != b and b in first.dims for a, b in zip(first.dims, array.dims, strict=False)
+        )
+        if moved or not all(first.indexes[name].equals(array.indexes[name]) for name in shared):
+            raise InputError(
+                f"{arrays[0][1]} and {title} differ in the order of their dimensions, or in their "
+                "coordinates: align them with .transpose() and xarray.align(), or pair them by "
+                "position with .to_numpy()"
             )

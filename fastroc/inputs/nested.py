@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _ITEM = re.compile(r"\[\s*(-?[0-9]{1,18})\s*\]")
+_CHOSEN_ITEM = re.compile(r"\[([^\]=]+)=([^\]]*)\]")
 _QUOTED_FIELD = re.compile(r"""\[\s*(['"])(.*?)\1\s*\]""")
 _STEP_START = re.compile(r"[.\[]")
 _SPARSE = 0  # the "type" field of a Spark vector; a dense one has 1
@@ -82,7 +83,13 @@ def named_whole(title: str, kind: pa.DataType) -> InputError:
 
     quoted = re.fullmatch(r"column '(.*)'", title)
     name = quoted[1] if quoted else "probability"
-    if is_list(kind):
+    items = getattr(kind, "value_type", kind)
+    if is_list(kind) and pa.types.is_struct(items) and items.num_fields > 1:
+        # Such items are often sorted by their score, so a position would mix the classes.
+        holds = f"a list of items with the fields {_fields(items)}: choose one by a field's value"
+        key, *_, value = sorted(items, key=lambda field: pa.types.is_floating(field.type))
+        example = f"{name}[{key.name}=VALUE].{value.name}"
+    elif is_list(kind):
         holds, example = "a list in each row: name one item", f"{name}[1]"
     elif pa.types.is_struct(kind) and kind.num_fields:
         holds, example = f"the fields {_fields(kind)}: name one", f"{name}.{kind[0].name}"
@@ -104,6 +111,9 @@ def _step(column: pa.Array, steps: str, here: str) -> tuple[pa.Array, int]:
         return _vector_item(column, int(item[1]), here), item.end()
     if item and is_list(kind):
         return _list_item(column, int(item[1]), here), item.end()
+    if is_list(kind) and not _is_vector(kind) and (chosen := _CHOSEN_ITEM.match(steps)):
+        field, value = (text.strip().strip("'\"") for text in chosen.groups())
+        return _chosen_item(column, field, value, here), chosen.end()
     if pa.types.is_struct(kind) or pa.types.is_map(kind):
         names = [field.name for field in kind] if pa.types.is_struct(kind) else []
         name, length = (item[1], item.end()) if item else _field_name(steps, names)
@@ -202,6 +212,26 @@ def _taken(values: pa.Array, places: Array, valid: Array) -> pa.Array:
 def _list_item(lists: pa.Array, index: int, here: str) -> pa.Array:
     starts, sizes = _spans(lists)
     return _taken(lists.values, starts + _positions(sizes, index, here), sizes > 0)
+
+
+def _chosen_item(lists: pa.Array, field: str, value: str, here: str) -> pa.Array:
+    """In each row, the item whose field has this value. It is null where there is none."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from fastroc.inputs.selecting.conditions import Condition
+
+    items = pc.list_flatten(lists)
+    if pa.types.is_null(items.type):
+        return pa.nulls(len(lists))
+    marks = Condition(f"column {here!r}", value).marks(pick(items, Path(f"{here}[]", f".{field}")))
+    hits = np.flatnonzero(marks)
+    rows = np.repeat(np.arange(len(lists)), _spans(lists)[1])[hits]
+    if (rows[1:] == rows[:-1]).any():
+        raise InputError(f"column {here!r} has a row with several items whose {field} is {value!r}")
+    places = np.full(len(lists), -1)
+    places[rows] = hits
+    return _taken(items, places, places >= 0)
 
 
 def _is_vector(kind: pa.DataType) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Options
 from fastroc.inputs import frames
 from fastroc.inputs.rows import ColumnTitles
 
@@ -25,6 +26,12 @@ class Request(NamedTuple):
     def names(self) -> list[str | None]:
         """Each score column's name in `data`, which its summary records."""
         return [column if isinstance(column, str) else None for column in self.scores.values()]
+
+    def settled(self, options: Options) -> Options:
+        """The options, with a direction for each of these scores."""
+        return (
+            options.for_scores(list(self.scores.items())) if options.directions != () else options
+        )
 
     @property
     def numbers(self) -> list[Any]:

@@ -15,7 +15,8 @@ from fastroc.core.types import Array
 from fastroc.inputs.keys.values import Key, KeyType, key_of, taken
 from fastroc.inputs.labelling.classes import classes_of, labels_named, positive_among
 from fastroc.inputs.labelling.labels import Locator
-from fastroc.inputs.parts import Part
+from fastroc.inputs.labelling.relabelling import labelled, relabelled
+from fastroc.inputs.parts import Part, TextCells
 from fastroc.inputs.scale import ScoreType
 from fastroc.inputs.values import Values, labels_of, numbers_of, ranks_of
 from fastroc.inputs.widening import distinct, widened, widened_labels
@@ -131,22 +132,23 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
     label_title = titles.keys[0] if many_classes else titles.label
     key_titles, key_columns = titles.keys[many_classes:], part.categories[bool(label_title) :]
     keys, key_types, gaps = _keys(key_columns, key_titles, absent) if key_titles else ([], (), None)
-    labels = Values(np.zeros(0, bool))
+    labels, ignored = Values(np.zeros(0, bool)), None
     if label_title:
         labels = labels_of(part.categories[0], label_title)
         labels = labels._replace(data=widened_labels(labels.data))
+        if options.relabels:
+            labels, ignored = relabelled(labels, options, isinstance(part.categories[0], TextCells))
         _note_absent(labels, labels.data, label_title, absent)
 
     dropped, kept, left_out = 0, None, None
     if only_left_out:  # no other row is used, so none must meet the rules
         absent.append((np.ones(part.rows, bool), "", ""))
+    if absent and options.missing == "raise":
+        _refuse_missing(part, absent, ignored)
+    if ignored is not None and ignored.any():
+        absent.append((ignored, "", ""))
+        labels = labels._replace(absent=ignored | ~labelled(labels))
     if absent:
-        if options.missing == "raise":
-            row, title, word = min((int(rows.argmax()), t, w) for rows, t, w in absent)
-            raise InputError(
-                f"{part.locate(row)}: {title} is {word}: fill it in, or leave such rows out with ",
-                Option("missing", "drop"),
-            )
         kept = ~np.logical_or.reduce([rows for rows, _, _ in absent])
         dropped = len(kept) - int(np.count_nonzero(kept))
         unscored = _unscored(titles, lacking, labels, len(kept))
@@ -180,6 +182,19 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
     )
 
 
+def _refuse_missing(
+    part: Part, absent: list[tuple[Array, str, str]], ignored: Array | None
+) -> None:
+    """A row whose label is ignored needs no other value."""
+    masks = ((rows if ignored is None else rows & ~ignored, t, w) for rows, t, w in absent)
+    if firsts := [(int(rows.argmax()), title, word) for rows, title, word in masks if rows.any()]:
+        row, title, word = min(firsts)
+        raise InputError(
+            f"{part.locate(row)}: {title} is {word}: fill it in, or leave such rows out with ",
+            Option("missing", "drop"),
+        )
+
+
 def _keys(
     columns: Sequence[Any], titles: Sequence[str], absent: list[tuple[Array, str, str]]
 ) -> tuple[list[Key], tuple[KeyType, ...], Array | None]:
@@ -200,12 +215,7 @@ def _unscored(titles: ColumnTitles, lacking: list[list[Array]], labels: Values, 
             own[mask] = True
     is_baseline = np.array([isinstance(title, Baseline) for title in titles.scores], bool)
     unscored[~is_baseline] &= ~unscored[is_baseline].any(axis=0)
-    return unscored & _labelled(labels) if unscored.any() else unscored
-
-
-def _labelled(labels: Values) -> Array:
-    present = labels.data == labels.data
-    return np.asarray(present if labels.absent is None else present & ~labels.absent)
+    return unscored & labelled(labels) if unscored.any() else unscored
 
 
 def _left_out(own: Rows, unscored: Array, labels: Values, rows: Array, options: Options) -> Rows:

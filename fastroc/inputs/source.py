@@ -15,7 +15,7 @@ from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, in_shares, in_turns, thread_count
 from fastroc.inputs.frames import are_paths
-from fastroc.inputs.labelling.labels import Labels, Locator, plain_label
+from fastroc.inputs.labelling.labels import Labels, Locator
 from fastroc.inputs.parts import Part, Reading
 from fastroc.inputs.request import Request, listed
 from fastroc.inputs.rows import ColumnTitles, Rows, check, unscored_among
@@ -43,8 +43,9 @@ class Source:
 
     def __init__(self, request: Request, options: Options, hold: bool = False) -> None:
         """`hold` says that batches will be kept, while a stream may fill its arrays again."""
+        options = request.settled(options)
         self.request, self.options, self.titles = request, options, request.titles
-        self.labels = Labels(pos_label=plain_label(options.pos_label))
+        self.labels = Labels.of(options)
         data, catalog = request.data, Catalog(request.data, options, [request.label])
         require_other_columns(request, catalog)
         needed, self._steps = plan(request, options, catalog)

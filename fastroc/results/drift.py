@@ -12,6 +12,7 @@ from fastroc.core.result import (
     Result,
     cell_text,
     left_out_rows,
+    with_plain_values,
 )
 
 FIGURES = ("psi", "psi_by_chance", "ks", "ks_by_chance", "reference_rows", "current_rows")
@@ -72,7 +73,10 @@ class Drift(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the attributes as plain values, with each table as a list of records."""
-        tables = {"table": self.table.to_pylist(), "slices": self.slices.to_pylist()}
+        tables = {
+            "table": self.table.to_pylist(),
+            "slices": with_plain_values(self.slices).to_pylist(),
+        }
         return {**vars(self), **tables}
 
     def _printout(self) -> Printout:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
-from fastroc.inputs.labelling.labels import Labels, plain_label
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.scale import Scale
 from fastroc.summary.origins import Origins
 
@@ -32,10 +32,10 @@ class Metadata:
     origins: Origins = field(default=Origins(), compare=False, repr=False)
 
     @classmethod
-    def blank(cls, options: Options, approximate: bool = False) -> Metadata:
+    def blank(cls, options: Options, approximate: bool = False, score: int = 0) -> Metadata:
         return cls(
-            Scale("float64", options.direction),
-            Labels(pos_label=plain_label(options.pos_label)),
+            Scale("float64", options.direction_of(score)),
+            Labels.of(options),
             approximate,
             weight_kind=options.weight_kind,
         )

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastroc.api.summaries import save_repeatably
 from fastroc.cli import process
 from fastroc.cli.flags import OUTPUT, Json, flag
 from fastroc.cli.inputs import Inputs
-from fastroc.cli.outputs import check_outputs
+from fastroc.cli.outputs import check_outputs, one_writer
 from fastroc.cli.printing import findings, findings_text
 from fastroc.cli.printing.json_document import print_json
 from fastroc.cli.printing.page import TextPage
@@ -28,6 +28,22 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Merge saved summaries into that of all their rows."""
+    with one_writer(output):  # from before a running total is read until it is replaced
+        scores = _merge(inputs, output)
+    # The total is replaced, so the job is done: a failure now would only invite a retry.
+    process.survive_closed_pipe()
+    try:
+        if as_json:
+            print_json(findings.document(scores))
+        else:
+            findings_text.print_findings(TextPage(write, flags=True), scores)
+        inputs.say_files_read()
+    except OutputError as error:
+        note(f"warning: {output} is saved, but fastroc {error}")
+    findings_text.advise(scores)
+
+
+def _merge(inputs: Inputs, output: Path) -> list[dict[str, Any]]:
     if inputs.saved:
         by_score = inputs.saved_by_score(join_unnamed=True)
         _require_one(list(by_score))
@@ -42,17 +58,7 @@ def run(
     ((name, roc),) = rocs.items()
     scores = [findings.totals(name, roc) | findings.figures_of_shard(roc, 0.95, only_auc=True)]
     save_repeatably(roc, output, inputs.recipe(output))
-    # The total is replaced, so the job is done: a failure now would only invite a retry.
-    process.survive_closed_pipe()
-    try:
-        if as_json:
-            print_json(findings.document(scores))
-        else:
-            findings_text.print_findings(TextPage(write, flags=True), scores)
-        inputs.say_files_read()
-    except OutputError as error:
-        note(f"warning: {output} is saved, but fastroc {error}")
-    findings_text.advise(scores)
+    return scores
 
 
 def _require_one(names: list[str]) -> None:

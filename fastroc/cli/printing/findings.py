@@ -6,6 +6,7 @@ import dataclasses
 from typing import Any
 
 import fastroc
+from fastroc.api.lookups import is_top_class_score
 from fastroc.cli.printing import from_summaries, slices
 from fastroc.cli.slicing import is_same_figure
 from fastroc.core.pages import Row
@@ -41,6 +42,8 @@ def figures(roc: fastroc.Roc, level: float, only_auc: bool, delong: bool = False
     estimate = roc.auc_interval(level, "delong") if delong and seen.interval else seen.interval
     interval = estimate and dataclasses.asdict(estimate)
     found: dict[str, Any] = {"auc": seen.auc, "interval": interval}
+    if is_top_class_score(roc):
+        found["none_under_half"] = True
     if seen.no_interval:
         found["no_interval"] = seen.no_interval.with_flags()
     return {**found, "average_precision": seen.average_precision, "ks": seen.ks}

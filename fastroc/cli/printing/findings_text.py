@@ -47,7 +47,12 @@ def advise(scores: list[Score]) -> None:
     for score in scores:
         if score["auc"] is None:
             note(f"{score['name']} has no AUC, which needs both classes.")
-        elif score["auc"] < 0.5:
+        elif "none_under_half" in score:
+            note(
+                f"No value of {score['name']} is under 0.5, so it may be the score of the "
+                "predicted class. The AUC needs the score of the positive class in every row."
+            )
+        if score["auc"] is not None and score["auc"] < 0.5:
             note(
                 f"The AUC of {score['name']} is below 0.5. Check that {score['positive_label']!r} "
                 "is the positive class (--pos-label), and which scores mean positive (--direction)."

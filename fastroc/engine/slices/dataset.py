@@ -171,7 +171,7 @@ def read(
     tidy: Callable[[Rows], Rows] | None = None,
 ) -> Dataset:
     """Columns in memory are not copied unless that is asked for. `tidy` changes each batch."""
-    task = functools.partial(_pieces, copy, tidy)
+    task, options = functools.partial(_pieces, copy, tidy), request.settled(options)
     parts: Executor
     if job := distributed_job(request, options):
         parts, budget, threads = job.kept(task), job.budget, 1
@@ -247,7 +247,7 @@ def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> 
 
     def described(batch: Rows) -> tuple[Rows, Layout]:
         batch = tidy(batch) if tidy else batch
-        return batch, Layout.of(batch, source.options.direction)
+        return batch, Layout.of(batch, source.options)
 
     def batches() -> Iterator[Rows]:
         nonlocal layout, unmatched

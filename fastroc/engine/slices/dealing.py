@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.engine.slices import row_order
 from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.ranges import Cuts
 from fastroc.execution import costs
@@ -255,9 +256,17 @@ class Dealer:
         heavy = np.bincount(numbers) * step > self.sizes.split / 4
         return taken(clusters, one_row_each(numbers, count)[heavy]) if heavy.any() else None
 
+    @functools.cached_property
+    def _checksums(self) -> dict[int, int]:
+        return row_order.checksums(self.data)
+
     def dealt(self, placement: Placement, all_keys: bool = False) -> Executor:
         first_rows = np.cumsum([0, *self.data.lengths]).tolist()
-        task = functools.partial(_pages, self.data.shape, placement, first_rows, all_keys)
+        on_cluster = self.data.summarise is not None
+        checksums = self._checksums if on_cluster and placement.large else None
+        task = functools.partial(
+            _pages, self.data.shape, placement, first_rows, all_keys, checksums
+        )
         longest = self.data.row_bytes * max(self.data.lengths)
         page_bytes = 4 * min(longest, self.data.shape.budget.for_page * 5 // 4)
         return self.data.parts.shuffle(task, placement.count, page_bytes)
@@ -291,12 +300,16 @@ def _pages(
     placement: Placement,
     first_rows: list[int],
     all_keys: bool,
+    checksums: dict[int, int] | None,
     number: int,
     pieces: Iterator[Piece],
 ) -> Iterator[Page]:
     """A page's tag is its first row, by which a part's pieces are put in order again."""
     first_row, total = first_rows[number], first_rows[-1]
-    for some in gathered(shape.rows_in(pieces), shape.budget.for_page):
+    batches = shape.rows_in(pieces)
+    if checksums is not None:
+        batches = row_order.repeatable(shape, batches, checksums.get(number))
+    for some in gathered(batches, shape.budget.for_page):
         whole = some[0] if len(some) == 1 else shape.layout.joined(some, copy=False)
         rows = placement.reduced(whole)
         columns = (whole if all_keys else rows).columns

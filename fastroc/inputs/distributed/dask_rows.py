@@ -21,6 +21,7 @@ from fastroc.execution.on_dask import DaskPartitions, delayed_each
 from fastroc.execution.partitions import Reader, Task
 from fastroc.inputs import frames
 from fastroc.inputs.parts import Name
+from fastroc.inputs.selecting.cells import WHOLE_FLOAT
 
 # In the names of a DataFrame's steps and tasks. An array's own shuffles keep their order.
 _SHUFFLE = re.compile(
@@ -100,16 +101,24 @@ def _first_repeat(rows: Any) -> Any:
     return rows[rows.duplicated()].head(1)
 
 
+def with_like_ids(own: Any, other: Any, name: str) -> tuple[Any, Any]:
+    """Dask hashes each id in its own type, so equal ids of different types would not meet."""
+    kinds = {own[name].dtype.kind, other[name].dtype.kind}
+    if own[name].dtype == other[name].dtype and not kinds & set("OUT"):
+        return own, other
+    common = "Int64" if kinds <= set("iu") else "Float64" if kinds <= set("iuf") else "string"
+
+    def converted(frame: Any) -> Any:
+        ids = frame[name].astype(common)
+        if common == "string":
+            ids = ids.str.replace(WHOLE_FLOAT, r"\1", regex=True).str.normalize("NFC")
+        return frame.assign(**{name: ids.astype(common)})
+
+    return converted(own), converted(other)
+
+
 def joined(own: Any, other: Any, ids: list[str], marks: list[str], how: str) -> Any:
     """A "left" or an "outer" join. Each table's mark is null in the rows that it has no part in."""
-    for name in ids:
-        # Dask hashes each id in its own type, so equal ids of different types would not meet.
-        if own[name].dtype != other[name].dtype:
-            kinds = {own[name].dtype.kind, other[name].dtype.kind}
-            common = (
-                "Int64" if kinds <= set("iu") else "Float64" if kinds <= set("iuf") else "string"
-            )
-            own, other = own.astype({name: common}), other.astype({name: common})
     partners = other.dropna(subset=ids).assign(**{marks[1]: 1.0})  # pandas would pair null ids
     return own.assign(**{marks[0]: 1.0}).merge(partners, on=ids, how=how)
 

@@ -131,6 +131,8 @@ def reader_of(request: Request, options: Options) -> tuple[Reader, Options] | No
         from fastroc.inputs.selecting.sides import sides_of
 
         sides = sides_of(needed, options, catalog)
+        if not sides.ids:
+            raise InputError("rows on a cluster have no numbers: name an id in ", Option("on"))
         preparation = preparation._replace(sides=sides)
         if is_distributed(options.join):
             data, columns, form = _joined_by_engine(engine, data, options.join, needed, sides)
@@ -221,6 +223,8 @@ def _joined_by_engine(
         renamed.append(engine.renamed(frame, dict(zip(new + ids, columns, strict=True))))
         paths.update(zip(new, found, strict=False))
     own, theirs = renamed
+    for name in ids:
+        own, theirs = engine.with_like_ids(own, theirs, name)
     if (repeated := engine.repeated_id(theirs, ids)) is not None:
         from fastroc.inputs.selecting.joining import repeated_id
 

@@ -10,13 +10,14 @@ import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame
-from pyspark.sql.functions import col, lit, unwrap_udt
+from pyspark.sql.functions import col, lit, regexp_replace, unwrap_udt, when
 
 from fastroc.core.errors import InputError, Option
 from fastroc.execution.on_spark import SparkPartitions
 from fastroc.execution.partitions import Reader, Task
 from fastroc.inputs import frames
 from fastroc.inputs.files.names import match_column
+from fastroc.inputs.selecting.cells import WHOLE_FLOAT
 
 
 def _checked(data: Any) -> Any:
@@ -70,12 +71,24 @@ def repeated_id(frame: Any, ids: list[str]) -> Sequence[object] | None:
     return None if row is None else row[:-1]
 
 
+def with_like_ids(own: Any, other: Any, name: str) -> tuple[Any, Any]:
+    """Spark would compare text with numbers as numbers, and so take "007" for 7."""
+    kinds = [frame.schema[name].dataType.typeName() for frame in (own, other)]
+    if "string" not in kinds:
+        return own, other
+
+    def as_text(frame: Any, kind: str) -> Any:
+        text = col(name).cast("string")
+        if kind in ("float", "double"):  # ten million would be written as 1.0E7
+            whole = col(name).try_cast("long")
+            text = when(whole == col(name), whole.cast("string")).otherwise(text)
+        return frame.withColumn(name, regexp_replace(text, WHOLE_FLOAT, "$1"))
+
+    return as_text(own, kinds[0]), as_text(other, kinds[1])
+
+
 def joined(own: Any, other: Any, ids: list[str], marks: list[str], how: str) -> Any:
     """A "left" or an "outer" join. Each table's mark is null in the rows that it has no part in."""
-    for name in ids:
-        # Spark would compare text with numbers as numbers, and so take "007" for 7.
-        if [frame.schema[name].dataType.typeName() for frame in (own, other)].count("string") == 1:
-            own, other = (f.withColumn(name, col(name).cast("string")) for f in (own, other))
     partners = other.dropna(subset=ids).withColumn(marks[1], lit(1))
     return own.withColumn(marks[0], lit(1)).join(partners, ids, how)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ _TRUTHS = {"true": True, "false": False}
 _INTEGER = re.compile(r"[+-]?[0-9]{1,20}")
 _LONG_INTEGER = re.compile(rb"(?<![0-9.])[0-9]{16,20}(?![0-9.eE])")
 _REAL = re.compile(r"[+-]?(([0-9]++\.?[0-9]*+|\.[0-9]++)(e[+-]?[0-9]++)?|inf|infinity|nan)", re.I)
+_ANY_SIZE = Context(traps=[])
 _SPELLINGS = {
     ".": str.maketrans({"−": "-", "∞": "inf"}),
     ",": str.maketrans({"−": "-", "∞": "inf", ",": ".", ".": ","}),
@@ -35,6 +37,8 @@ def number(cell: str, mark: str) -> float | None:
     """The bool, int or float that a cell spells with this decimal mark, if any."""
     # Weka stars the probability of the class that it predicts.
     text = cell.strip().removeprefix("*").translate(_SPELLINGS[mark])
+    if text.endswith("%") and _REAL.fullmatch(share := text[:-1].rstrip()):
+        return float(Decimal(share).scaleb(-2, _ANY_SIZE))
     if _INTEGER.fullmatch(text):
         return int(text)
     return float(text) if _REAL.fullmatch(text) else _TRUTHS.get(text.lower())
@@ -76,7 +80,13 @@ def numbers(
         cell, problem = cells.dictionary[code].as_py(), f"{named(code)} is not a number"
         other = "," if mark == "." else "."
         if not csv or not isinstance(number(cell, other), float) or other not in cell:
-            return InputError(problem)
+            if not csv or any(map(str.isdigit, cell)):
+                return InputError(problem)
+            word = cell.strip()[:60]
+            return InputError(
+                f"{problem}. If it marks a missing value, say so with ",
+                Option("csv", {"missing": [word]}, f"--missing-as {shlex.quote(word)}"),
+            )
         return InputError(
             f"{problem} with the decimal mark {mark!r}: use one mark throughout and no "
             "thousands separators, or set the CSV option ",
@@ -103,6 +113,14 @@ def numbers(
         )
     table[present] = np.array(values, table.dtype)
     return arrays.from_numpy(table[codes], present[codes] & valid)
+
+
+def lists(cells: pa.Array) -> pa.Array:
+    """Cells such as "[0.2, 0.8]" or "[0.2 0.8]", as lists of their items' text."""
+    import pyarrow.compute as pc
+
+    inside = pc.utf8_trim(categories(cells, NO_NUMBER).cast(pa.string()), "[](){} \t\r\n")
+    return pc.split_pattern_regex(inside, r"\s*,\s*|\s+")
 
 
 def without(column: pa.Array, stand_ins: list[float]) -> pa.Array:

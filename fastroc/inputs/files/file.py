@@ -36,6 +36,7 @@ class File:
     folders: Mapping[str, str | None] = field(default_factory=dict)
     positive: bool | None = None  # the class of all its rows, if it is a file of one class
     scan: TableScan | None = None  # if this stands for a whole table
+    table_schema: Any = None  # Arrow's, of the table that this is one file of
     content: Any = None  # an Arrow buffer, for a file that was unpacked into memory
 
     @property

@@ -36,9 +36,11 @@ def match_column(asked: Name, names: list[str], where: str) -> int:
 
 
 def named(asked: Name, names: Sequence[str]) -> list[int]:
-    """The columns with exactly this name or, failing that, with it in another spelling."""
-    if not isinstance(asked, str):
-        return []
+    """The columns with exactly this name or, failing that, with it in another spelling.
+
+    A number is a name too, and so wins over a position.
+    """
+    asked = str(asked)
     exact = [i for i, name in enumerate(names) if name == asked]
     return exact or [i for i, name in enumerate(names) if folded(name) == folded(asked)]
 

@@ -17,6 +17,20 @@ from fastroc.inputs.files.names import Whole, match_column, named, no_such_colum
 from fastroc.inputs.parts import Name, Part, TextCells, Wanted
 
 SPARK_VECTOR_FIELDS = frozenset(["type", "size", "indices", "values"])
+_FIELD_ID = b"PARQUET:field_id"
+_DROPPED = "\0dropped"  # stands for the name of a column that its table no longer has
+
+
+def _names_in_table(own: Any, table: Any) -> list[str]:
+    """What a table calls the columns of one of its files. Iceberg goes by their ids."""
+    by_id = {(field.metadata or {}).get(_FIELD_ID): field.name for field in table}
+
+    def name_of(field: Any) -> str:
+        if None not in by_id and (number := (field.metadata or {}).get(_FIELD_ID)):
+            return str(by_id.get(number, _DROPPED))
+        return field.name if named(field.name, table.names) else _DROPPED
+
+    return list(map(name_of, own))
 
 
 def given_columns(file: File) -> dict[str, str | None]:
@@ -35,13 +49,9 @@ class Selection:
         names: list[str],
         wanted: Wanted,
         numeric: Sequence[int] = (),
-        nests: bool = True,
     ) -> None:
-        """`numeric` lists the columns of numbers, which only a file of one class needs.
-
-        `nests` says whether the format can hold lists and structs.
-        """
-        self.file, self.names, self._numeric, self._nests = file, names, numeric, nests
+        """`numeric` lists the columns of numbers, which only a file of one class needs."""
+        self.file, self.names, self._numeric = file, names, numeric
         self._given = given_columns(file)
         self.paths: dict[int, tuple[int, nested.Path]] = {}  # with the column that each enters
         self.by_position: dict[int, str] = {}
@@ -69,7 +79,9 @@ class Selection:
         is_number = pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal
         types = [] if file.positive is None else schema.types
         numeric = [i for i, kind in enumerate(types) if any(f(kind) for f in is_number)]
-        selection = cls(file, schema.names, wanted, numeric)
+        table = file.table_schema
+        names = schema.names if table is None else _names_in_table(schema, table)
+        selection = cls(file, names, wanted, numeric)
         for i in selection.columns:
             kind = schema.field(selection.stored_column(i)).type
             if i in selection.paths:
@@ -79,8 +91,9 @@ class Selection:
 
     @property
     def all_names(self) -> list[str]:
-        own = set(self.names)
-        return self.names + [key for key in self._given if key not in own]
+        names = self.names if self.file.table_schema is None else self.file.table_schema.names
+        own = set(names)
+        return names + [key for key in self._given if key not in own]
 
     def stored_column(self, i: int) -> int:
         return self.paths[i][0] if i in self.paths else i
@@ -106,6 +119,8 @@ class Selection:
             return match_column(asked, self.names, self.file.name)
         if named(asked, keys):
             return keys[match_column(asked, keys, self.file.name)]
+        if position(asked) is not None and (table := self.file.table_schema) is not None:
+            return self._source(table.names[match_column(asked, table.names, self.file.name)])
         if position(asked) is not None:
             i = match_column(asked, self.names, self.file.name)
             if self.names[i] != str(i):
@@ -113,7 +128,7 @@ class Selection:
             return i
         if of_one_class and asked == SCORE_COLUMN:
             return self._only_numbers()
-        if self._nests and (path := nested.parse(asked, lambda name: named(name, self.names))):
+        if path := nested.parse(asked, lambda name: named(name, self.names)):
             i = len(self.names) + len(self.paths)
             self.paths[i] = match_column(path.column, self.names, self.file.name), path
             return i
@@ -157,15 +172,19 @@ class Selection:
             texts = arrays.from_texts([value]).dictionary
             return arrays.coded(np.zeros(rows, np.int32), texts, np.full(rows, value is not None))
 
+        def category(key: str) -> Any:
+            """A folder's name is only text, but a table's log gives it a type."""
+            texts, table = repeated(key), self.file.table_schema
+            if table is None or key not in table.names or self._given[key] is None:
+                return TextCells(texts)
+            return texts.dictionary.cast(table.field(key).type).take(texts.indices)
+
         def number(key: str) -> Any:
             return cells.numbers(repeated(key), ".", key, lambda _: self.file.name, csv=False)
 
         return Part(
             [numbers[i] if isinstance(i, int) else number(i) for i in self._numbers],
-            [
-                categories[i] if isinstance(i, int) else TextCells(repeated(i))
-                for i in self._categories
-            ],
+            [categories[i] if isinstance(i, int) else category(i) for i in self._categories],
             locate,
             progress,
         )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.execution import costs
 from fastroc.inputs.keys.values import KeyType
@@ -20,9 +21,10 @@ class Layout(NamedTuple):
     scales: tuple[Scale, ...]  # empty while every row so far was dropped
 
     @classmethod
-    def of(cls, rows: Rows, direction: str) -> Layout:
+    def of(cls, rows: Rows, options: Options) -> Layout:
         columns = zip(rows.scores, rows.types, strict=True) if rows.length else ()
-        return cls(rows.key_types, tuple(Scale.of(*each, direction) for each in columns))
+        scales = (Scale.of(*each, options.direction_of(i)) for i, each in enumerate(columns))
+        return cls(rows.key_types, tuple(scales))
 
     def merged(self, other: Layout | None, titles: Sequence[str] = ()) -> Layout:
         if other is None or other == self:

@@ -16,6 +16,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inputs.parts import TextCells
 from fastroc.inputs.scale import Scale
+from fastroc.inputs.selecting.cells import is_text, normalised, without_zero_fraction
 from fastroc.inputs.values import numbers_of
 from fastroc.inputs.widening import widened
 from fastroc.kernels.sort.hashing import read_integers
@@ -23,6 +24,7 @@ from fastroc.kernels.sort.hashing import read_integers
 Key: TypeAlias = Any
 ArrowArray: TypeAlias = Any
 REPEATS = 64  # rows for each entry, from which a dictionary is worth carrying along
+LONGEST_KEY = 4096  # bytes: rows are dealt in parts whose size counts on short keys
 PROBE_ROWS = 1024  # that show whether strings repeat so often
 
 
@@ -149,7 +151,7 @@ def key_of(column: Any, title: str) -> KeyColumn:
         return _strings(column.cast(pa.large_string()))._replace(type=KeyType(None, kind))
     for word, plain in (("string", pa.large_string()), ("binary", pa.large_binary())):
         if word in str(kind) and not types.is_nested(kind):
-            return _strings(column.cast(plain))
+            return _strings(_tidy(column.cast(plain), title))
     raise InputError(f"{title} has the type {kind}, which cannot be a key: convert it to text")
 
 
@@ -166,6 +168,18 @@ def _numbers(column: object, title: str) -> KeyColumn:
     data = data.astype(scale.family, copy=False)
     # The sum turns -0.0 into 0.0.
     return KeyColumn(data + 0.0 if scale.floats else data, KeyType(scale), missing, word)
+
+
+def _tidy(strings: ArrowArray, title: str) -> ArrowArray:
+    """Large strings or bytes of no great length. Text comes in one Unicode form."""
+    offsets, text, _ = bytes_of(strings)
+    if (longest := int(np.diff(offsets).max(initial=0))) > LONGEST_KEY:
+        raise InputError(
+            f"{title} has a key of {longest:,} bytes, past the limit of {LONGEST_KEY:,}: use an id "
+            "or a hash in its place"
+        )
+    is_ascii = text[offsets[0] : offsets[-1]].max(initial=0) < 128
+    return strings if is_ascii or not is_text(strings.type) else normalised(strings)
 
 
 def _strings(column: ArrowArray) -> KeyColumn:
@@ -188,14 +202,23 @@ def _strings(column: ArrowArray) -> KeyColumn:
 def _from_dictionary(column: ArrowArray, title: str) -> KeyColumn:
     import pyarrow as pa
 
-    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-    listed = column.dictionary.cast(plain.get(column.dictionary.type, column.dictionary.type))
-    complete = not (listed.null_count or column.null_count)
-    if _repeats(column) and "string" in str(listed.type) and complete:
-        coded = pa.DictionaryArray.from_arrays(
-            column.indices.cast("int32"), listed.cast(pa.large_string())
-        )
-        key = KeyColumn(coded, KeyType(None, pa.large_string()))
+    from fastroc.core.arrays import from_numpy, from_texts, valid_of, values_of
+
+    listed, kind = column.dictionary, str(column.dictionary.type)
+    if ("string" in kind or "binary" in kind) and not listed.type.num_fields:
+        listed = _tidy(listed.cast("large_string" if "string" in kind else "large_binary"), title)
+    if _repeats(column) and is_text(listed.type):
+        codes, entries, missing = column.indices.cast("int32"), listed, None
+        if listed.null_count or codes.null_count:
+            places, valid = values_of(codes, np.int32), valid_of(codes)
+            missing = ~(valid & valid_of(listed).take(places, mode="clip"))
+            zero = from_texts(["0"]).dictionary.cast(listed.type)
+            entries = pa.concat_arrays([listed.fill_null(zero[0]), zero])
+            codes = from_numpy(np.where(valid, places, np.int32(len(listed))))
+        coded = pa.DictionaryArray.from_arrays(codes, entries)
+        key = KeyColumn(coded, KeyType(None, pa.large_string()), missing)
+        if missing is not None and missing.all():
+            key = key_of(pa.nulls(len(column)), title)
     else:
         key = key_of(taken(listed, column.indices), title)
     if not column.type.ordered or key.type == KeyType():
@@ -213,7 +236,7 @@ def _from_text_cells(strings: ArrowArray, title: str) -> KeyColumn:
     from fastroc.core.arrays import from_numpy, valid_of, values_of
 
     coded = strings if is_coded(strings) else strings.dictionary_encode()
-    listed = pc.utf8_trim_whitespace(coded.dictionary)
+    listed = without_zero_fraction(pc.utf8_trim_whitespace(coded.dictionary))
     filled = valid_of(listed) & (values_of(pc.binary_length(listed).cast("int64"), np.int64) > 0)
     if not filled.all():
         listed = listed.take(from_numpy(np.arange(len(listed)), filled))

@@ -35,7 +35,7 @@ def classes_of(
         other = mark_first_label(data, marks)
         found = np.unique(data).tolist() if other < 0 else [data.item(0), data.item(other)]
         marked = found[0]
-    rule = _rule(options.pos_label)
+    rule = _rule(options)
     seen = labels_named(labels, found)
     if len(found) > 2:  # fine only if they are spellings of two labels
         rule.including(seen, title, locate)
@@ -49,13 +49,13 @@ def classes_of(
 
 def positive_among(labels: Values, options: Options) -> Array:
     """Which rows are positive, among some that are not used and so may have any label."""
-    found, rule = np.unique(labels.data).tolist(), _rule(options.pos_label)
+    found, rule = np.unique(labels.data).tolist(), _rule(options)
     named = zip(found, labels_named(labels, found), strict=True)
     return np.isin(labels.data, [code for code, label in named if rule.is_positive(label)])
 
 
-def _rule(pos_label: object) -> Labels:
-    return _INFERRED if pos_label is None else Labels(pos_label=plain_label(pos_label))
+def _rule(options: Options) -> Labels:
+    return _INFERRED if options.pos_label is None else Labels.of(options)
 
 
 _INFERRED = Labels()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
+from fastroc.core.options import Options
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,3})?")
 _SHOWN = 6
@@ -30,21 +32,34 @@ def plain_label(label: object) -> Any:
         return int(label) if float(label).is_integer() else float(label)
     if isinstance(label, bool) or label is None:
         return label
-    return int(label) if isinstance(label, int) else str(label)
+    return int(label) if isinstance(label, int) else unicodedata.normalize("NFC", str(label))
 
 
 def spelled_label(text: str) -> Any:
     """The label that text from a file or a command line stands for."""
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     return plain_label(Decimal(text.replace(",", "."))) if _NUMBER.fullmatch(text) else text
+
+
+def is_among(label: object, named: Iterable[object]) -> bool:
+    """Whether a label is one that the caller has named, perhaps as text on a command line."""
+    return any(Labels(pos_label=plain_label(each)).is_positive(label) for each in named)
 
 
 @dataclass(frozen=True)
 class Labels:
     seen: frozenset[Any] = frozenset()
     pos_label: Any = None
+
+    @classmethod
+    def of(cls, options: Options) -> Labels:
+        """Before any is seen. Several positive labels go by one name, such as "1 or 2"."""
+        if type(options.pos_label) is not tuple:
+            return cls(pos_label=plain_label(options.pos_label))
+        names = {str(plain_label(label)) for label in options.pos_label}
+        return cls(pos_label=" or ".join(sorted(names)))
 
     def is_positive(self, label: object) -> bool:
         if self.pos_label is None:
@@ -64,11 +79,20 @@ class Labels:
         example = Option("pos_label", max(seen, key=str))
         if len(seen) > 2:
             where = f" ({locate(seen - self.seen)})" if locate else ""
+            fault = f"{holds}, but there must be two classes{where}: "
+            if any(isinstance(label, float) for label in seen):
+                raise InputError(f"{fault}these look like scores, so are the two swapped?")
             raise InputError(
-                f"{holds}, but there must be two classes{where}: "
-                "correct the labels or leave rows out"
+                f"{fault}correct the labels, leave some out with ",
+                Option("ignore_label"),
+                ", or set the positive ones against all others with ",
+                Option("pos_label"),
+                " and ",
+                Option("one_vs_rest", True),
             )
         if self.pos_label is None and not (seen <= {0, 1} or seen <= {-1, 1}):
+            if len(seen) == 1:
+                holds += ", so there is only one class so far. If other rows have another"
             raise InputError(f"{holds}: say which is positive, as in ", example)
         if len(seen) == 2 and sum(map(self.is_positive, seen)) != 1:
             given = Option("pos_label", self.pos_label)

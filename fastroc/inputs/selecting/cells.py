@@ -14,6 +14,8 @@ from fastroc.inputs.parts import Column, Part, TextCells
 if TYPE_CHECKING:
     import pyarrow as pa
 
+WHOLE_FLOAT = r"^(-?[0-9]+)\.0$"
+
 
 def as_arrow(column: Column, title: str) -> pa.Array:
     """The same values, in a type that Arrow's functions take: no views, runs or extensions."""
@@ -45,6 +47,34 @@ def decoded(column: pa.Array) -> pa.Array:
 
 def is_text(kind: pa.DataType) -> bool:
     return str(kind) in ("string", "large_string")
+
+
+def normalised(texts: pa.Array) -> pa.Array:
+    """Text in Unicode's composed form, so that a word is the same however it was typed."""
+    import pyarrow.compute as pc
+
+    is_ascii = pc.all(pc.string_is_ascii(texts)).as_py() is not False
+    return texts if is_ascii else pc.utf8_normalize(texts, "NFC")
+
+
+def without_zero_fraction(texts: pa.Array) -> pa.Array:
+    """Write "17.0" as "17", since pandas makes floats of integers with gaps."""
+    import pyarrow.compute as pc
+
+    if not pc.any(pc.ends_with(texts, ".0")).as_py():
+        return texts
+    return pc.replace_substring_regex(texts, WHOLE_FLOAT, r"\1")
+
+
+def sliced(part: Part, start: int, stop: int) -> Part:
+    """Consecutive rows of a part, without a copy."""
+
+    def cut(column: Column) -> Column:
+        is_text = isinstance(column, TextCells)
+        return TextCells(column.strings[start:stop]) if is_text else column[start:stop]
+
+    numbers, categories = list(map(cut, part.numbers)), list(map(cut, part.categories))
+    return Part(numbers, categories, lambda row: part.locate(start + row), stop - start)
 
 
 def _from_numpy(column: Array, title: str) -> pa.Array:

@@ -25,7 +25,14 @@ from fastroc.core.types import Array
 from fastroc.execution import costs
 from fastroc.execution.spill import Spilled, SpillFile
 from fastroc.inputs.parts import Column, Needed, Part, Place, TextCells
-from fastroc.inputs.selecting.cells import as_arrow, decoded, is_text, rows_of
+from fastroc.inputs.selecting.cells import (
+    as_arrow,
+    decoded,
+    is_text,
+    normalised,
+    rows_of,
+    without_zero_fraction,
+)
 from fastroc.inputs.selecting.steps import Steps
 
 PILE_BITS = 5
@@ -55,6 +62,7 @@ class Sides(NamedTuple):
     borrowed: frozenset[Place]  # and those that come from the second table
     keeps_unpaired: bool  # see `Part.unpaired`
     keeps_spare: bool  # whether that takes in the rows of the second table too
+    fills_labels: bool = False  # whether a row with no partner stays, with `missing_label`
 
     def combined(self, own: Part, other: Part) -> Part:
         def merged(
@@ -73,12 +81,16 @@ class Sides(NamedTuple):
 def table_of(part: Part, needed: Needed, id_count: int) -> pa.Table:
     """A part as a table, whose last column is the id as text."""
     columns = [*part.numbers, *part.categories]
+    ids = ids_of(columns[-id_count:], needed.titles[-id_count:])
+    return table_with_ids(columns[:-id_count], needed.titles, ids)
+
+
+def table_with_ids(columns: Sequence[Column], titles: Sequence[str], ids: pa.Array) -> pa.Table:
     named = {
         f"{_UNTYPED * isinstance(column, TextCells)}{i}": _compact(as_arrow(column, title))
-        for i, (column, title) in enumerate(zip(columns[:-id_count], needed.titles, strict=False))
+        for i, (column, title) in enumerate(zip(columns, titles, strict=False))
     }
-    named[_ID] = ids_of(columns[-id_count:], needed.titles[-id_count:])
-    return pa.Table.from_arrays(list(named.values()), list(named))
+    return pa.Table.from_arrays([*named.values(), ids], [*named, _ID])
 
 
 def _compact(column: pa.Array) -> pa.Array:
@@ -98,9 +110,8 @@ def ids_of(columns: Sequence[Column], titles: Sequence[str]) -> pa.Array:
 def _id_text(column: Column, title: str) -> pa.Array:
     ids = decoded(as_arrow(column, title))
     if is_text(ids.type):
-        ids = pc.utf8_trim_whitespace(ids) if isinstance(column, TextCells) else ids
-        if pc.any(pc.ends_with(ids, ".0")).as_py():  # pandas makes floats of integers with gaps
-            ids = pc.replace_substring_regex(ids, r"^(-?[0-9]+)\.0$", r"\1")
+        ids = normalised(pc.utf8_trim_whitespace(ids) if isinstance(column, TextCells) else ids)
+        ids = without_zero_fraction(ids)
     elif pa.types.is_floating(ids.type):
         values = arrays.values_of(ids.cast(pa.float64()), np.float64)
         valid = arrays.valid_of(ids) & (values == values)
@@ -309,7 +320,7 @@ def with_partners(
     """Leave out or refuse the rows with no partner. Those that `where` rules out need none."""
     lonely, example = 0, ""
     for part, ids, matched, spare in rows:
-        if not matched.all():
+        if not matched.all() and (spare or not sides.fills_labels):
             blank = sides.own_places if spare else sides.borrowed
             wanted = ~matched & steps.kept(part, blank) if steps else ~matched
             count = int(np.count_nonzero(wanted))

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import itertools
 import re
+from collections.abc import Iterable
+from datetime import UTC
 from typing import TYPE_CHECKING, NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from fastroc.core.errors import InputError
+from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
 from fastroc.inputs.parts import Column, Locate
 from fastroc.inputs.scale import Scale
@@ -58,13 +61,12 @@ class Period(NamedTuple):
 
     def key(self, column: Column, title: str, locate: Locate) -> pa.Array:
         import pyarrow as pa
-        import pyarrow.compute as pc
 
         from fastroc.core import arrays
 
         times = _times(decoded(as_arrow(column, title)), title, locate)
         zone, valid = times.type.tz, arrays.valid_of(times)
-        clock = _numpy_times(pc.local_timestamp(times) if zone else times, valid)
+        clock = _local_times(times, valid) if zone else _numpy_times(times, valid)
         if self.unit == "hour":
             # Counted back from the instant, so that an hour that a clock repeats stays two.
             starts = _numpy_times(times, valid) - (clock - clock.astype("M8[h]"))
@@ -75,6 +77,19 @@ class Period(NamedTuple):
         if self.unit == "week":
             days = days - (days + 3) % 7  # day 0 was a Thursday, and weeks start on Monday
         return arrays.from_numpy(days.astype(np.int32), valid).view(pa.date32())
+
+    def fitted_to(self, values: Iterable[object], title: str) -> Period:
+        """The period that a filter's values spell: "2024" is the whole year, whatever the rule."""
+        spelled = {"year": r"[0-9]{4}", "month": r"[0-9]{4}-[0-9]{2}"}
+        spelled |= {"day": r"[0-9]{4}-[0-9]{2}-[0-9]{2}"} if self.unit == "hour" else {}
+        units = {
+            next((unit for unit, form in spelled.items() if re.fullmatch(form, str(x))), self.unit)
+            for x in values
+        }
+        if len(units) > 1:
+            mixed = " and ".join(f"{unit}s" for unit in sorted(units))
+            raise InputError(Option("where"), f" mixes {mixed} for {title}: list one kind")
+        return Period(units.pop()) if units else self
 
 
 def parse(asked: str) -> tuple[str, Ranges | Period] | None:
@@ -108,6 +123,20 @@ def _numpy_times(times: pa.Array, valid: Array) -> Array:
     from fastroc.core import arrays
 
     return np.where(valid, arrays.values_of(times, np.int64), 0).view(f"M8[{times.type.unit}]")
+
+
+def _local_times(times: pa.Array, valid: Array) -> Array:
+    """Arrow knows no summer time after 2037, so later times get their offsets from Python."""
+    import pyarrow.compute as pc
+
+    instants, clock = _numpy_times(times, valid), _numpy_times(pc.local_timestamp(times), valid)
+    steps = instants.astype("M8[15m]")  # clocks change only at a quarter of an hour
+    late = (steps >= np.datetime64("2038")) & (steps < np.datetime64("9999"))
+    if late.any() and times.type.tz[0] not in "+-":
+        zone, (found, places) = ZoneInfo(times.type.tz), np.unique(steps[late], return_inverse=True)
+        offsets = [each.replace(tzinfo=UTC).astimezone(zone).utcoffset() for each in found.tolist()]
+        clock[late] = instants[late] + np.array(offsets, "m8[s]")[places]
+    return clock
 
 
 def _times(column: pa.Array, title: str, locate: Locate) -> pa.Array:

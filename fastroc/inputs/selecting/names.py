@@ -16,9 +16,11 @@ from fastroc.execution.budget import Budget
 from fastroc.inputs import frames, nested
 from fastroc.inputs.columns import as_nested, is_distributed, library_of
 from fastroc.inputs.files.names import folded, named, no_such_column, position
+from fastroc.inputs.model_files import ModelFiles
 from fastroc.inputs.parts import Column, Name, ReadLimits
 from fastroc.inputs.request import Request
 
+ROW_NUMBER = "#"
 _WILDCARD = re.compile(r"[*?]")
 _TABLES = {"data.": False, "join.": True}  # a name may start with these, to say which is meant
 
@@ -29,6 +31,9 @@ def _limits(options: Options) -> ReadLimits:
 
 def column_names(data: object, options: Options, known: Sequence[Name] = ()) -> list[str]:
     """The columns of any source. Names that are `known` to be among them help to find a header."""
+    if isinstance(data, ModelFiles):
+        each = (column_names(path, options, data.ids) for path in data.paths.values())
+        return list(dict.fromkeys(name for names in each for name in names))
     if frames.are_paths(data):
         from fastroc.inputs import files
 
@@ -54,7 +59,14 @@ class Catalog:
         return [] if join is None else column_names(join, self._options, self._ids(1))
 
     def _ids(self, side: int) -> list[Name]:
-        return [name for name in id_columns(self._options)[side] if position(name) is None]
+        names = id_columns(self._options)[side]
+        return [name for name in names if position(name) is None and name != ROW_NUMBER]
+
+    @property
+    def joins_by_row(self) -> bool:
+        """A column that both tables call "#" is an id like any other."""
+        asked = id_columns(self._options) == ([ROW_NUMBER], [ROW_NUMBER])
+        return asked and not (ROW_NUMBER in self.own and ROW_NUMBER in self.other)
 
     def has(self, name: str) -> bool:
         return frames.has_column(name, self.own) or frames.has_column(name, self.other)
@@ -112,6 +124,8 @@ def id_columns(options: Options) -> tuple[list[Name], list[Name]]:
 def require_other_columns(request: Request, catalog: Catalog) -> None:
     """Refuse the label as a score, and one score under two names: either would pass a gate."""
     label = request.label
+    if isinstance(request.data, ModelFiles):
+        request = request._replace(scores=request.data.own_names(request.scores.values()))
     if request.data is None or not frames.is_name(label):
         return
     scores = list(filter(frames.is_name, request.scores.values()))
@@ -158,7 +172,7 @@ def list_items(
             return None
         paths = [nested.Path(title, f"[{i}]") for i in range(count)]
         return {"".join(path): nested.pick(column, path) for path in paths}
-    if data is None:
+    if data is None or isinstance(data, ModelFiles):
         return None
     options = options or Options()
     catalog = Catalog(data, options)
@@ -220,6 +234,8 @@ def named_scores(
         names = [scores] if isinstance(scores, str | int) else list(scores)
         catalog = Catalog(data, options or Options(), others)
         columns = [(_name_of(each), each) for each in _expanded(names, catalog)]
+        if isinstance(data, ModelFiles):
+            columns = data.columns([name for name, _ in columns])
     else:
         raise InputError("pass the scores as {name: column}, or their names with ", Option("data"))
     result = {str(name): column for name, column in columns}

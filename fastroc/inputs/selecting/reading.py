@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -13,8 +14,9 @@ from fastroc.core.options import Options
 from fastroc.execution.threads import in_order
 from fastroc.inputs import frames
 from fastroc.inputs.memory import cut_columns
+from fastroc.inputs.model_files import ModelFiles
 from fastroc.inputs.parts import Needed, Part, Reading, ReadLimits, Wanted
-from fastroc.inputs.selecting.cells import blanked
+from fastroc.inputs.selecting.cells import blanked, sliced
 from fastroc.inputs.selecting.conditions import Condition
 
 if TYPE_CHECKING:
@@ -47,6 +49,10 @@ def read(data: object, needed: Needed, options: Options, memory: int, hold: bool
     if in_memory(data):
         return Reading(tasks_of(cut(data, needed)))
     require_names(needed)
+    if isinstance(data, ModelFiles):
+        from fastroc.inputs.selecting import model_joins
+
+        return Reading(tasks_of(model_joins.parts(data, needed, options, memory)))
     if not frames.are_paths(data):
         parts = _stream_parts(data, needed)
         return Reading(tasks_of(map(copied, parts) if hold else parts))
@@ -103,7 +109,38 @@ def read_joined(
 ) -> Reading:
     from fastroc.inputs.selecting import joining
 
+    if not sides.ids:
+        tables = (data, sides.own), (options.join, sides.other)
+        streams = (_parts(read(*each, options, memory // 2, hold=True)) for each in tables)
+        return Reading(tasks_of(itertools.starmap(sides.combined, _side_by_side(*streams))))
     own = tables_with_ids(data, sides.own, sides.ids, options, memory)
     other = tables_with_ids(options.join, sides.other, sides.ids, options, memory)
     rows = joining.joined(own, other, sides, memory // 2, options)
     return Reading(tasks_of(joining.with_partners(rows, sides, steps, options)))
+
+
+def _parts(reading: Reading) -> Iterator[Part]:
+    for parts in in_order(lambda task: list(task()), reading.tasks, reading.threads):
+        yield from (part for part in parts if part.rows)
+
+
+def _side_by_side(own: Iterator[Part], other: Iterator[Part]) -> Iterator[tuple[Part, Part]]:
+    """Equally long parts of two tables, whose rows are paired by their numbers."""
+    done, ours, theirs = 0, next(own, None), next(other, None)
+    while ours is not None and theirs is not None:
+        rows = min(ours.rows, theirs.rows)
+        yield sliced(ours, 0, rows), sliced(theirs, 0, rows)
+        ours = sliced(ours, rows, ours.rows) if ours.rows > rows else next(own, None)
+        theirs = sliced(theirs, rows, theirs.rows) if theirs.rows > rows else next(other, None)
+        done += rows
+    if ours is not None or theirs is not None:
+        in_data, joined = (
+            done + sum(part.rows for part in itertools.chain([first] if first else [], rest))
+            for first, rest in ((ours, own), (theirs, other))
+        )
+        raise InputError(
+            f"the data has {in_data:,} rows and the table of ",
+            Option("join"),
+            f" has {joined:,}, so they cannot be paired by row number: check for a header in just "
+            "one of them, or for a file that was cut short",
+        )

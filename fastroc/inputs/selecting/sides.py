@@ -13,7 +13,7 @@ from fastroc.inputs.selecting.names import Catalog, id_columns
 
 
 def sides_of(needed: Needed, options: Options, catalog: Catalog) -> Sides:
-    ids, other_names = id_columns(options), catalog.other
+    ids, other_names = ([], []) if catalog.joins_by_row else id_columns(options), catalog.other
     numbers: tuple[list[Column | Name], ...] = [], []
     categories: tuple[list[Column | Name], ...] = [], []
     titles: tuple[list[str], ...] = [], []
@@ -42,7 +42,12 @@ def sides_of(needed: Needed, options: Options, catalog: Catalog) -> Sides:
                 Option("on"),
                 " names must be in both tables",
             )
+    if not (own.columns and other.columns):
+        raise InputError(
+            "to pair two tables by row number, take a column from each: write one as 'join.NAME'"
+        )
     gated = any(isinstance(title, Candidate) for title in needed.titles)
     labels_count = bool(other.labels) and any(isinstance(t, Candidate) for t in own.titles)
     places = frozenset(needed.places) - borrowed, frozenset[Place](borrowed)
-    return Sides(own, other, len(ids[0]), *places, gated, labels_count)
+    fills_labels = bool(other.labels) and options.missing_label is not None
+    return Sides(own, other, len(ids[0]), *places, gated, labels_count, fills_labels)

@@ -99,6 +99,10 @@ def plan(request: Request, options: Options, catalog: Catalog) -> tuple[Needed, 
     conditions = []
     for name, wanted in (options.where or {}).items():
         source, title = origin(name, f"column {name!r}", True), f"column {name!r}"
+        if isinstance(source.rule, made_keys.Period):
+            source = source._replace(
+                rule=source.rule.fitted_to(Condition(title, wanted).values, title)
+            )
         conditions.append(
             (source, Condition(title, wanted, isinstance(source.rule, made_keys.Period)))
         )

@@ -2,6 +2,8 @@
 
 numba's own cache ignores a folder that it cannot write to, and code from another processor.
 Both are the rule in containers.
+
+What is loaded from here is run, so no other user may have been able to write it.
 """
 
 from __future__ import annotations
@@ -12,6 +14,7 @@ import json
 import os
 import re
 import secrets
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -79,7 +82,8 @@ def save(name: str, processor: Processor, code: bytes) -> None:
     body, draft = b"%s\n%s" % (header, code), folder / f".{secrets.token_hex(8)}"
     with contextlib.suppress(OSError):  # a full disk only costs the next process some time
         try:
-            draft.write_bytes(_digest(body) + body)
+            draft.touch(0o644, exist_ok=False)
+            draft.write_bytes(_digest(name.encode() + body) + body)
             draft.replace(folder / f"{name}.{_digest(header)[:8].decode()}.kernel")
         finally:
             draft.unlink(missing_ok=True)
@@ -93,11 +97,30 @@ def _folders() -> Iterator[tuple[Path, bool]]:
     """The folders to read, up to the first that can be written to."""
     for folder in _candidates():
         with contextlib.suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-        writable = os.path.isdir(folder) and os.access(folder, os.W_OK)
-        yield folder, writable
-        if writable:
-            return
+            folder.mkdir(0o755, parents=True, exist_ok=True)
+            # Its group may add files, but those are theirs, and so are not loaded.
+            if _is_trusted(folder.stat(), stat.S_IWOTH):
+                yield folder, (writable := _takes_files(folder))
+                if writable:
+                    return
+
+
+def _is_trusted(status: os.stat_result, others_write: int) -> bool:
+    """The administrator, and whoever installed fastroc, could change its source anyway."""
+    if not hasattr(os, "geteuid"):  # Windows keeps each user's folders apart by other means
+        return True
+    owners = os.geteuid(), 0, os.stat(__file__).st_uid
+    return status.st_uid in owners and not status.st_mode & others_write
+
+
+def _takes_files(folder: Path) -> bool:
+    """Only a try can tell, since on Windows `os.access` calls every folder writable."""
+    try:
+        (probe := folder / f".{secrets.token_hex(8)}").touch(exist_ok=False)
+        probe.unlink()
+    except OSError:
+        return False
+    return True
 
 
 def _candidates() -> Iterator[Path]:
@@ -115,11 +138,18 @@ def _entries(folder: Path, name: str) -> Iterator[tuple[Processor, bytes]]:
     with contextlib.suppress(OSError):
         for file in os.listdir(folder):
             if file.startswith(f"{name}."):
-                stored = (folder / file).read_bytes()
+                stored = _read_if_trusted(folder / file)
                 digest, body = stored[:64], stored[64:]
-                if digest == _digest(body):
+                if digest == _digest(name.encode() + body):
                     header, _, code = body.partition(b"\n")
                     yield Processor(*json.loads(header)), code
+
+
+def _read_if_trusted(path: Path) -> bytes:
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        is_own = os.path.samestat(status, path.lstat())  # a link could lead anywhere
+        return file.read() if is_own and _is_trusted(status, stat.S_IWGRP | stat.S_IWOTH) else b""
 
 
 def _digest(data: bytes) -> bytes:

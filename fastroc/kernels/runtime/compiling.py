@@ -8,6 +8,7 @@ import os
 import pickle
 import signal
 import sys
+import sysconfig
 import threading
 import types
 from collections.abc import Callable, Iterator, Sequence
@@ -46,7 +47,7 @@ def register_helpers() -> None:
 def compiled(
     function: Callable[..., R], args: Sequence[object], written: Sequence[bool]
 ) -> Callable[..., R]:
-    with _compiling, signals_held():
+    with _compiling, signals_held(), _compiler_on():
         signature = tuple(map(_numba_type, args, written))
         return cast(Callable[..., R], _dispatcher(function, signature))
 
@@ -70,6 +71,18 @@ def signals_held() -> Iterator[None]:
             handlers[number](number, None)
 
 
+@contextlib.contextmanager
+def _compiler_on() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for the caller's own code, while large inputs need the compiler."""
+    from numba.core import config
+
+    before, config.DISABLE_JIT = config.DISABLE_JIT, False
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT = before
+
+
 def _numba_type(value: object, written: bool) -> object:
     import numba
 
@@ -85,7 +98,8 @@ def _dispatcher(function: types.FunctionType, signature: tuple[object, ...]) -> 
 
     from fastroc.kernels.runtime import cache, fingerprint
 
-    settings = numba.__version__, np.__version__, sys.version_info[:2], config.BOUNDSCHECK
+    python = sys.version_info[:2], getattr(sys, "abiflags", ""), sysconfig.get_config_var("SOABI")
+    settings = numba.__version__, np.__version__, python, config.BOUNDSCHECK
     name = f"{function.__name__}_{fingerprint.of(function, signature, settings, _FORMAT)}"
     # Loaded code is linked by name, so each variant needs its own.
     clone = types.FunctionType(

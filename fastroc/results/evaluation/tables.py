@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -26,6 +29,7 @@ from fastroc.results.evaluation.notes import add_notes
 
 ALL, MISSING = "all", "(missing)"
 METHODS = ("influence", "delong")
+_RANGES = re.compile(r":[-+0-9.eE, ]+$")
 # A key with one of these names gets "key_" before it.
 RESERVED = frozenset(
     [
@@ -75,9 +79,19 @@ class Plan:
         pairs = zip(slicing, found.keys, strict=True)
         return [self.keys[k].type.shown(values, found.gaps >> k & 1 == 1) for k, values in pairs]
 
+    @functools.cached_property
+    def _key_names(self) -> list[str]:
+        """As slices name them. A range shows its own edges, so "age:18,65" is just "age"."""
+        short = [_RANGES.sub("", key.name) if key.type.order else key.name for key in self.keys]
+        names = (
+            name if short.count(name) == 1 else key.name
+            for name, key in zip(short, self.keys, strict=True)
+        )
+        return [_quoted(name) if "=" in name or name[:1] == '"' else name for name in names]
+
     def slice_names(self, slicing: Sequence[int], columns: Sequence[pa.Array]) -> list[str]:
         named = (
-            [f"{self.keys[k].name}={_key_text(value)}" for value in _plain(column)]
+            [f"{self._key_names[k]}={_key_text(value)}" for value in _plain(column)]
             for k, column in zip(slicing, columns, strict=True)
         )
         return list(map(", ".join, zip(*named, strict=True))) if slicing else [ALL]
@@ -280,6 +294,15 @@ def _plain(column: pa.Array) -> list[object]:
 
 
 def _key_text(value: object) -> str:
+    """Text is quoted if it could be taken for a missing key, or for further keys."""
+    if value is None:
+        return MISSING
     if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    return MISSING if value is None else f'"{value}"' if value == MISSING else str(value)
+        value = value.replace(b"\\", b"\\\\").decode(errors="backslashreplace")
+    text = str(value)
+    is_ambiguous = text == MISSING or text[:1] == '"' or "=" in text.partition(", ")[2]
+    return _quoted(text) if is_ambiguous else text
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -29,8 +29,11 @@ def sample_of(source: Source, column: int = 0) -> Array | None:
 
 def blank_metadata(source: Source, approximate: bool = False) -> list[Metadata]:
     """For each score column, what is known before any row is read."""
-    blank, weighted = Metadata.blank(source.options, approximate), source.titles.weights is not None
-    return [dataclasses.replace(blank, weighted=weighted, name=n) for n in source.request.names]
+    options, weighted = source.options, source.titles.weights is not None
+    return [
+        dataclasses.replace(Metadata.blank(options, approximate, i), weighted=weighted, name=name)
+        for i, name in enumerate(source.request.names)
+    ]
 
 
 def summarise(

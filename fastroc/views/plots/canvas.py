@@ -82,18 +82,23 @@ def save(path: str | os.PathLike[str], draw: Callable[[Axes], object]) -> None:
         figure.savefig(draft, format=format, dpi=160)
 
 
+def printable(text: object) -> str:
+    """Control characters are spelled out, since an SVG file cannot hold them."""
+    return "\n".join(map(one_line, str(text).split("\n")))
+
+
 def listed(artist: Artist, label: str | None) -> None:
     """Give an artist a legend entry, unless another already has that label."""
     assert artist.axes is not None
     others = (each.get_label() for each in artist.axes.get_children() if each in _listed)
-    if label is not None and label not in others:
-        artist.set_label(label)
+    if label is not None and printable(label) not in others:
+        artist.set_label(printable(label))
         _listed.add(artist)
 
 
 def finish(ax: Axes, x_title: str, y_title: str, place: str = "best") -> None:
-    ax.set_xlabel(x_title, **AS_TEXT)
-    ax.set_ylabel(y_title, **AS_TEXT)
+    ax.set_xlabel(printable(x_title), **AS_TEXT)
+    ax.set_ylabel(printable(y_title), **AS_TEXT)
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(True, color=GREY, alpha=0.22, linewidth=0.7)
     ax.set_axisbelow(True)

@@ -14,7 +14,7 @@ from matplotlib.patches import Rectangle
 from fastroc.core.types import Array
 from fastroc.curves.confusion import Confusion
 from fastroc.views.log_axis import LogAxis
-from fastroc.views.plots.canvas import AS_TEXT, NEGATIVE, POSITIVE, finish, listed
+from fastroc.views.plots.canvas import AS_TEXT, NEGATIVE, POSITIVE, finish, listed, printable
 from fastroc.views.score_axis import tick_text
 from fastroc.views.words import percent, short_amount
 
@@ -83,9 +83,10 @@ def draw_confusion(ax: Axes, table: Confusion, names: tuple[str, str], title: st
         for text in texts:
             text.set_fontsize(size * min(1, 0.43 * ax.bbox.width / widest))
     ax.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5), xlabel="Predicted", ylabel="Actual")
+    names = list(map(printable, names))
     ax.set_xticks([0, 1], names[::-1], **AS_TEXT)
     ax.set_yticks([0, 1], names[::-1], rotation=90, va="center", **AS_TEXT)
-    ax.set_title(title, fontsize=11, **AS_TEXT)
+    ax.set_title(printable(title), fontsize=11, **AS_TEXT)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     ax.grid(False)

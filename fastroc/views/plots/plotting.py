@@ -71,7 +71,9 @@ def _name_categories(ax: Axes, rocs: Sequence[Roc]) -> Axes:
     """On an axis of scores, put ordered categories in place of their ranks."""
     first, *others = (roc._summary.scale.categories for roc in rocs)
     if first and all(other == first for other in others):
-        ax.set_xticks(range(1, len(first) + 1), list(map(str, first)), **canvas.AS_TEXT)
+        ax.set_xticks(
+            range(1, len(first) + 1), list(map(canvas.printable, first)), **canvas.AS_TEXT
+        )
     return ax
 
 

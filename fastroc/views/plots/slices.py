@@ -105,7 +105,7 @@ def draw_forest(ax: Axes | None, figures: SliceFigures) -> Axes:
         _shortened(figures.slices[row]) + " (undefined)" * bool(np.isnan(figures.value[row]).all())
         for row in shown
     ]
-    ax.set_yticks(rows, names, **canvas.AS_TEXT)
+    ax.set_yticks(rows, list(map(canvas.printable, names)), **canvas.AS_TEXT)
     ax.set_ylim(len(shown) - 0.5, -0.5)
     title = ", with its ".join(filter(None, [figures.title, figures.interval]))
     if len(shown) < len(figures.slices):

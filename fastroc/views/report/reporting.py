@@ -15,7 +15,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_choice, require_flag, require_share
 from fastroc.core.types import ColumnLike, DataLike
 from fastroc.inference.estimate import known_weight_kind
-from fastroc.inputs.labelling.labels import Labels, plain_label
+from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request
 from fastroc.results.evaluation.tables import METHODS
@@ -177,15 +177,18 @@ def _saved(request: Request, options: Options) -> dict[str, Roc]:
     if any(x is not None for x in unused) or not all(isinstance(r, Roc) for r in saved.values()):
         raise InputError("pass labels and columns of scores, or else None and {name: Roc} alone")
     _refuse_without_rows(True, where=options.where, join=options.join)
-    asked = Labels(pos_label=plain_label(options.pos_label))
-    for name, roc in saved.items():
+    asked, options = Labels.of(options), options.for_scores([[name] for name in saved])
+    for score, (name, roc) in enumerate(saved.items()):
         roc._summary.require_classes()
-        for keyword, differs in (
-            ("pos_label", options.pos_label is not None and not asked.is_positive(roc.classes[1])),
-            ("direction", options.direction not in ("higher", roc.direction)),
+        label, direction = asked.pos_label, options.direction_of(score)
+        for option, differs in (
+            (
+                Option("pos_label", label),
+                label is not None and not asked.is_positive(roc.classes[1]),
+            ),
+            (Option("direction", direction), direction not in ("higher", roc.direction)),
         ):
             if differs:
-                option = Option(keyword, getattr(options, keyword))
                 raise InputError(
                     f"the summary {name!r} was not built with ", option, ": build it anew"
                 )

@@ -34,7 +34,7 @@ def decimal_mark(
 
 def _marks(cells: Iterable[str], delimiter: str) -> Iterable[tuple[str, str, bool]]:
     for cell in cells:
-        if found := _FRACTION.fullmatch(cell.strip()):
+        if found := _FRACTION.fullmatch(cell.strip().removesuffix("%").rstrip()):
             # Only the places that save with semicolons also group thousands with points.
             usual = found[1] == "." and delimiter != ";"
             yield cell, found[1], usual or not _THOUSANDS.fullmatch(found[0])

@@ -49,10 +49,11 @@ class _Reader:
         # pyarrow trims the space in "1, 0.5" but not in "1, NA", which would take the slow way.
         self.nulls = [pad + cell for cell in self.no_number for pad in ("", " ")]
         numeric = [] if self.file.positive is None else self._numeric(sample)
-        selection = self.selection = Selection(self.file, self.names, wanted, numeric, nests=False)
-        labels = [i for i in selection.categories if i in selection.labels]
+        selection = self.selection = Selection(self.file, self.names, wanted, numeric)
+        self.whole_numbers = [i for i in selection.numbers if i not in selection.paths]
+        labels = [i for i in selection.categories if i in selection.labels and i < width]
         self.comments = Comments(
-            self.syntax, options.comment, width, sample, selection.numbers, labels
+            self.syntax, options.comment, width, sample, self.whole_numbers, labels
         )
         self.mark = options.decimal or self._mark_in(sample)
         self.guesses = self._guesses(sample)
@@ -67,14 +68,14 @@ class _Reader:
             line = next(row.line for row in sample if cell in row.cells)
             return f"{self.file.name}, line {line + 1}"
 
-        own = (row.cells[i] for row in sample for i in self.selection.numbers)
+        own = (row.cells[i] for row in sample for i in self.whole_numbers)
         others = (cell for row in sample for cell in row.cells)
         mark = decimal_mark(own, others, self.syntax.delimiter, locate)
         return mark or ("." if self.syntax.delimiter == "," else None)
 
     def _guesses(self, sample: list[Row]) -> list[Columns]:
         """The column types to try, in order."""
-        if set(self.selection.numbers) & set(self.selection.categories):
+        if self.selection.paths or set(self.selection.numbers) & set(self.selection.categories):
             return []
         first = dict.fromkeys(self.selection.categories, arrays.CODED_TEXT)
         for i in self.selection.categories:
@@ -160,14 +161,16 @@ class _Reader:
         self, data: bytes, first_line: int, locate: Callable[[int], str]
     ) -> tuple[Columns, Columns]:
         try:
-            texts = self._read(data, dict.fromkeys(self.selection.columns, arrays.CODED_TEXT)) or {}
+            texts = self._read(data, dict.fromkeys(self.selection.stored, arrays.CODED_TEXT)) or {}
         except pa.ArrowInvalid as error:
             raise self._fault(data, first_line, error) from error
+        for i, (column, _) in self.selection.paths.items():
+            texts[i] = self.selection.pick(i, cells.lists(texts[column])).dictionary_encode()
         numbers = {
             i: cells.numbers(
                 texts[i],
-                self._mark_for(texts[i], locate),
-                self.names[i],
+                "." if i in self.selection.paths else self._mark_for(texts[i], locate),
+                self.selection.title(i),
                 locate,
                 True,
                 self.no_number,
@@ -206,7 +209,7 @@ class _Reader:
                     "line, or set the CSV option ",
                     Option("delimiter"),
                 )
-            for i in self.selection.columns:
+            for i in self.selection.stored:
                 if "\N{REPLACEMENT CHARACTER}" in found[i]:
                     return InputError(
                         f"{where}: column {self.names[i]!r} is not UTF-8: name the encoding "

@@ -75,7 +75,7 @@ class _Finder:
             # "**" matches both a folder and the files in it.
             files = {file.path: file for path in paths for file in self._files_at(disk, path)}
         except OSError as error:
-            raise InputError(f"cannot read {entry}: {error.strerror or error}") from error
+            raise InputError(f"cannot read {entry}: {error.strerror or error}") from None
         return list(files.values())
 
     def _files_at(self, disk: Disk, path: str) -> Iterator[File]:
@@ -114,8 +114,8 @@ class _Finder:
                 return remote, [path]
             root = path[: wildcard.start()].rpartition("/")[0] or "/"
             remote.learn_all_below(root)
-        except ArrowException as error:
-            raise InputError(f"cannot read {uri}: {error}") from error
+        except ArrowException as error:  # its own text may repeat the URI's secret
+            raise InputError(f"cannot read {uri}: {error}") from None
         matches = _matches(remote, root, path[len(root) :].strip("/").split("/"))
         return remote, self._kept(remote, list(matches), path, uri)
 

@@ -7,14 +7,39 @@ import re
 import stat
 from collections import defaultdict
 from pathlib import PurePath
-from typing import Any
-from urllib.parse import quote, unquote
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from fastroc.core.errors import InputError
 from fastroc.inputs.files.file import File
 
 URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _QUERY = re.compile(r"\?[a-z_]+=[^?]*$")
+_DENIED = re.compile(r"ACCESS_DENIED|PERMISSION_DENIED|Permission denied|\b403\b")
+
+
+class Access(NamedTuple):
+    """What an S3 URI says of how to reach its store, for libraries that take only the path."""
+
+    endpoint: str | None = None
+    region: str | None = None
+    key_id: str | None = None
+    secret: str | None = None
+
+    @classmethod
+    def of(cls, uri: str) -> Access:
+        parts = urlsplit(escaped(uri))
+        if parts.scheme != "s3":
+            return cls()
+        settings = dict(parse_qsl(parts.query))
+        if (endpoint := settings.get("endpoint_override")) and not URI.match(endpoint):
+            endpoint = f"{settings.get('scheme', 'https')}://{endpoint}"
+        key_id, secret = (text and unquote(text) for text in (parts.username, parts.password))
+        return cls(endpoint, settings.get("region"), key_id, secret)
+
+    def named(self, *names: str) -> dict[str, str]:
+        """The settings that were given, under a library's names for the four."""
+        return {name: value for name, value in zip(names, self, strict=True) if value}
 
 
 class Disk:
@@ -22,6 +47,7 @@ class Disk:
 
     def __init__(self) -> None:
         self.filesystem: Any = None
+        self.access = Access()
         self._resolved: dict[str, str] = {}
         self._names: dict[str, list[str]] = {}
 
@@ -34,13 +60,18 @@ class Disk:
         return os.listdir(folder or ".")
 
     def has(self, folder: str, name: str) -> bool:
-        return os.path.exists(os.path.join(folder, name))
+        try:
+            os.stat(os.path.join(folder, name))
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return False
+        return True
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
 
     def join(self, folder: str, name: str) -> str:
-        return os.path.join(folder, name)
+        """A table's log parts the folders in `name` with slashes, on Windows too."""
+        return os.path.join(folder, *name.split("/")) if name[:1] != "/" else name
 
     def resolved(self, path: str) -> str:
         """The one spelling of a path."""
@@ -74,9 +105,9 @@ class Disk:
 class Remote(Disk):
     """Paths on a pyarrow filesystem. Each request is slow, so folders are listed in bulk."""
 
-    def __init__(self, scheme: str, filesystem: object) -> None:
+    def __init__(self, scheme: str, filesystem: object, access: Access | None = None) -> None:
         super().__init__()
-        self._scheme, self.filesystem = scheme, filesystem
+        self._scheme, self.filesystem, self.access = scheme, filesystem, access or Access()
         self._infos: dict[str, Any] = {}
 
     def info(self, path: str) -> Any:
@@ -106,8 +137,12 @@ class Remote(Disk):
             return path in self._infos and self.exists(path)
         try:
             return self.exists(path)
-        except OSError:  # one may be allowed to read a file, and nothing above it
-            return False
+        except OSError as error:
+            # One may be allowed to read a file, and nothing above it. Any other failure, such as
+            # a busy server, says nothing of whether a log is there.
+            if isinstance(error, PermissionError) or _DENIED.search(str(error).replace(path, "")):
+                return False
+            raise
 
     def exists(self, path: str) -> bool:
         return bool(self.info(path).is_file) or self.is_folder(path)
@@ -119,7 +154,7 @@ class Remote(Disk):
         return f"{folder.rstrip('/')}/{name}"
 
     def resolved(self, path: str) -> str:
-        return super().resolved(path) if self._scheme == "file" else path
+        return super().resolved(path).replace(os.sep, "/") if self._scheme == "file" else path
 
     def address(self, path: str) -> str:
         return f"{self._scheme}://{path}"
@@ -138,7 +173,9 @@ def open_uri(uri: str) -> tuple[Remote, str]:
     from pyarrow import fs
 
     filesystem, path = fs.FileSystem.from_uri(escaped(uri))
-    return Remote(uri.partition("://")[0].lower(), filesystem), path.rstrip("/") or "/"
+    return Remote(uri.partition("://")[0].lower(), filesystem, Access.of(uri)), path.rstrip(
+        "/"
+    ) or "/"
 
 
 def escaped(uri: str) -> str:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import filecmp
+import hashlib
 import os
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from fastroc.core.errors import InputError
 from fastroc.inputs.files.file import File
@@ -22,7 +22,7 @@ _COPY = re.compile(r"^copy of |(?: ?\(\d+\)|[ _.-]+(?:copy|backup|bak)(?: \(?\d+
 _NUMBERED_PART = re.compile(r".*\.part\d+(\.\w+)?", re.IGNORECASE)
 # Smaller shards can be equal by chance.
 _LEAST_COMPARED = 1024
-_MOST_COMPARED = 4
+_SAMPLE_BYTES = 256
 _MOST_NAMED = 8
 
 
@@ -84,21 +84,40 @@ def _is_leftover(path: str) -> bool:
 
 
 def _refuse_equal_copies(files: list[File]) -> None:
-    """As with a.csv, backup/a.csv and a_old.csv. Under key=value folders, they are other rows."""
-    alike: dict[Hashable, list[File]] = {}
+    """As with latest.csv and 2024-05-01.csv. Under key=value folders, they are other rows."""
+    by_size: dict[Hashable, list[File]] = {}
     for file in sorted(files, key=lambda file: len(os.path.basename(file.path))):
-        if file.is_local and not file.scan and (file.size or 0) >= _LEAST_COMPARED:
-            stem = _SUFFIXES.sub("", os.path.basename(file.path))
-            starts = [stem[: gap.start()] for gap in re.finditer(r"[ ._-]|$", stem)]
-            keys = [(start, file.size, *file.folders.items()) for start in starts]
-            earlier = [other for key in keys for other in alike.get(key, [])[-_MOST_COMPARED:]]
-            for other in earlier:
-                if filecmp.cmp(other.path, file.path, shallow=False):
-                    raise InputError(
-                        f"{file.name} is a copy of {other.name}, which would count its rows "
-                        "twice: name only one of them"
-                    )
-            alike.setdefault(keys[-1], []).append(file)
+        # A table's log lists each file on purpose.
+        is_plain = file.is_local and not file.scan and file.table_schema is None
+        if is_plain and (file.size or 0) >= _LEAST_COMPARED:
+            by_size.setdefault((file.size, *file.folders.items()), []).append(file)
+    for alike in by_size.values():
+        for same in _alike_in(_sample, alike):
+            for first, copy, *_ in _alike_in(_digest, same):
+                raise InputError(
+                    f"{copy.name} is a copy of {first.name}, which would count its rows "
+                    "twice: name only one of them"
+                )
+
+
+def _alike_in(feature: Callable[[File], bytes], files: list[File]) -> list[list[File]]:
+    groups: dict[bytes, list[File]] = {}
+    for file in files if len(files) > 1 else ():
+        with file.faults():
+            groups.setdefault(feature(file), []).append(file)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _sample(file: File) -> bytes:
+    """A few bytes from four places, which tell nearly all shards of one size apart."""
+    with file.open() as source:
+        places = (quarter * source.size() // 4 for quarter in range(4))
+        return b"".join(source.read_at(_SAMPLE_BYTES, place) for place in places)
+
+
+def _digest(file: File) -> bytes:
+    with open(file.path, "rb") as source:
+        return hashlib.file_digest(source, "sha256").digest()
 
 
 def _listed(files: list[File]) -> str:

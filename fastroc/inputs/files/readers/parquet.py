@@ -88,9 +88,9 @@ class _Reader:
             )
         if column.physical_type != "BYTE_ARRAY" or pa.types.is_decimal(kind):
             self.row_bytes += value_bytes(kind) if kind != pa.null() else 1
-        elif category and stored_width < 4 and not any(map(_has_deltas, chunks)):
-            self.coded.append(leaf)  # so short that it is stored as codes
-            self.row_bytes += 4
+        elif category and _are_codes(chunks, rows) and not any(map(_has_deltas, chunks)):
+            self.coded.append(leaf)
+            self.row_bytes += 4 + stored_width
         else:
             self.row_bytes += 2 * stored_width + 16
 
@@ -164,6 +164,18 @@ def _opened(source: pa.NativeFile) -> pq.ParquetFile:
         footer = source.read_at(size, source.size() - size)
         hidden = footer.replace(b"\x0cARROW:schema", b"\x0cARROW:hidden")
         return pq.ParquetFile(source, metadata=pq.read_metadata(pa.BufferReader(PARQUET + hidden)))
+
+
+def _are_codes(chunks: list[pq.ColumnChunkMetaData], rows: int) -> bool:
+    """Whether text is stored as codes: it takes only a few bytes a row beside its dictionaries."""
+    unpacked = 0.0
+    for chunk in chunks:
+        start = chunk.dictionary_page_offset if chunk.has_dictionary_page else None
+        entries = (chunk.data_page_offset - start) / chunk.total_compressed_size if start else 0
+        # A large dictionary is held whole anyway, so only the codes' pages count.
+        size = chunk.total_uncompressed_size
+        unpacked += min(size * (1 - entries), max(0, size - _PAGE_BYTES // 3 * bool(start)))
+    return unpacked < 4 * rows
 
 
 def _has_deltas(chunk: pq.ColumnChunkMetaData) -> bool:

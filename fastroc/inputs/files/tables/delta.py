@@ -25,7 +25,13 @@ def read(disk: Disk, root: str) -> Table:
     name = disk.address(root)
     deltalake = optional_library("deltalake", "delta", f"{name} is a Delta table")
     with table_faults(name, "Delta table"):
-        table = deltalake.DeltaTable(root if name.startswith("file:") else name)
+        settings = disk.access.named(
+            "AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"
+        )
+        if (disk.access.endpoint or "").startswith("http:"):
+            settings["AWS_ALLOW_HTTP"] = "true"
+        address = root if name.startswith("file:") else name
+        table = deltalake.DeltaTable(address, storage_options=settings or None)
         schema = pa.schema(table.schema().to_arrow())
 
         def batches(columns: list[str], memory: int) -> Iterator[Any]:
@@ -43,7 +49,7 @@ def read(disk: Disk, root: str) -> Table:
             path = disk.path_of(path) if URI.match(path) else disk.join(root, path)
             values = (action.get("partition") or {}).items()
             files[path] = columns | {key: str(value) for key, value in values if value is not None}
-    return Table(files)
+    return Table(files, schema=schema)
 
 
 def _has_plain_files(table: Any) -> bool:

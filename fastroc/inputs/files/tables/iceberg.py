@@ -30,7 +30,10 @@ def read(disk: Disk, root: str, version: str | None = None) -> Table:
     library = optional_library("pyiceberg.table", "iceberg", f"{name} is an Iceberg table")
     with table_faults(name, "Iceberg table"):
         path = disk.join(folder, version or _newest_version(disk, folder))
-        table = library.StaticTable.from_metadata(disk.address(path))
+        settings = disk.access.named(
+            "s3.endpoint", "s3.region", "s3.access-key-id", "s3.secret-access-key"
+        )
+        table = library.StaticTable.from_metadata(disk.address(path), settings)
         if disk.resolved(disk.path_of(table.location()).rstrip("/")) != root:
             raise InputError(
                 f"the Iceberg table {name} was written to {table.location()}, and its log names "
@@ -40,7 +43,8 @@ def read(disk: Disk, root: str, version: str | None = None) -> Table:
         if _has_plain_files(table, tasks):
             # A column that was added later is null in the older files.
             columns: dict[str, str | None] = dict.fromkeys(f.name for f in table.schema().fields)
-            return Table({disk.resolved(disk.path_of(t.file.file_path)): columns for t in tasks})
+            files = {disk.resolved(disk.path_of(t.file.file_path)): columns for t in tasks}
+            return Table(files, schema=table.schema().as_arrow())
         return Table({}, _scan(name, table, tasks))
 
 
@@ -68,6 +72,7 @@ def _has_plain_files(table: Any, tasks: list[Any]) -> bool:
     numbers = set(current.values())
     return (
         all(current.get(name) == n for name, n in pairs if name in current or n in numbers)
+        and all(name in current or "." not in name for name, _ in pairs)  # no field was dropped
         and all(name.isascii() and name.replace(".", "_").isidentifier() for name in current)
         and all(f.initial_default is None and "." not in f.name for f in table.schema().fields)
         and all(not t.delete_files and t.file.file_format.name == "PARQUET" for t in tasks)

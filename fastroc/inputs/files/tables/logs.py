@@ -65,7 +65,8 @@ class _Log:
         given = self.table.files[path]
         # The log's None only fills in for a column that neither the file nor a folder has.
         known = {key: value for key, value in given.items() if value is not None}
-        return dataclasses.replace(file, folders={**given, **file.folders, **known})
+        folders = {**given, **file.folders, **known}
+        return dataclasses.replace(file, folders=folders, table_schema=self.table.schema)
 
 
 class Logs:

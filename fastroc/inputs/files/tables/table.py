@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastroc.core.errors import InputError
 from fastroc.inputs.files.file import TableScan
@@ -15,6 +15,7 @@ class Table(NamedTuple):
     files: dict[str, dict[str, str | None]]
     scan: TableScan | None = None  # given where the files alone would give other rows
     not_whole: str | None = None  # why its files must not be read all together
+    schema: Any = None  # Arrow's, if the log says what the files' columns are
 
 
 @contextlib.contextmanager

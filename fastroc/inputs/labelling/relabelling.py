@@ -1,0 +1,54 @@
+"""Fill in, ignore and gather labels as the caller has asked, before they must make two classes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fastroc.core.options import Options
+from fastroc.core.types import Array
+from fastroc.inputs.labelling.labels import Labels, is_among, plain_label, spelled_label
+from fastroc.inputs.values import Values
+from fastroc.inputs.widening import distinct
+
+
+def labelled(labels: Values) -> Array:
+    present = labels.data == labels.data
+    return np.asarray(present if labels.absent is None else present & ~labels.absent)
+
+
+def coded(labels: Values) -> tuple[list[Any], Array, Array]:
+    """The labels that there may be; each row's position among them; and which rows have none."""
+    blank, data = ~labelled(labels), labels.data
+    if labels.categories is not None:
+        return list(labels.categories), data, blank
+    if blank.all():
+        return [None], np.zeros(len(data), np.int32), blank
+    found, codes = distinct(np.where(blank, data[blank.argmin()], data) if blank.any() else data)
+    return list(map(plain_label, found)), codes.view("u1") if codes.dtype == bool else codes, blank
+
+
+def relabelled(labels: Values, options: Options, is_spelled: bool) -> tuple[Values, Array]:
+    """The labels as they count, and the rows to ignore. `is_spelled` is for cells of text files."""
+    names, codes, blank = coded(labels)
+    if options.missing_label is not None:
+        stand_in = plain_label(options.missing_label)
+        is_text = not is_spelled and any(isinstance(name, str) for name in names)
+        names.append(spelled_label(stand_in) if type(stand_in) is str and not is_text else stand_in)
+        codes, blank = np.where(blank, np.int32(len(names) - 1), codes), np.zeros_like(blank)
+    is_ignored = np.array([is_among(name, options.ignore_label or ()) for name in names])
+    gathered = [_class_of(name, options) for name in names]
+    position = {name: i for i, name in enumerate(dict.fromkeys(gathered))}
+    data = np.array([position[name] for name in gathered], np.int32).take(codes)
+    word = "NaN" if labels.absent is None else labels.word
+    return Values(data, blank, word, list(position)), is_ignored.take(codes) & ~blank
+
+
+def _class_of(label: object, options: Options) -> object:
+    if options.pos_label is None or label is None:
+        return label
+    several, positive = type(options.pos_label) is tuple, Labels.of(options).pos_label
+    if is_among(label, options.pos_label if several else [positive]):
+        return positive if several else label
+    return f"not {positive}" if options.one_vs_rest else label
