@@ -38,8 +38,8 @@ from fastroc.inputs.parts import ReadLimits, Wanted
 
 def test_names_match_exactly_then_loosely_then_by_position():
     names = ["Score", " score", "LABEL ", "2", "x", "x"]
-    asked = ["Score", "label", "2", "1", 2]
-    assert [match_column(name, names, "f") for name in asked] == [0, 2, 3, 1, 2]
+    asked = ["Score", "label", "2", "1", 2, 1]
+    assert [match_column(name, names, "f") for name in asked] == [0, 2, 3, 1, 3, 1]
     for name, message in [("SCORE", "2 columns"), ("x", "2 columns"), ("z", "'LABEL '"), (-1, "0")]:
         with pytest.raises(InputError, match=message):
             match_column(name, names, "f")
@@ -378,7 +378,7 @@ def test_a_named_pipe(tmp_path):
 
 def test_reading_imports_nothing_slow(save, tmp_path):
     for i, form in enumerate(TYPED):
-        save(TYPED[form](table_of(10)), f"g=1/{i}")
+        save(TYPED[form](table_of(10 + i)), f"g=1/{i}")
     save("y,s\nNA, NA \n1,TRUE\n", "g=2/a.csv")
     code = """
 import sys

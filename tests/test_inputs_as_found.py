@@ -151,6 +151,16 @@ def test_labels_are_filled_in_ignored_and_gathered_by_every_call(graded, tmp_pat
     assert fastroc.load(tmp_path / "saved.roc", pos_label=["1", "2"]).classes == roc.classes
 
 
+def test_a_misspelt_positive_label_is_named():
+    with pytest.warns(fastroc.UnmatchedValueWarning, match="include 'chargebak', but no row"):
+        fastroc.roc(
+            ["ok", "fraud", "chargeback"],
+            [1, 2, 3],
+            pos_label=["fraud", "chargebak"],
+            one_vs_rest=True,
+        )
+
+
 def test_an_ignored_class_leaves_the_others_alone():
     scores = np.array([[0.9, 0.1], [0.2, 0.8], [0.0, 1.0], [0.6, 0.4]])
     assert fastroc.multiclass_auc([1, 2, 0, 1], scores, classes=[1, 2], ignore_label=0) == 1

@@ -88,7 +88,7 @@ def test_a_damaged_entry_is_compiled_again(compiles, tmp_path):
 
 def test_a_read_only_cache_is_used_and_none_at_all_is_needed(compiles, tmp_path, monkeypatch):
     assert compiles()
-    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anywhere
+    monkeypatch.setattr(cache, "_takes_files", lambda _: False)  # root may write anywhere
     assert not compiles()
     next(tmp_path.rglob("*.kernel")).unlink()
     assert compiles()
@@ -150,3 +150,15 @@ def test_an_interrupt_is_not_lost_while_a_kernel_loads(compiles, monkeypatch):
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.parametrize("opened", ["first", "first/*.kernel"])
+def test_what_another_user_could_have_written_is_not_loaded(compiles, tmp_path, opened):
+    assert (compiles(), compiles()) == (True, False)
+    (path,) = tmp_path.glob(opened)
+    path.chmod(0o777)
+    assert (compiles(), compiles()) == (True, False)
+
+
+def test_kernels_compile_with_the_jit_disabled(tmp_path):
+    assert start("i8", tmp_path, NUMBA_DISABLE_JIT="1").communicate()[0] == COMPILED

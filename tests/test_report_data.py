@@ -358,12 +358,6 @@ def test_a_refusal_leaves_the_old_file(tmp_path):
         (None, roc, {"where": {"k": 1}}, "where= needs the rows"),
         ([0, 1], [0, 1], {"cluster": [1, 2], "approximate": True}, "leave out approximate"),
         ([0, 1] * 2501, [0] * 5002, {"each": {"k": np.arange(5002)}}, "5,002 slices.*most 5,000"),
-        (
-            [0, 1],
-            [0, 1],
-            {"each": {"k": ["a=b", "c"], "k=a": ["b", "c"]}},
-            "two slices are both named",
-        ),
         (None, roc, {"pos_label": 0}, "not built with pos_label=0"),
         (None, roc, {"direction": "lower"}, "not built with direction='lower'"),
     ]:

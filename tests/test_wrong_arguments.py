@@ -58,6 +58,7 @@ RIGHT = {
     "average_curves": {"rocs": [ROC, fastroc.roc(Y, T)]},
     "compare_unpaired": {"roc": ROC, "other": fastroc.roc(Y, T)},
     "class_files": {"positives": "given.txt", "negatives": "other.txt"},
+    "model_files": {"paths": ["given.txt", "other.txt"], "on": "id"},
     "plot": {"rocs": [ROC]},
     "plot_folds": {"rocs": [ROC, ROC]},
     "save_plot": {"rocs": [ROC], "path": "saved.svg"},
@@ -79,6 +80,7 @@ NO_COLUMN = [None, "nonsense", 3, 0.5, True, b"01", [], S[:-1], np.append(Y, 1),
 NO_NUMBER = ["nonsense", b"1", np.nan, [], {}, len]
 COLUMNS = {"y_true", "y_score", "scores", "groups", "cluster", "sample_weight", "by", "each"}
 FREE_TEXT = {"path", "output", "title", "label", "name", "pos_label"}
+FREE_TEXT |= {"ignore_label", "missing_label"}
 
 
 # Of a wrong kind elsewhere, but meant here.
@@ -99,7 +101,7 @@ def wrong_values(name, parameter):
     if parameter.name in COLUMNS:
         values = NO_COLUMN
     else:
-        free = parameter.name in FREE_TEXT or name == "class_files"
+        free = parameter.name in FREE_TEXT or name in ("class_files", "model_files")
         values = [] if free else [*NO_NUMBER, None]
     meant = list(map(repr, [parameter.default, *MEANT.get(parameter.name, [])]))
     values = [value for value in [*NEVER_RIGHT, *values] if repr(value) not in meant]

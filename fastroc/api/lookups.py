@@ -4,7 +4,7 @@ from fastroc.figures.registry import figure_named
 from fastroc.inputs.files import File, class_files, is_summary, list_files
 from fastroc.inputs.source import named_scores
 from fastroc.results.evaluation.tables import has_delong_test
-from fastroc.views.score_ranges import is_top_class_score
+from fastroc.results.roc import Roc
 
 __all__ = [
     "File",
@@ -16,3 +16,9 @@ __all__ = [
     "list_files",
     "named_scores",
 ]
+
+
+def is_top_class_score(roc: Roc) -> bool:
+    """Whether these look like the predicted class's probabilities, which are never under 0.5."""
+    least, most = roc._summary.score_range
+    return roc.rows >= 10 and roc._summary.scale.floats and 0.5 <= least < most <= 1

@@ -67,7 +67,9 @@ def roc_aucs(
         return np.array(many.aucs(many.summaries(sample_weight, data, options), max_fpr))
     named = named_scores(scores, data, options, [y_true, sample_weight])
     request = Request(y_true, named, sample_weight, data=data)
-    if not (options.where or options.directions or distributed_job(request, options)):
+    if not (
+        options.where or options.directions or options.relabels or distributed_job(request, options)
+    ):
         try:
             return _one_by_one(Source(request, options), scores, max_fpr)
         except _NeedsSummaries:

@@ -294,7 +294,9 @@ def _files_at(path: Paths) -> list[File]:
 
 def _as_rows(column: Any) -> Any:
     """A single value, as a squeezed batch of one row leaves it, is a column of one."""
-    is_single = isinstance(column, Real | str) or getattr(column, "ndim", None) == 0
+    is_single = isinstance(column, Real | str) or (
+        hasattr(type(column), "ndim") and column.ndim == 0
+    )
     return [column] if is_single else column
 
 

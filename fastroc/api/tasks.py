@@ -54,9 +54,10 @@ class Tasks(NamedTuple):
             labels = {name: labels[name] for name in scores}
         is_named = all(map(_has_names, (y_true, y_score)))
         if is_named and (pair := misplaced(list(labels), list(scores))):
+            paired = dict(zip(labels, scores, strict=True))[pair[0]]
             raise InputError(
-                f"the labels {pair[0]!r} would be paired with other scores than {pair[1]!r}, "
-                "which have their name: put the columns in the same order"
+                f"the labels {pair[0]!r} would be paired with the scores {paired!r}, though the "
+                f"scores {pair[1]!r} have their name: put the columns in the same order"
             )
         require_same_index([y_true, y_score], ["y_true", "y_score"])
         return cls(labels, scores)

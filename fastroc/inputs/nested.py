@@ -83,7 +83,7 @@ def named_whole(title: str, kind: pa.DataType) -> InputError:
 
     quoted = re.fullmatch(r"column '(.*)'", title)
     name = quoted[1] if quoted else "probability"
-    items = getattr(kind, "value_type", kind)
+    items = getattr(kind, "value_type", pa.null())
     if is_list(kind) and pa.types.is_struct(items) and items.num_fields > 1:
         # Such items are often sorted by their score, so a position would mix the classes.
         holds = f"a list of items with the fields {_fields(items)}: choose one by a field's value"

@@ -69,7 +69,7 @@ class Rows(NamedTuple):
     key_types: tuple[KeyType, ...] = ()
     gaps: Array | None = None  # int64, in which bit `k` is set where key `k` is missing
     left_out: Rows | None = None  # the rows that are marked as `DROPPED`
-    classes: Sequence[Any] = ()  # the labels seen under a `ClassKey`
+    classes: Sequence[Any] = ()  # the labels seen under a `ClassKey`, or before any were gathered
     filtered: int = 0  # rows that `where` left out
     unpaired: Rows | None = None  # the rows that are marked as `UNLISTED` too
     unmatched: frozenset[str] | None = None  # see `Part.unmatched`
@@ -132,12 +132,13 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
     label_title = titles.keys[0] if many_classes else titles.label
     key_titles, key_columns = titles.keys[many_classes:], part.categories[bool(label_title) :]
     keys, key_types, gaps = _keys(key_columns, key_titles, absent) if key_titles else ([], (), None)
-    labels, ignored = Values(np.zeros(0, bool)), None
+    labels, ignored, given = Values(np.zeros(0, bool)), None, list[Any]()
     if label_title:
         labels = labels_of(part.categories[0], label_title)
         labels = labels._replace(data=widened_labels(labels.data))
         if options.relabels:
-            labels, ignored = relabelled(labels, options, isinstance(part.categories[0], TextCells))
+            is_spelled = isinstance(part.categories[0], TextCells)
+            labels, ignored, given = relabelled(labels, options, is_spelled)
         _note_absent(labels, labels.data, label_title, absent)
 
     dropped, kept, left_out = 0, None, None
@@ -178,7 +179,18 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
     if not label_title and scores:  # rows without a label are all of one class
         positive = np.zeros(len(scores[0]), bool)
     return Rows(
-        positive, scores, types, weights, keys, seen, dropped, locate, key_types, gaps, left_out
+        positive,
+        scores,
+        types,
+        weights,
+        keys,
+        seen,
+        dropped,
+        locate,
+        key_types,
+        gaps,
+        left_out,
+        given,
     )
 
 

@@ -15,7 +15,7 @@ from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, in_shares, in_turns, thread_count
 from fastroc.inputs.frames import are_paths
-from fastroc.inputs.labelling.labels import Labels, Locator
+from fastroc.inputs.labelling.labels import Labels, Locator, is_among, plain_label
 from fastroc.inputs.parts import Part, Reading
 from fastroc.inputs.request import Request, listed
 from fastroc.inputs.rows import ColumnTitles, Rows, check, unscored_among
@@ -46,6 +46,12 @@ class Source:
         options = request.settled(options)
         self.request, self.options, self.titles = request, options, request.titles
         self.labels = Labels.of(options)
+        # Under `one_vs_rest`, a misspelt positive label would just leave its rows negative.
+        self._unseen = (
+            set(options.pos_label)
+            if type(options.pos_label) is tuple and options.one_vs_rest
+            else set()
+        )
         data, catalog = request.data, Catalog(request.data, options, [request.label])
         require_other_columns(request, catalog)
         needed, self._steps = plan(request, options, catalog)
@@ -82,6 +88,7 @@ class Source:
             titles.label and "label", scores, titles.weights and "weight", keys, [], unlabelled=True
         )
         source = cls(request, options)
+        source._unseen.clear()  # other partitions may have them
         source.titles = titles  # messages name the caller's columns
         tasks = reading.tasks_of(map(reading.copied, parts) if hold else parts)
         source._read = functools.partial(Reading, tasks)
@@ -97,7 +104,20 @@ class Source:
         return kept
 
     def check(self, part: Part) -> Rows:
-        return checked(self.prepared(part), self.titles, self.options)
+        return self._checked(self.prepared(part))
+
+    def _checked(self, part: Part) -> Rows:
+        batch = checked(part, self.titles, self.options)
+        for named in tuple(self._unseen):
+            if any(is_among(label, [named]) for label in batch.classes):
+                self._unseen.discard(named)
+        return batch
+
+    def _warn_of_unseen(self) -> None:
+        if self._unseen:
+            listed = ", ".join(sorted(repr(plain_label(label)) for label in self._unseen))
+            text = f"the positive labels include {listed}, but no row has that label"
+            warnings.warn(UnmatchedValueWarning(text), stacklevel=2)
 
     def note_labels(self, labels: Iterable[Any], locate: Locator | None = None) -> None:
         self.labels = self.labels.including(labels, self.titles.label or "", locate)
@@ -109,13 +129,14 @@ class Source:
         """Check the batches and apply `work` on threads; results come in row order."""
 
         def run(part: Part) -> tuple[list[Any], Locator | None, T]:
-            batch = checked(part, self.titles, self.options)
+            batch = self._checked(part)
             return batch.labels, batch.locate, work(batch)
 
         for labels, locate, result in self.map_parts(run):
             self.note_labels(labels, locate)
             if result is not None:
                 yield result
+        self._warn_of_unseen()
 
     def map_parts(self, work: Callable[[Part], T]) -> Iterator[T]:
         """As `map`, but `work` gets the prepared parts, and must check them itself."""
@@ -194,6 +215,7 @@ class Source:
             self.note_labels(*new_labels[number])
         if self._filtered:
             self._filtered.require_rows()
+        self._warn_of_unseen()
         return states
 
     def _reading(self) -> Reading:

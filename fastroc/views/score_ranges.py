@@ -51,11 +51,6 @@ def scores_of(roc: Roc, cuts: Cuts) -> list[Any]:
     return scores if roc._summary.scale.floats else list(map(int, scores))
 
 
-def is_top_class_score(roc: Roc) -> bool:
-    """Whether these look like the predicted class's probabilities, which are never under 0.5."""
-    return roc.rows >= 10 and are_probabilities(roc, 1) and roc._summary.score_range[0] >= 0.5
-
-
 def are_probabilities(roc: Roc, scale: float) -> bool:
     if roc._summary.scale.categories:
         return False

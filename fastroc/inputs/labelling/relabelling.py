@@ -29,8 +29,13 @@ def coded(labels: Values) -> tuple[list[Any], Array, Array]:
     return list(map(plain_label, found)), codes.view("u1") if codes.dtype == bool else codes, blank
 
 
-def relabelled(labels: Values, options: Options, is_spelled: bool) -> tuple[Values, Array]:
-    """The labels as they count, and the rows to ignore. `is_spelled` is for cells of text files."""
+def relabelled(
+    labels: Values, options: Options, is_spelled: bool
+) -> tuple[Values, Array, list[Any]]:
+    """The labels as they count, the rows to ignore, and the labels that there were.
+
+    `is_spelled` is for the cells of text files.
+    """
     names, codes, blank = coded(labels)
     if options.missing_label is not None:
         stand_in = plain_label(options.missing_label)
@@ -42,7 +47,7 @@ def relabelled(labels: Values, options: Options, is_spelled: bool) -> tuple[Valu
     position = {name: i for i, name in enumerate(dict.fromkeys(gathered))}
     data = np.array([position[name] for name in gathered], np.int32).take(codes)
     word = "NaN" if labels.absent is None else labels.word
-    return Values(data, blank, word, list(position)), is_ignored.take(codes) & ~blank
+    return Values(data, blank, word, list(position)), is_ignored.take(codes) & ~blank, names
 
 
 def _class_of(label: object, options: Options) -> object:

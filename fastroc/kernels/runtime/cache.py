@@ -19,6 +19,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 # x86 features that a compiler uses only when the source asks for them, as no kernel does.
 _NEVER_USED = re.compile(
     r"amx-.*|v?aes|v?pclmul.*|sha.*|sm\d|(wide)?kl|xsave.*|rd(rnd|seed|pid|pru)|cl(wb|zero|flushopt"
@@ -106,10 +108,10 @@ def _folders() -> Iterator[tuple[Path, bool]]:
 
 
 def _is_trusted(status: os.stat_result, others_write: int) -> bool:
-    """The administrator, and whoever installed fastroc, could change its source anyway."""
+    """The administrator, and whoever installed the libraries, could change their code anyway."""
     if not hasattr(os, "geteuid"):  # Windows keeps each user's folders apart by other means
         return True
-    owners = os.geteuid(), 0, os.stat(__file__).st_uid
+    owners = os.geteuid(), 0, os.stat(np.__file__).st_uid
     return status.st_uid in owners and not status.st_mode & others_write
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from fastroc.engine.slices.findings import Findings
 from fastroc.results.evaluation.columns import numbers, texts_at
 from fastroc.results.evaluation.tables import Plan
+from fastroc.results.gate.checks import MAX_UNSCORED
 from fastroc.results.gate.outcomes import FAILED, SURELY, Checked
 
 UNSCORED = "unscored"  # the name of this check, and of its figure
@@ -44,7 +45,8 @@ def failures(
     past = (shares > limits[:, None]) & (labelled[:, :1] >= (min_rows if slicing else 0))
     past &= np.isin(np.arange(len(plan.models)), candidates)
     # Scores that are missing at random may take the only row, or the only positive, of a slice.
-    by_chance = slices * bdtrc(lacking - 1, labelled, limit) > SURELY
+    rates = np.array([min(limit, MAX_UNSCORED), limit, limit])[:, None]
+    by_chance = slices * bdtrc(lacking - 1, labelled, rates) > SURELY
     by_chance[:, 0] &= bool(slicing)
     past &= ~by_chance
     places, models = np.nonzero(past.any(axis=1))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from fastroc.core.atomic import atomic
+from fastroc.core.display import one_line
 from fastroc.core.errors import InputError, Option
 
 if TYPE_CHECKING:

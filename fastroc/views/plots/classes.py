@@ -83,9 +83,9 @@ def draw_confusion(ax: Axes, table: Confusion, names: tuple[str, str], title: st
         for text in texts:
             text.set_fontsize(size * min(1, 0.43 * ax.bbox.width / widest))
     ax.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5), xlabel="Predicted", ylabel="Actual")
-    names = list(map(printable, names))
-    ax.set_xticks([0, 1], names[::-1], **AS_TEXT)
-    ax.set_yticks([0, 1], names[::-1], rotation=90, va="center", **AS_TEXT)
+    ticks = list(map(printable, names[::-1]))
+    ax.set_xticks([0, 1], ticks, **AS_TEXT)
+    ax.set_yticks([0, 1], ticks, rotation=90, va="center", **AS_TEXT)
     ax.set_title(printable(title), fontsize=11, **AS_TEXT)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)

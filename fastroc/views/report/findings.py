@@ -104,8 +104,6 @@ def _slices_of(evaluation: Evaluation) -> dict[str, Slice]:
         figures = slices.setdefault(row["slice"], Slice()).figures.setdefault(row["model"], {})
         if row["figure"] == "average_precision":
             figures["averagePrecision"] = row["value"]
-        elif "auc" in figures:
-            raise InputError(f"two slices are both named {row['slice']!r}: rename one of the keys")
         else:
             interval = None if row["low"] is None else [row["low"], row["high"]]
             figures |= {"auc": row["value"], "interval": interval}

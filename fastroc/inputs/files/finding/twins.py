@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable
 from fastroc.core.errors import InputError
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.finding.skipping import PACKED_SUFFIX, TABLE_SUFFIX
+from fastroc.inputs.files.formats import is_summary
 
 # A backup, or a download or write that was not finished.
 _LEFTOVER = r"(?:~|\.~\d+~|\.(?:bak|backup|orig|old|save|swp|te?mp|part|partial|crdownload)\d*)"
@@ -93,6 +94,8 @@ def _refuse_equal_copies(files: list[File]) -> None:
             by_size.setdefault((file.size, *file.folders.items()), []).append(file)
     for alike in by_size.values():
         for same in _alike_in(_sample, alike):
+            if is_summary(same[0]):  # a summary records what it holds, and is checked by that
+                continue
             for first, copy, *_ in _alike_in(_digest, same):
                 raise InputError(
                     f"{copy.name} is a copy of {first.name}, which would count its rows "

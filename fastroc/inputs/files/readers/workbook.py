@@ -37,12 +37,17 @@ def plan(
 ) -> Plan | None:
     file = archive.file
     _require_room(archive, memory)
-    excel = optional_library("openpyxl.reader.excel", "xlsx", f"{file.name} is an Excel workbook")
+    openpyxl = optional_library("openpyxl", "xlsx", f"{file.name} is an Excel workbook")
     source = held.enter_context(file.open())
     with _faults(file):
-        reader = excel.ExcelReader(source, read_only=True, data_only=True, keep_links=False)
+        reader = openpyxl.reader.excel.ExcelReader(
+            source, read_only=True, data_only=True, keep_links=False
+        )
         reader.archive = Package(source, file.name, longest_line(memory))
-        reader.read()
+        try:
+            reader.read()
+        except ValueError as error:  # openpyxl wraps each one, also our own refusals
+            raise (error.__cause__ or error) from None
     book = reader.wb
     held.callback(book.close)
 
