@@ -161,6 +161,11 @@ def test_a_misspelt_positive_label_is_named():
         )
 
 
+def test_a_positive_label_in_another_letter_case_is_no_negative():
+    with pytest.raises(InputError, match="'Spam' is so like"):
+        fastroc.roc(["spam", "ham", "Spam"], [3, 1, 2], pos_label="spam", one_vs_rest=True)
+
+
 def test_an_ignored_class_leaves_the_others_alone():
     scores = np.array([[0.9, 0.1], [0.2, 0.8], [0.0, 1.0], [0.6, 0.4]])
     assert fastroc.multiclass_auc([1, 2, 0, 1], scores, classes=[1, 2], ignore_label=0) == 1
@@ -200,8 +205,13 @@ def test_the_files_of_models_are_matched_and_checked(graded, tmp_path):
 
 
 def test_a_list_in_a_cell_may_have_spaces(tmp_path):
-    (path := tmp_path / "rows.csv").write_text("y,p\n1,[0.2  0.8 ]\n0,[ 9e-1 0.1]\n0,\n")
+    (path := tmp_path / "rows.csv").write_text(
+        "A title\ny,p\n,\n1,[0.2  0.8 ]\n0,[ 9e-1 0.1]\n0,\n"
+    )
     assert fastroc.roc("y", "p[-1]", data=path, missing="drop").auc() == 1
+    path.write_text("y,p\n1,\n0,\n")
+    with pytest.raises(InputError, match="is null"):
+        fastroc.roc("y", "p[1]", data=path)
 
 
 def test_an_accumulator_takes_single_values():

@@ -72,7 +72,9 @@ class InputError(ValueError):
 
 
 class UnmatchedValueWarning(UserWarning):
-    """`where` lists a value that no row has, which may be misspelt. A gate refuses such rows.
+    """`where` or `pos_label` lists a value that no row has, which may be misspelt.
+
+    A gate refuses such a value in `where`.
 
     Examples
     --------

@@ -70,6 +70,8 @@ def numbers(
     missing: frozenset[str] = NO_NUMBER,
 ) -> pa.Array:
     """Dictionary-encoded strings as numbers. It is slow, but takes every spelling."""
+    if not len(cells.dictionary):
+        return pa.nulls(len(cells), pa.float64())
     codes, valid = arrays.values_of(cells, np.int32), arrays.valid_of(cells)
 
     def named(code: int) -> str:

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.core.types import Array
+from fastroc.inputs.files.names import folded
 from fastroc.inputs.labelling.labels import Labels, is_among, plain_label, spelled_label
 from fastroc.inputs.values import Values
 from fastroc.inputs.widening import distinct
@@ -54,6 +56,15 @@ def _class_of(label: object, options: Options) -> object:
     if options.pos_label is None or label is None:
         return label
     several, positive = type(options.pos_label) is tuple, Labels.of(options).pos_label
-    if is_among(label, options.pos_label if several else [positive]):
+    named = options.pos_label if several else [positive]
+    if is_among(label, named):
         return positive if several else label
+    if options.one_vs_rest and isinstance(label, str):
+        for near in (each for each in named if folded(str(each)) == folded(label)):
+            raise InputError(
+                f"the label {label!r} is so like the positive label {near!r} that it may be meant "
+                "too: add it to ",
+                Option("pos_label"),
+                ", or spell the labels apart",
+            )
     return f"not {positive}" if options.one_vs_rest else label

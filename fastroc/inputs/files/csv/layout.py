@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fastroc.core.errors import InputError, Option
+from fastroc.inputs import nested
 from fastroc.inputs.files.cells import NO_NUMBER, is_number
 from fastroc.inputs.files.csv.comments import SPACED_HASH, SPREADSHEET_ERROR
 from fastroc.inputs.files.csv.options import CsvOptions
@@ -74,6 +75,12 @@ def find_layout(file: File, head: bytes, wanted: Wanted, options: CsvOptions) ->
     if not rows:
         raise InputError(f"{file.name} has no header or rows: is a quote left open?")
     return _by_shape(file, syntax, rows, [] if names else asked, options)
+
+
+def _columns_for(asked: str, names: list[str]) -> list[int]:
+    """The columns with this name or, for an item such as "probability[1]", with its list's."""
+    path = nested.parse(asked, lambda name: named(name, names))
+    return named(path.column if path else asked, names)
 
 
 def _is_one_column(file: File, lines: list[bytes], decimal: str | None) -> bool:
@@ -161,10 +168,10 @@ def _by_names(
         for tried, syntax in itertools.product(versions, syntaxes):
             # Without quotes, a header is one line, and the rest need not be looked at yet.
             rows = _sample(syntax, tried if b'"' in line else tried[: start + 1], start, 1)
-            if rows and all(named(name, rows[0].cells) for name in names):
+            if rows and all(_columns_for(name, rows[0].cells) for name in names):
                 rows = _sample(syntax, tried, start)
                 layout = _under(syntax, rows[0], rows[1:])
-                repeats = rows[1:] and all(named(name, rows[1].cells) for name in names)
+                repeats = rows[1:] and all(_columns_for(name, rows[1].cells) for name in names)
                 if not repeats:
                     yield start, layout
                     below = [r for r in layout.sample[:1] if len(r.cells) == len(layout.names)]
@@ -176,7 +183,7 @@ def _by_names(
 
 def _refuse_rows_above(file: File, above: list[bytes], layout: Layout, names: list[str]) -> None:
     """Sorting or shuffling a file moves its header down, and rows must not pass for titles."""
-    width, columns = len(layout.names), [named(name, layout.names)[0] for name in names]
+    width, columns = len(layout.names), [_columns_for(name, layout.names)[0] for name in names]
     rows = [row for row in _sample(layout.syntax, above, 0) if len(row.cells) == width]
     below = [row for row in layout.sample if len(row.cells) == width]
     counts = Counter((i, row.cells[i]) for row in rows + below for i in columns)
