@@ -206,7 +206,7 @@ def test_the_files_of_models_are_matched_and_checked(graded, tmp_path):
 
 def test_a_list_in_a_cell_may_have_spaces(tmp_path):
     (path := tmp_path / "rows.csv").write_text(
-        "A title\ny,p\n,\n1,[0.2  0.8 ]\n0,[ 9e-1 0.1]\n0,\n"
+        "A title,by me\ny,p\n,\n1,[0.2  0.8 ]\n0,[ 9e-1 0.1]\n0,\n"
     )
     assert fastroc.roc("y", "p[-1]", data=path, missing="drop").auc() == 1
     path.write_text("y,p\n1,\n0,\n")

@@ -159,7 +159,7 @@ def _by_names(
     for start in among:
         line = written[start]
         text = folded(line.decode(errors="replace").replace('""', '"'))
-        if not all(folded(name) in text for name in names):
+        if not all(folded(name).partition("[")[0] in text for name in names):
             continue
         # numpy's savetxt writes its header as a comment.
         spellings = [line, line.lstrip(mark + b" ")] if line.lstrip().startswith(mark) else [line]
