@@ -13,7 +13,7 @@ from fastroc.curves import promising
 from fastroc.execution import budget, costs, threads
 from fastroc.inputs import memory
 from fastroc.summary import runs, sketch, store
-from fastroc.summary.build import building, rare_class, scattered, small, sorted_runs, tallied
+from fastroc.summary.builders import building, rare_class, scattered, small, sorted_runs, tallied
 
 TYPES = ["float64", "float32", "float16", "int64", "uint64", "int32", "uint8", "bool"]
 EDGES = [0.0, -0.0, 1.0, 0.5, np.inf, -np.inf, 5e-324, 1 - 2**-53, 1e308, -1e308]

@@ -162,3 +162,9 @@ def test_what_another_user_could_have_written_is_not_loaded(compiles, tmp_path, 
 
 def test_kernels_compile_with_the_jit_disabled(tmp_path):
     assert start("i8", tmp_path, NUMBA_DISABLE_JIT="1").communicate()[0] == COMPILED
+
+
+def test_kernels_work_if_the_private_parts_of_numba_change(compiles, monkeypatch):
+    assert compiles()
+    monkeypatch.delattr("numba.core.compiler.CompileResult._rebuild")
+    assert compiles()

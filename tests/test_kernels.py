@@ -12,7 +12,7 @@ import fastroc
 from fastroc.inputs.keys.numbering import numbered
 from fastroc.kernels.count import pairs
 from fastroc.kernels.sort import searching, sorting
-from fastroc.summary.build import ranged, rare_class
+from fastroc.summary.builders import ranged, rare_class
 
 pytestmark = pytest.mark.kernels
 

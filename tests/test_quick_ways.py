@@ -21,8 +21,8 @@ from fastroc.inputs.keys.layout import Layout
 from fastroc.inputs.labelling import two_labels
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort.merging import interleave_rows
-from fastroc.summary.build import collector
-from fastroc.summary.build.sorted_runs import SortedRuns
+from fastroc.summary.builders import collector
+from fastroc.summary.builders.sorted_runs import SortedRuns
 
 pytestmark = pytest.mark.kernels
 

@@ -70,7 +70,7 @@ class Study:
 
     def _percentiles(self, roc, found, figure):
         draws = stratified.resampled(
-            roc._summary, None, figure, stratified.Plan(0.95, RESAMPLES, 0)
+            roc._summary, None, figure, stratified.Resampling(0.95, RESAMPLES, 0)
         )
         return {"low": found.low, "median": np.median(draws), "high": found.high}
 

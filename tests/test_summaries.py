@@ -14,7 +14,7 @@ import scores as made
 from strategies import on_path
 
 import fastroc
-from fastroc.summary.build import sorted_runs
+from fastroc.summary.builders import sorted_runs
 
 DATA = Path(__file__).parent / "data"
 

@@ -177,7 +177,7 @@ def test_resamples_follow_the_exact_bootstrap_distribution(piece, rows_per_cell)
         mock.patch.object(stratified, "PIECE_CELLS", piece),
         mock.patch("fastroc.inference.bootstrap.draws.ROWS_PER_CELL", rows_per_cell),
     ):
-        plan = stratified.Plan(0.95, resamples, 0)
+        plan = stratified.Resampling(0.95, resamples, 0)
         draws = stratified.resampled(summary, None, AveragePrecision(), plan)
     values, ways = np.unique(np.round(exact, 9), return_counts=True)
     seen = [np.isclose(draws, value, 0, 1e-8).sum() for value in values]

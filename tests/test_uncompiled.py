@@ -87,7 +87,7 @@ finally:
 
 def test_warm_up_makes_its_calls_and_names_the_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    with without_compiler(), mock.patch.multiple(warming, FEW_ROWS=30, MANY_ROWS=40):
+    with without_compiler(), mock.patch.multiple(warming, SMALL_INPUT=30, LARGE_INPUT=40):
         assert fastroc.warm_up() == tmp_path / "fastroc"
 
 

@@ -23,7 +23,7 @@ from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, Source, named_scores
 from fastroc.kernels.count.pairs import small_auc
 from fastroc.results.roc import Roc
-from fastroc.summary.build import building
+from fastroc.summary.builders import building
 from fastroc.summary.metadata import Metadata
 
 

@@ -20,8 +20,8 @@ from fastroc.inputs.memory import are_plain, cut_columns
 from fastroc.inputs.rows import ColumnTitles, check
 from fastroc.results.roc import Roc, summaries_of
 from fastroc.summary import storage
-from fastroc.summary.build import building
-from fastroc.summary.build.collector import Collector
+from fastroc.summary.builders import building
+from fastroc.summary.builders.collector import Collector
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.origins import Ledger, Origins
 from fastroc.summary.summary import Summary

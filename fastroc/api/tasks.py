@@ -23,8 +23,8 @@ from fastroc.inputs.rows import ColumnTitles, Rows
 from fastroc.inputs.selecting.names import Catalog, require_other_columns
 from fastroc.inputs.source import Request, Source, checked, list_items, named_scores
 from fastroc.results.roc import Roc
-from fastroc.summary.build import building
-from fastroc.summary.build.collector import Collector
+from fastroc.summary.builders import building
+from fastroc.summary.builders.collector import Collector
 from fastroc.summary.summary import Summary
 
 

@@ -16,7 +16,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.kernels.runtime import cache, uncompiled
 
-FEW_ROWS, MANY_ROWS = 1000, 400_000  # enough to take the ways of large inputs, and to spill
+SMALL_INPUT, LARGE_INPUT = 1000, 400_000  # enough to take the ways of large inputs, and to spill
 # A partial AUC changes how the rows are ranked.
 FIGURES = [["auc", "average_precision", "ks", "log_loss", "recall@fpr=0.1"], ["auc@fpr=0.1"]]
 
@@ -45,7 +45,7 @@ def warm_up() -> Path:
         raise InputError("there is no folder to keep kernels in: name one in NUMBA_CACHE_DIR")
     uncompiled.allowance.end()
     random = np.random.default_rng(0)
-    for rows in (FEW_ROWS, MANY_ROWS):
+    for rows in (SMALL_INPUT, LARGE_INPUT):
         positive, uniform = random.random(rows) < 0.3, random.random(rows)
         for scores in (uniform, uniform.astype(np.float32), uniform.round(2)):
             for label_type in ("bool", "int8", "int32", "int64", "float32", "float64"):

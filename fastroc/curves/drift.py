@@ -22,7 +22,7 @@ from fastroc.figures.ks import Ks
 from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.scale import Scale
 from fastroc.summary.block import Block, Span
-from fastroc.summary.build.collector import Collector
+from fastroc.summary.builders.collector import Collector
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.runs import summed
 from fastroc.summary.summary import Summary

@@ -11,8 +11,8 @@ from fastroc.figures.partial_area import partial_auc
 from fastroc.inputs.source import Source
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import Mass, running
-from fastroc.summary.build import building, ranged, rare_class
-from fastroc.summary.build.tallied import has_few_scores
+from fastroc.summary.builders import building, ranged, rare_class
+from fastroc.summary.builders.tallied import has_few_scores
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary, require_classes, require_finite
 

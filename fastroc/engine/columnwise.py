@@ -20,8 +20,8 @@ from fastroc.inputs.source import Request, Source
 from fastroc.inputs.widening import widened
 from fastroc.kernels.count.classes import copy_columns
 from fastroc.kernels.count.pairs import small_auc
-from fastroc.summary.build import building
-from fastroc.summary.build.small import small_summary
+from fastroc.summary.builders import building
+from fastroc.summary.builders.small import small_summary
 from fastroc.summary.summary import Summary
 
 T = TypeVar("T")

@@ -14,7 +14,7 @@ from fastroc.execution import costs
 from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, thread_count
 from fastroc.inference.bootstrap.draws import Multipliers, Urn, rows_to_draw
-from fastroc.inference.bootstrap.stratified import GROUP, Plan
+from fastroc.inference.bootstrap.stratified import GROUP, Resampling
 from fastroc.inference.bootstrap.walks import Figure, cell_starts
 from fastroc.inference.variance import Design
 from fastroc.inputs.keys.numbering import numbered
@@ -65,7 +65,7 @@ def _way_to_draw(
     return draw
 
 
-def resampled(data: Dataset, design: Design, figure: Figure, plan: Plan) -> Array:
+def resampled(data: Dataset, design: Design, figure: Figure, plan: Resampling) -> Array:
     """The figure, with a row for each resample and a column for each model."""
     shape, size = data.shape, max(1, min(GROUP, GROUP_ROWS // data.length))
     shared = data.length * (2 * data.row_bytes + costs.HELD_ROW) + 8 * (

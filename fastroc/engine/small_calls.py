@@ -6,7 +6,7 @@ from fastroc.core.options import DEFAULTS, Options
 from fastroc.figures import area
 from fastroc.inputs.plain import NUMBERS, SCORES, plain_classes, plain_columns
 from fastroc.kernels.count.pairs import small_auc
-from fastroc.summary.build import building, small
+from fastroc.summary.builders import building, small
 from fastroc.summary.summary import Summary
 
 

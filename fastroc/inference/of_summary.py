@@ -45,7 +45,7 @@ def estimate(
     asked: walks.Figure,
     weight_kind: str | None,
     level: float,
-    plan: stratified.Plan | None,
+    plan: stratified.Resampling | None,
 ) -> Estimate:
     """`plan` is that of a bootstrap, if one is asked for."""
     sample = _sample(summary, weight_kind)

@@ -21,7 +21,7 @@ from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, r
 from fastroc.metrics.curves import warn_of_no_recall
 from fastroc.metrics.parameters import documented
 from fastroc.metrics.targets import Target, require_label, target_of
-from fastroc.summary.build.small import small_block
+from fastroc.summary.builders.small import small_block
 from fastroc.summary.sums import part_sum, whole_sum
 
 

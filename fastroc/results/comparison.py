@@ -23,7 +23,7 @@ from fastroc.figures.figure import Figure
 from fastroc.figures.partial_area import PartialAuc, checked_range
 from fastroc.figures.precision import AveragePrecision
 from fastroc.inference.bootstrap import walks
-from fastroc.inference.bootstrap.stratified import Plan as Resampling
+from fastroc.inference.bootstrap.stratified import Resampling
 from fastroc.inference.delong import require_two
 from fastroc.inference.estimate import Estimate, known_weight_kind
 from fastroc.inference.of_summary import AUC_RULES

@@ -34,7 +34,7 @@ from fastroc.figures.probability.log_loss import LogLoss
 from fastroc.figures.thresholds.crossing import BreakEven, EqualErrorRate, crossing_on
 from fastroc.inference import delong, hanley, of_summary
 from fastroc.inference.bootstrap import stratified, walks
-from fastroc.inference.bootstrap.stratified import Plan
+from fastroc.inference.bootstrap.stratified import Resampling
 from fastroc.inference.estimate import Estimate, known_weight_kind
 from fastroc.results.overview import Overview
 from fastroc.summary import storage
@@ -729,7 +729,7 @@ class Roc(Record):
         0.8480 (95% interval 0.8201 to 0.8722)
         """
         require_choice("method", method, (*of_summary.AUC_RULES, "bootstrap", *hanley.METHODS))
-        summary, plan = self._summary, Plan.of(level, resamples, seed)
+        summary, plan = self._summary, Resampling.of(level, resamples, seed)
         kind = self._weight_kind(weight_kind)
         summary.require_exact("an interval or a test")
         if method == "bootstrap":
@@ -914,7 +914,7 @@ class Roc(Record):
         array([0.57, 0.95])
         """
         distinct, places = np.unique(fpr_grid(fpr), return_inverse=True)
-        figure, plan = walks.Heights("fpr", distinct), Plan.of(level, resamples, seed)
+        figure, plan = walks.Heights("fpr", distinct), Resampling.of(level, resamples, seed)
         kind = self._usable(weight_kind)
         heights = stratified.observed(self._summary, figure)
         low, high, _ = stratified.bounds(self._summary, kind, figure, plan, heights)
@@ -935,7 +935,7 @@ class Roc(Record):
         seed: int | None,
     ) -> Estimate:
         level = require_share("level", level, ends=False)
-        plan = Plan.if_asked(method, level, resamples, seed)
+        plan = Resampling.if_asked(method, level, resamples, seed)
         return of_summary.estimate(
             self._summary, figure, self._weight_kind(weight_kind), level, plan
         )

@@ -21,7 +21,7 @@ from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.values import numbers_of
 from fastroc.summary.block import Block
-from fastroc.summary.build.building import collector_like
+from fastroc.summary.builders.building import collector_like
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.origins import Ledger, Origins, id_from
 from fastroc.summary.summary import Summary

@@ -24,11 +24,11 @@ from fastroc.inputs.rows import FIRST_SCORE, ColumnTitles, Rows
 from fastroc.inputs.selecting.conditions import still_unmatched
 from fastroc.inputs.source import Request, Source
 from fastroc.summary.block import Mass
-from fastroc.summary.build.collector import Collector
+from fastroc.summary.builders.collector import Collector
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary, require_classes
 
-FEW_ROWS = 1000
+MOST_DRAWN_ROWS = 1000
 
 
 class KeyedRequest(Request):
@@ -143,7 +143,7 @@ class Dataset:
 
     def few(self) -> Rows | None:
         """The rows used, without their keys, if they are few enough to draw one by one."""
-        if self.shape.metadata.rows > FEW_ROWS:
+        if self.shape.metadata.rows > MOST_DRAWN_ROWS:
             return None
         used = [batch._replace(keys=[]).without_dropped() for batch in self.batches()]
         return self.shape.layout.joined(used)

@@ -43,7 +43,9 @@ TIE_ERRORS = 3  # standard errors of a rate, within which the threshold may jump
 STEP = 1e-5  # relative, of the differences that give a measure's derivatives
 
 # The places in `remarks`, counted from 1.
-_NONE_FLAGGED, _ALL_FLAGGED, _BACKWARD, _HEAVY_NEGATIVES, _COARSE_TIES, _FEW_ROWS = range(1, 7)
+_NONE_FLAGGED, _ALL_FLAGGED, _BACKWARD, _HEAVY_NEGATIVES, _COARSE_TIES, _BEYOND_LAST_ROW = range(
+    1, 7
+)
 FEW_FLAGGED = 5  # negatives, for a note
 # The cells of a denominator, in the order tp, fp, tn and fn, where it is a class or all rows.
 _SIDES: dict[tuple[int, ...], int] = {
@@ -208,6 +210,32 @@ class AtThreshold(_Measure, SumFigure):
 register("MEASURE@threshold=X", lambda name, x: AtThreshold(name, plain_threshold(x)))
 
 
+class _Candidates(NamedTuple):
+    """What the blocks offer for a threshold at a rate. Each array has a row for each block."""
+
+    best: Partial  # each of these six is a cut: whether there is one, its key and its cells
+    near: Partial  # nearest to the rate itself
+    low: Partial  # nearest to the ends of the rate's window
+    high: Partial
+    far_low: Partial  # nearest to the ends of the wider window, to which a tie may make it jump
+    far_high: Partial
+    arms: Array  # of the window, which are the same in every block
+    sides: Array  # the masses that thresholds reach on each side of the rate
+    scores: Array  # of the best cuts
+
+    @classmethod
+    def of(cls, parts: Partial) -> _Candidates:
+        *cuts, arms, sides, scores = parts
+        best, near, low, high, *far = (cuts[i : i + 3] for i in range(0, len(cuts), 3))
+        return cls(best, near, low, high, far[0], far[1], arms[0], sides, scores)
+
+    def threshold(self, best: Cut) -> Array:
+        """As a score, for net benefit."""
+        _, keys, _ = self.best
+        scores = np.where(keys == best.key, self.scores, -np.inf).max(axis=0)
+        return np.where(best.flags_any, scores, 1)
+
+
 @dataclass(frozen=True)
 class AtRate(_Measure):
     """At the slice's best threshold with at most this "fpr", or with at least this "recall"."""
@@ -244,37 +272,30 @@ class AtRate(_Measure):
         asked = np.full(block.count, self.at)
         far = window(self.at, block.rows[self.side], TIE_ERRORS)
         near = nearest(block, self.rate, np.stack([asked, low, high, *far]))
-        cuts, jumps = [*candidate(block, self.rate, asked), *near[:9]], near[9:]
+        best = candidate(block, self.rate, asked)
         # The rates that thresholds reach on each side of the one that is asked for.
         mass = block.fp if self.side else block.tp
         beyond = block.search(mass, self.at * block.total[self.side], right=True)
         sides = np.stack([block.at(mass, beyond - 1, 0), block.at(mass, beyond, np.inf)])
-        threshold = block.scale.scores(cuts[1]).astype(np.float64)
-        return [*cuts, np.stack([self.at - low, high - self.at]), sides, threshold, *jumps]
+        threshold = block.scale.scores(best[1]).astype(np.float64)
+        return [*best, *near, np.stack([self.at - low, high - self.at]), sides, threshold]
 
-    def cuts(self, parts: Partial, total: Array) -> list[Cut]:
+    def cuts(self, found: _Candidates, total: Array) -> list[Cut]:
         """The best; then the nearest to the rate itself, and to the two ends of its window."""
-        return [
-            best_cut(parts[:3], total, self.rate),
-            *(best_cut(parts[i : i + 3], total) for i in (3, 6, 9)),
-        ]
-
-    def threshold(self, parts: Partial, best: Cut) -> Array:
-        """As a score, for net benefit."""
-        return np.where(
-            best.flags_any, np.where(parts[1] == best.key, parts[14], -np.inf).max(axis=0), 1
-        )
+        nearest_cuts = (best_cut(each, total) for each in (found.near, found.low, found.high))
+        return [best_cut(found.best, total, self.rate), *nearest_cuts]
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         """The best threshold spares the rows that gain nothing, which makes its measures a little
         better than the true ones. So the interval is built around the nearest threshold.
         """
-        (best, near, low, high), arms, sides = self.cuts(parts, total), parts[12][0], parts[13]
-        threshold, width = self.threshold(parts, best), arms.sum(axis=0)
+        found = _Candidates.of(parts)
+        best, near, low, high = self.cuts(found, total)
+        threshold, width, sides = found.threshold(best), found.arms.sum(axis=0), found.sides
         fit = self.fitted(near, threshold, np.where(width > 0, (high.cells - low.cells) / width, 0))
         nothing = np.zeros_like(total)
         ends = np.concatenate([nothing, total[::-1]]), np.concatenate([total, nothing])
-        far = (best_cut(parts[i : i + 3], total).cells for i in (15, 18))
+        far = (best_cut(each, total).cells for each in (found.far_low, found.far_high))
         value = self.value_of(best.cells, threshold)
         moves = self.value_of(np.stack([*ends, *far], axis=1), threshold) - fit.value
         gap = (sides[:, 1].min(axis=0) - sides[:, 0].max(axis=0)) / total[self.side]
@@ -311,7 +332,7 @@ class AtRate(_Measure):
     def remark(self, fit: Fit, sample: Sample) -> Array:
         is_open = beyond_last_row(self.at, sample.rows[self.side]).any(axis=0)
         is_open &= np.isin(fit.remark, (0, _COARSE_TIES))
-        return np.where(is_open, _FEW_ROWS, super().remark(fit, sample))
+        return np.where(is_open, _BEYOND_LAST_ROW, super().remark(fit, sample))
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         """The threshold moves so that the rate stays as it is."""
@@ -334,8 +355,9 @@ class _DecidingRate(AtRate):
     """The rate that decides a threshold on all rows, as it would vary if that stayed put."""
 
     def finish(self, parts: Partial, total: Array) -> Fit:
-        best, _, low, high = self.cuts(parts, total)
-        state = [best, low, high], parts[12][0].sum(axis=0), self.threshold(parts, best)
+        found = _Candidates.of(parts)
+        best, _, low, high = self.cuts(found, total)
+        state = [best, low, high], found.arms.sum(axis=0), found.threshold(best)
         return Fit(best.cells[self.side] / total[self.side], state)
 
     def support(self, fit: Fit, sample: Sample) -> Support:

@@ -32,13 +32,13 @@ GROUP = 16  # resamples
 LEAST_RESAMPLES, USUAL_RESAMPLES, MOST_RESAMPLES = 20, 2000, 1_000_000
 
 
-class Plan(NamedTuple):
+class Resampling(NamedTuple):
     level: float
     resamples: int
     seed: int
 
     @classmethod
-    def of(cls, level: float, resamples: int, seed: int) -> Plan:
+    def of(cls, level: float, resamples: int, seed: int) -> Resampling:
         level = require_share("level", level, ends=False)
         require_count("resamples", resamples, LEAST_RESAMPLES, MOST_RESAMPLES)
         require_count("seed", seed, 0)
@@ -47,7 +47,7 @@ class Plan(NamedTuple):
     @classmethod
     def if_asked(
         cls, method: str | None, level: float, resamples: int | None, seed: int | None
-    ) -> Plan | None:
+    ) -> Resampling | None:
         """None for the quick method. Resamples or a seed ask for the bootstrap too."""
         if method is not None:
             require_choice("method", method, ("influence", "bootstrap"))
@@ -104,7 +104,7 @@ def observed(summary: Summary, figure: Figure) -> Array:
 class _Group:
     """Some resamples, on their way down the curve."""
 
-    def __init__(self, plan: Plan, rows: slice, out: Array, totals: Array) -> None:
+    def __init__(self, plan: Resampling, rows: slice, out: Array, totals: Array) -> None:
         self.restart = functools.partial(plan.generator, rows)
         self.random, self.out = self.restart(), out[rows]
         self.before = np.zeros((2, len(self.out)))
@@ -131,7 +131,7 @@ def _advance(
         group.before += [mass.sum(axis=1) for mass in masses]
 
 
-def resampled(summary: Summary, weight_kind: str | None, figure: Figure, plan: Plan) -> Array:
+def resampled(summary: Summary, weight_kind: str | None, figure: Figure, plan: Resampling) -> Array:
     """The figure's values, a row for each resample."""
     sampling, budget = weight_kind == "sampling", summary.budget
     size = plan.resamples * (3 * figure.start(1).nbytes + costs.RESAMPLE_GROUP // GROUP)
@@ -172,7 +172,7 @@ def _unseen_share(rows: float, level: float) -> float:
 
 
 def bounds(
-    summary: Summary, weight_kind: str | None, figure: Figure, plan: Plan, values: Array
+    summary: Summary, weight_kind: str | None, figure: Figure, plan: Resampling, values: Array
 ) -> Bounds:
     """Percentile intervals, widened where the sample holds too little to resample."""
     sizes, tail = class_rows(summary, weight_kind), (1 - plan.level) / 2

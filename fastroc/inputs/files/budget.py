@@ -24,7 +24,7 @@ _MARGIN = 64 * MIB  # the command line counts Python itself against the limit
 Task: TypeAlias = Callable[[], Iterable[Part]]
 
 
-class Plan(NamedTuple):
+class ReadPlan(NamedTuple):
     """An opened file, ready to be cut into tasks."""
 
     tasks: Callable[[int], Iterator[Task]]  # takes the bytes that one task may hold
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
     rows: int | None = None
 
 
-def share_out(memory: int, threads: int, plan: Plan) -> tuple[int, int]:
+def share_out(memory: int, threads: int, plan: ReadPlan) -> tuple[int, int]:
     """The threads that fit, and the bytes that each task may then hold."""
     usable = memory * 3 // 4  # the rest is read ahead, or freed but not yet given back
     # Beside the running tasks, one waits and one's result is still in use.

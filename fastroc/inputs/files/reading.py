@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator, Sequence
 from fastroc.core.errors import InputError
 from fastroc.execution.threads import thread_count
 from fastroc.inputs import nested
-from fastroc.inputs.files.budget import MIB, Plan, Task, share_out
+from fastroc.inputs.files.budget import MIB, ReadPlan, Task, share_out
 from fastroc.inputs.files.csv.options import checked_options
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.finding.class_files import Paths
@@ -25,7 +25,7 @@ _SMALL_BYTES = 2 * MIB
 _SMALL_ROWS = 1 << 18
 _MOST_NAMED = 5
 
-_Plans = Generator[tuple[File, Plan], None, None]
+_Plans = Generator[tuple[File, ReadPlan], None, None]
 
 
 def read_files(data: Paths, wanted: Wanted, limits: ReadLimits) -> Reading:
@@ -81,7 +81,7 @@ def item_count(data: Paths, name: Name, limits: ReadLimits) -> int | None:
     return None
 
 
-def _first(plans: _Plans, files: list[File]) -> tuple[File, Plan]:
+def _first(plans: _Plans, files: list[File]) -> tuple[File, ReadPlan]:
     first = next(plans, None)
     if first is None:
         others = " and so are the other files" if len(files) > 1 else ""

@@ -94,6 +94,18 @@ def _numba_type(value: object, written: bool) -> object:
 @functools.cache
 def _dispatcher(function: types.FunctionType, signature: tuple[object, ...]) -> object:
     import numba
+
+    try:
+        return _through_the_cache(function, signature)
+    except Exception:
+        # The cache uses parts of numba that are private, and that any release may change. Plain
+        # compiling is only slower, and it raises again if the fault lies in the kernel itself.
+        register_helpers()
+        return numba.njit([signature], nogil=True, error_model="numpy")(function)
+
+
+def _through_the_cache(function: types.FunctionType, signature: tuple[object, ...]) -> object:
+    import numba
     from numba.core import compiler, compiler_lock, config, runtime, serialize
 
     from fastroc.kernels.runtime import cache, fingerprint

@@ -14,7 +14,7 @@ from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.summary import runs
 from fastroc.summary.block import Block
-from fastroc.summary.build.sorted_runs import SortedRuns
+from fastroc.summary.builders.sorted_runs import SortedRuns
 from fastroc.summary.runs import Columns, Run
 from fastroc.summary.store import Layer, RunStore
 from fastroc.summary.summary import Summary

@@ -24,7 +24,7 @@ from fastroc.inputs.keys.layout import Layout
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.source import Source
-from fastroc.summary.build import building
+from fastroc.summary.builders import building
 from fastroc.summary.distributed import ranges, sample
 from fastroc.summary.distributed.sample import Sample
 from fastroc.summary.distributed.store import DistributedStore, block_entries

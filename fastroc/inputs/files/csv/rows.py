@@ -18,7 +18,7 @@ from pyarrow import csv
 from fastroc.core import arrays
 from fastroc.core.errors import InputError, Option
 from fastroc.inputs.files import cells
-from fastroc.inputs.files.budget import TEXT_GROWTH, Plan, Task
+from fastroc.inputs.files.budget import TEXT_GROWTH, ReadPlan, Task
 from fastroc.inputs.files.csv.comments import Comments
 from fastroc.inputs.files.csv.decimal_mark import decimal_mark
 from fastroc.inputs.files.csv.layout import find_layout
@@ -31,9 +31,9 @@ from fastroc.inputs.parts import Part, TextCells, Wanted
 Columns = dict[int, Any]
 
 
-def plan(text: Text, wanted: Wanted, options: CsvOptions) -> Plan:
+def plan(text: Text, wanted: Wanted, options: CsvOptions) -> ReadPlan:
     reader = _Reader(text, wanted, options)
-    return Plan(reader.tasks, TEXT_GROWTH * text.chunk_bytes, reader.selection)
+    return ReadPlan(reader.tasks, TEXT_GROWTH * text.chunk_bytes, reader.selection)
 
 
 class _Reader:

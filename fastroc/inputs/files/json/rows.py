@@ -20,7 +20,7 @@ from fastroc.core import arrays
 from fastroc.core.errors import InputError
 from fastroc.inputs import nested
 from fastroc.inputs.files import cells
-from fastroc.inputs.files.budget import TEXT_GROWTH, Plan, Task
+from fastroc.inputs.files.budget import TEXT_GROWTH, ReadPlan, Task
 from fastroc.inputs.files.json import shapes
 from fastroc.inputs.files.selection import Selection
 from fastroc.inputs.files.text import Chunk, Text
@@ -30,10 +30,10 @@ Columns = dict[int, Any]
 Record = dict[str, Any]
 
 
-def plan(text: Text, wanted: Wanted, missing: tuple[str, ...]) -> Plan:
+def plan(text: Text, wanted: Wanted, missing: tuple[str, ...]) -> ReadPlan:
     reader = _Reader(text, wanted, missing)
     # pyarrow's JSON parser reserves room for every key and value, wanted or not.
-    return Plan(reader.tasks, 2 * TEXT_GROWTH * text.chunk_bytes, reader.selection)
+    return ReadPlan(reader.tasks, 2 * TEXT_GROWTH * text.chunk_bytes, reader.selection)
 
 
 class _Reader:

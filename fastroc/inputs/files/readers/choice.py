@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fastroc.core.errors import InputError
-from fastroc.inputs.files.budget import Plan
+from fastroc.inputs.files.budget import ReadPlan
 from fastroc.inputs.files.csv.options import CsvOptions
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import HEAD_BYTES, format_of
@@ -22,7 +22,7 @@ class Request(NamedTuple):
 
 
 @contextlib.contextmanager
-def open_plan(file: File, request: Request, only_looking: bool) -> Iterator[Plan | None]:
+def open_plan(file: File, request: Request, only_looking: bool) -> Iterator[ReadPlan | None]:
     """None stands for an empty file, such as Spark writes."""
     if file.scan:
         from fastroc.inputs.files.readers import table_scan
@@ -33,7 +33,9 @@ def open_plan(file: File, request: Request, only_looking: bool) -> Iterator[Plan
         yield _plan(file, held.enter_context(open_stream(file, only_looking)), request, held)
 
 
-def _plan(file: File, stream: Stream, request: Request, held: contextlib.ExitStack) -> Plan | None:
+def _plan(
+    file: File, stream: Stream, request: Request, held: contextlib.ExitStack
+) -> ReadPlan | None:
     wanted, memory, options = request
     kind = format_of(file, stream.peek(HEAD_BYTES))
     if kind in ("parquet", "zip") and stream.compressed:
@@ -67,7 +69,7 @@ def _plan(file: File, stream: Stream, request: Request, held: contextlib.ExitSta
     return csv_rows.plan(text, wanted, options)
 
 
-def _plan_of_zip(file: File, request: Request, held: contextlib.ExitStack) -> Plan | None:
+def _plan_of_zip(file: File, request: Request, held: contextlib.ExitStack) -> ReadPlan | None:
     from fastroc.inputs.files.opening import archive
 
     wanted, memory, options = request

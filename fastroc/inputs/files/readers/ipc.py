@@ -15,7 +15,7 @@ from typing import Any
 import pyarrow as pa
 
 from fastroc.core.errors import InputError
-from fastroc.inputs.files.budget import MIB, Plan, Task, memory_for, part_rows, value_bytes
+from fastroc.inputs.files.budget import MIB, ReadPlan, Task, memory_for, part_rows, value_bytes
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import IPC_FILE, IPC_STREAM
 from fastroc.inputs.files.opening.stream import Stream
@@ -28,9 +28,9 @@ _END_OF_STREAM = IPC_STREAM + bytes(4)
 _SMALL_BATCH = 4 * MIB
 
 
-def plan(file: File, stream: Stream, wanted: Wanted, memory: int) -> Plan:
+def plan(file: File, stream: Stream, wanted: Wanted, memory: int) -> ReadPlan:
     reader = _Reader(file, stream, wanted, memory)
-    return Plan(reader.tasks, 2 * reader.part_rows * reader.row_bytes, reader.selection)
+    return ReadPlan(reader.tasks, 2 * reader.part_rows * reader.row_bytes, reader.selection)
 
 
 class _Reader:

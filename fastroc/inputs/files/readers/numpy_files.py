@@ -21,7 +21,7 @@ from fastroc.core import arrays
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inputs import nested
-from fastroc.inputs.files.budget import LONGEST_LINE, Plan, Task, part_rows
+from fastroc.inputs.files.budget import LONGEST_LINE, ReadPlan, Task, part_rows
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.names import named
 from fastroc.inputs.files.opening.archive import Archive
@@ -112,7 +112,7 @@ class _Column(NamedTuple):
 
 def plan_of_npy(
     file: File, stream: Stream, wanted: Wanted, memory: int, held: contextlib.ExitStack
-) -> Plan:
+) -> ReadPlan:
     if stream.compressed or file.size is None:
         stored = _Stored(file, stream, None, None)
     else:
@@ -120,7 +120,7 @@ def plan_of_npy(
     return _plan(file, _columns_of_table(stored), wanted, memory)
 
 
-def plan_of_npz(archive: Archive, wanted: Wanted, memory: int) -> Plan:
+def plan_of_npz(archive: Archive, wanted: Wanted, memory: int) -> ReadPlan:
     columns = {}
     for info in archive.members:
         reopen = functools.partial(archive.open, info)
@@ -149,7 +149,7 @@ def _columns_of_table(stored: _Stored) -> dict[str, _Column]:
     return {str(i): _Column(stored, item=i) for i in range(stored.shape[1])}
 
 
-def _plan(file: File, found: dict[str, _Column], wanted: Wanted, memory: int) -> Plan:
+def _plan(file: File, found: dict[str, _Column], wanted: Wanted, memory: int) -> ReadPlan:
     listed = list(found.values())
     numeric = [i for i, column in enumerate(listed) if column.dtype.kind in "fiu"]
     selection = Selection(file, list(found), wanted, numeric)
@@ -176,7 +176,7 @@ def _plan(file: File, found: dict[str, _Column], wanted: Wanted, memory: int) ->
             yield functools.partial(list, [selection.stored_part(values, row, progress)])
             row = end
 
-    return Plan(tasks, 2 * rows * row_bytes, selection, total)
+    return ReadPlan(tasks, 2 * rows * row_bytes, selection, total)
 
 
 def _entered(selection: Selection, i: int, column: _Column) -> _Column:

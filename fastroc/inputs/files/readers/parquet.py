@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fastroc.core.errors import InputError
-from fastroc.inputs.files.budget import KIB, MIB, Plan, Task, memory_for, part_rows, value_bytes
+from fastroc.inputs.files.budget import KIB, MIB, ReadPlan, Task, memory_for, part_rows, value_bytes
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.formats import PARQUET, SUMMARY_KEY
 from fastroc.inputs.files.selection import SPARK_VECTOR_FIELDS, Selection
@@ -29,10 +29,10 @@ class _Run(NamedTuple):
     rows: int
 
 
-def plan(file: File, wanted: Wanted, memory: int) -> Plan:
+def plan(file: File, wanted: Wanted, memory: int) -> ReadPlan:
     reader = _Reader(file, wanted, memory)
     task_bytes = max(map(reader.bytes_for, reader.runs), default=1)
-    return Plan(reader.tasks, task_bytes, reader.selection, reader.metadata.num_rows)
+    return ReadPlan(reader.tasks, task_bytes, reader.selection, reader.metadata.num_rows)
 
 
 class _Reader:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 
-from fastroc.inputs.files.budget import Plan, Task, part_rows, value_bytes
+from fastroc.inputs.files.budget import ReadPlan, Task, part_rows, value_bytes
 from fastroc.inputs.files.file import File, TableScan
 from fastroc.inputs.files.selection import Selection
 from fastroc.inputs.parts import Wanted
 
 
-def plan(file: File, scan: TableScan, wanted: Wanted, memory: int) -> Plan:
+def plan(file: File, scan: TableScan, wanted: Wanted, memory: int) -> ReadPlan:
     selection = Selection.of_schema(file, scan.schema, wanted)
     names = [selection.names[i] for i in selection.stored]
     row_bytes = sum(value_bytes(scan.schema.field(i).type) for i in selection.stored)
@@ -26,4 +26,4 @@ def plan(file: File, scan: TableScan, wanted: Wanted, memory: int) -> Plan:
                 yield functools.partial(list, [selection.stored_part(columns, row, 0)])
                 row += piece.num_rows
 
-    return Plan(tasks, rows * row_bytes, selection)
+    return ReadPlan(tasks, rows * row_bytes, selection)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fastroc.core.errors import InputError, Option
-from fastroc.inputs.files.budget import MIB, Plan, Task, longest_line, memory_for
+from fastroc.inputs.files.budget import MIB, ReadPlan, Task, longest_line, memory_for
 from fastroc.inputs.files.csv import rows as csv_rows
 from fastroc.inputs.files.csv.options import CsvOptions
 from fastroc.inputs.files.file import File, optional_library
@@ -34,7 +34,7 @@ _GROWTH = 4
 
 def plan(
     archive: Archive, wanted: Wanted, memory: int, options: CsvOptions, held: contextlib.ExitStack
-) -> Plan | None:
+) -> ReadPlan | None:
     file = archive.file
     _require_room(archive, memory)
     openpyxl = optional_library("openpyxl", "xlsx", f"{file.name} is an Excel workbook")
@@ -51,7 +51,7 @@ def plan(
     book = reader.wb
     held.callback(book.close)
 
-    def plan_of(sheet: Any) -> Plan | None:
+    def plan_of(sheet: Any) -> ReadPlan | None:
         shown_as = dataclasses.replace(file, name=f"{file.name}, sheet {shown(sheet.title)}")
         lines = _SheetAsCsv(shown_as, sheet)
         text = Text(shown_as, Stream(lines, packed_share=0), memory, "utf-8")
@@ -120,7 +120,7 @@ class _SheetAsCsv:
             width = max(filled, default=0)
         self._rows = sheet.iter_rows(max_col=width, values_only=True) if width else iter(())
 
-    def with_values(self, plan: Plan, allowance: int) -> Iterator[Task]:
+    def with_values(self, plan: ReadPlan, allowance: int) -> Iterator[Task]:
         """The plan's tasks, unless a column that it reads has a formula with no result."""
         for task in plan.tasks(allowance):
             for column in self._uncomputed.keys() & set(plan.selection.stored):

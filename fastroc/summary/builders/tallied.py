@@ -20,7 +20,7 @@ from fastroc.kernels.count import tally as kernels
 from fastroc.kernels.count.pairs import MOST_ROWS
 from fastroc.summary import sketch
 from fastroc.summary.block import Block
-from fastroc.summary.build.sample import estimated_distinct
+from fastroc.summary.builders.sample import estimated_distinct
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.sketch import Sketch
 from fastroc.summary.summary import OneBlock, Summary

@@ -19,8 +19,8 @@ from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort.runs import append_if_plain
 from fastroc.summary import sketch
 from fastroc.summary.block import Block
-from fastroc.summary.build.buffer import Buffer
-from fastroc.summary.build.sorted_runs import SortedRuns, rekeyed
+from fastroc.summary.builders.buffer import Buffer
+from fastroc.summary.builders.sorted_runs import SortedRuns, rekeyed
 from fastroc.summary.metadata import Metadata, mixed_weights
 from fastroc.summary.sketch import Sketch
 from fastroc.summary.store import Layer, RunStore

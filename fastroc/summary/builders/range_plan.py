@@ -13,7 +13,7 @@ TABLE_BITS = (12, 15, 18)  # the smallest table that spreads the sample evenly i
 CELL_RANGES = 4  # a cell of the largest table may hold this many ranges' rows
 
 
-class Plan(NamedTuple):
+class RangePlan(NamedTuple):
     """How keys map to ranges: see `kernels.scatter`."""
 
     grid: Array
@@ -22,7 +22,7 @@ class Plan(NamedTuple):
     single: Array  # for each range, whether it can hold only one score
 
 
-def plan_of(sample: Array, ranges: int) -> Plan:
+def plan_of(sample: Array, ranges: int) -> RangePlan:
     keys = np.empty(len(sample), f"i{sample.itemsize}")
     native_keys(sample, keys)
     each, limits = max(1, len(keys) // ranges), np.iinfo(keys.dtype)
@@ -46,7 +46,7 @@ def plan_of(sample: Array, ranges: int) -> Plan:
     sizes: Array = np.diff(cells.astype(np.int64), prepend=-1, append=(most - least) >> shift)
     table = np.arange(len(sizes), dtype=np.uint16).repeat(sizes)
     padded = np.append(cuts, np.full(1 << steps, limits.max, keys.dtype))
-    return Plan(np.array([least, most, shift, steps], keys.dtype), table, padded, single)
+    return RangePlan(np.array([least, most, shift, steps], keys.dtype), table, padded, single)
 
 
 def _gaps(keys: Array, least: int, most: int) -> Array:

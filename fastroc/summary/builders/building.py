@@ -10,9 +10,9 @@ from fastroc.core.options import STREAM_MEMORY, Options
 from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
 from fastroc.inputs.source import Source, are_paths
-from fastroc.summary.build.collector import Collector
-from fastroc.summary.build.sample import sample_scores
-from fastroc.summary.build.tallied import tallied
+from fastroc.summary.builders.collector import Collector
+from fastroc.summary.builders.sample import sample_scores
+from fastroc.summary.builders.tallied import tallied
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary
 

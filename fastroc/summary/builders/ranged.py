@@ -25,7 +25,7 @@ from fastroc.kernels.sort.ranges import pairs_within
 from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import Mass
-from fastroc.summary.build.scattered import Scattered
+from fastroc.summary.builders.scattered import Scattered
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.runs import Run, compressed
 from fastroc.summary.store import RunStore

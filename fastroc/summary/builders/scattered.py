@@ -11,7 +11,7 @@ from fastroc.core.types import Array
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Source
 from fastroc.kernels.sort import ranges as kernels
-from fastroc.summary.build.range_plan import plan_of
+from fastroc.summary.builders.range_plan import plan_of
 from fastroc.summary.metadata import Metadata
 
 RANGE_ROWS = 80_000
