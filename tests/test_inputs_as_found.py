@@ -219,3 +219,59 @@ def test_an_accumulator_takes_single_values():
     for label, score in (0, 0.1), (np.array(1), np.array(0.7)), (np.int8(0), np.float32(0.9)):
         accumulator.update(label, score)
     assert accumulator.result().auc() == 0.5
+
+
+@pytest.mark.parametrize("blank", ['""', "", " "])
+def test_a_blank_cell_keeps_its_row_number(tmp_path, blank):
+    (labels := tmp_path / "y.csv").write_text(f"y\n1\n{blank}\n0\n1\n0\n1\n\n")
+    (scores := tmp_path / "s.csv").write_text("s,t\n.9,1\n.5,1\n.1,1\n.8,1\n\n.2,1\n,\n")
+    how = {"data": scores, "join": labels, "on": "#", "missing": "drop"}
+    roc = fastroc.roc("y", "s", **how)
+    assert (roc.auc(), roc.rows, roc.dropped) == (1, 4, 2)
+    assert fastroc.roc("y", "s", missing_label=0, **how).negatives == 3
+
+
+def test_text_labels_are_mended_as_cells_of_a_file_are():
+    how = {"pos_label": "a", "one_vs_rest": True, "ignore_label": -100, "missing_label": "a"}
+    roc = fastroc.roc(["a", "b", "", "-100"], [0.8, 0.1, 0.9, 1.0], **how)
+    assert (roc.auc(), roc.positives, roc.dropped) == (1, 2, 1)
+    assert fastroc.roc_auc(["1", "2", "3"], [3, 1, 2], pos_label=1, one_vs_rest=True) == 1
+
+
+@pytest.mark.parametrize("cells", [("[0,2 0,8]", "[0,9 0,1]"), ("[0.2,0.8]", "[0.9,0.1]")])
+def test_a_list_may_have_decimal_commas(tmp_path, cells):
+    (path := tmp_path / "rows.csv").write_text("y;p\n1;{}\n0;{}\n".format(*cells))
+    assert fastroc.confusion("y", "p[1]", 0.5, data=path).accuracy == 1
+
+
+@pytest.mark.parametrize(
+    ("classes", "columns"),
+    [
+        (["A+", "A", "A-"], ["p_A+", "p_A", "p_A-"]),
+        (["cat", "dog", "owl"], ["pcat", "pdog", "powl"]),
+        (["negative", "neutral", "positive"], ["neg", "neu", "pos"]),
+        ([-1, 0, 1], ["prob_-1", "prob_0", "prob_1"]),
+    ],
+)
+def test_class_columns_in_another_order_are_refused(classes, columns):
+    scores = pd.DataFrame(np.eye(3), columns=columns)
+    assert fastroc.multiclass_auc(classes, scores, classes=classes) == 1
+    with pytest.raises(InputError, match="another order"):
+        fastroc.multiclass_auc(classes, scores.iloc[:, ::-1], classes=classes)
+
+
+def test_tasks_may_be_patterns():
+    data = {"y_a": [0, 1], "y_b": [1, 0], "p_a": [1, 2], "p_b": [1, 2]}
+    assert fastroc.roc_aucs(["y_*"], ["p_*"], data=data).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("on", ["id", "#"])
+def test_the_labels_of_several_models_may_be_joined(run, on):
+    Path("labels.csv").write_text("id,y\na,0\nb,1\nc,1\n")
+    Path("new.csv").write_text("id,p\na,0.1\nb,0.9\nc,0.8\n")
+    Path("old.csv").write_text("id,p\na,0.3\nb,0.9\nc,0.2\n")
+    line = f"eval new.csv old.csv --file-per-model --join labels.csv --on {on} --label y --score p"
+    assert [score["auc"] for score in run(f"{line} --json --save x.roc").json["scores"]] == [1, 0.5]
+    assert run("gate x.new.roc x.old.roc --baseline old").status == 0
+    Path("old.csv").write_text("id,p\na,0.3\nb,0.9\n")
+    assert run(line).status == 2

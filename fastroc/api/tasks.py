@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import fnmatch
 import itertools
 import math
 from collections.abc import Iterator, Mapping
@@ -167,7 +168,10 @@ def _are_names(value: object, data: object) -> bool:
     # Beside a table, a list of text may also be a column of labels.
     if frames.are_paths(data) or is_distributed(data) or not frames.is_table(data):
         return True
-    return frames.has_column(value[0], list(map(str, frames.names_of(data))))
+    names = list(map(str, frames.names_of(data)))
+    return frames.has_column(value[0], names) or (
+        "*" in value[0] and bool(fnmatch.filter(names, value[0]))
+    )
 
 
 def _columns(value: Any, data: object, options: Options, title: str) -> dict[str, Any] | None:
@@ -175,7 +179,7 @@ def _columns(value: Any, data: object, options: Options, title: str) -> dict[str
     if _are_names(value, data):
         if len(set(value)) < len(value):
             raise InputError(f"{title} names a column twice: name each only once")
-        return {name: name for name in value}
+        return named_scores(value, data, options)
     if isinstance(value, list | tuple):
         if not value or not np.iterable(value[0]) or isinstance(value[0], str | bytes):
             return None

@@ -85,10 +85,8 @@ class Inputs(Reading):
                     "leave out other files, --label and --pos-label"
                 )
             self.label, self.score = "label", self.score or ["score"]
-        if self.file_per_model and (self.join or self.positives or self.negatives):
-            raise InputError(
-                "--file-per-model joins the files itself: leave out --join and --positives"
-            )
+        if self.file_per_model and (self.positives or self.negatives):
+            raise InputError("--file-per-model takes files with labels: leave out --positives")
         self._loaded: dict[str, list[File]] = {}
 
     @property
@@ -100,7 +98,7 @@ class Inputs(Reading):
             keywords["one_vs_rest"] = True
         if self.direction:
             keywords["direction"] = _directions(self.direction)
-        if self.on and not self.file_per_model:
+        if self.on and (self.join or not self.file_per_model):
             pairs = (text.partition("=") for text in self.on)
             keywords["on"] = {own: other or own for own, _, other in pairs}
         return keywords
@@ -115,7 +113,8 @@ class Inputs(Reading):
 
     @property
     def _table(self) -> object:
-        return fastroc.model_files(self.data, self.on or []) if self.file_per_model else self.data
+        ids = [text.partition("=")[0] for text in self.on or ()]
+        return fastroc.model_files(self.data, ids) if self.file_per_model else self.data
 
     @functools.cached_property
     def files(self) -> list[File]:

@@ -132,7 +132,9 @@ class Options:
                 i for i, own in enumerate(spelled) if fnmatch.filter(own, key)
             ]
             if not meant:
-                known = ", ".join(repr(own[-1]) for own in spelled[:20] if own)
+                known = ", ".join(
+                    " or ".join(map(repr, dict.fromkeys(own))) for own in spelled[:20]
+                )
                 raise InputError(Option("direction"), f" names {key!r}, but the scores are {known}")
             for i in meant:
                 found[i] = given[key]

@@ -13,19 +13,44 @@ def misplaced(ours: Sequence[object], theirs: Sequence[object]) -> tuple[str, st
 
     Words that all the names of a list share, as in `prob_cat` and `prob_dog`, tell nothing.
     """
-    own, other = _telling_words(ours), _telling_words(theirs)
-    places = {words: place for place, words in enumerate(other) if words}
-    moved = [(i, places[x]) for i, x in enumerate(own) if x in places and other[i] != x]
-    # Columns that are numbered from 0 may well hold classes that are numbered from 1.
-    if all("".join(words).isdecimal() for words in own) and sorted(own) != sorted(other):
+    for telling in _telling_words, _telling_letters:
+        own, other = telling(ours), telling(theirs)
+        # Columns that are numbered from 0 may well hold classes that are numbered from 1.
+        if all(name.isdecimal() for name in own) and sorted(own) != sorted(other):
+            continue
+        places = {name: place for place, name in enumerate(other) if name}
+        for place, name in enumerate(own):
+            found = places[name] if name in places else _abbreviated(name, other)
+            if found is not None and found != place and other[place] != name:
+                return str(ours[place]), str(theirs[found])
+    return None
+
+
+def _abbreviated(short: str, names: list[str]) -> int | None:
+    """The place of the one name that three letters stand for, as "neg" does for "negative"."""
+    if len(short) != 3 or not short.isalpha():
         return None
-    return (str(ours[moved[0][0]]), str(theirs[moved[0][1]])) if moved else None
+    places = [place for place, name in enumerate(names) if name.startswith(short)]
+    return places[0] if len(places) == 1 else None
 
 
-def _telling_words(names: Sequence[object]) -> list[tuple[str, ...]]:
+def _telling_letters(names: Sequence[object]) -> list[str]:
+    """The names without the start and the end that they share, as for `pcat` and `pdog`."""
+    texts = [folded(str(name)) for name in names]
+    start = _shared_start(texts)
+    end = _shared_start([text[start:][::-1] for text in texts])
+    return [text[start : len(text) - end] for text in texts]
+
+
+def _shared_start(texts: list[str]) -> int:
+    differing = (i for i, letters in enumerate(zip(*texts, strict=False)) if len(set(letters)) > 1)
+    return next(differing, min(map(len, texts)))
+
+
+def _telling_words(names: Sequence[object]) -> list[str]:
     split = [re.findall(r"[^\W\d_]+|\d+", folded(_spaced(str(name)))) for name in names]
     shared = set(split[0]).intersection(*split)
-    return [tuple(word for word in words if word not in shared) for words in split]
+    return [" ".join(word for word in words if word not in shared) for words in split]
 
 
 def _spaced(name: str) -> str:

@@ -27,6 +27,7 @@ class Wanted(NamedTuple):
     numbers: tuple[Name, ...]  # scores and weights
     categories: tuple[Name, ...]  # labels and group keys
     labelled: int = 1  # how many of the first categories are labels
+    by_number: bool = False  # whether rows are paired by number, so that a blank one counts too
 
 
 class Needed(NamedTuple):
@@ -36,6 +37,7 @@ class Needed(NamedTuple):
     categories: list[Column | Name]
     titles: list[str]  # what messages call them, the numbers first
     labels: int  # how many of the first categories are labels
+    by_number: bool = False  # see `Wanted`
 
     @property
     def columns(self) -> list[Column | Name]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.inputs import frames
+from fastroc.inputs.model_files import ModelFiles
 from fastroc.inputs.rows import ColumnTitles
 
 
@@ -25,6 +26,8 @@ class Request(NamedTuple):
     @property
     def names(self) -> list[str | None]:
         """Each score column's name in `data`, which its summary records."""
+        if isinstance(self.data, ModelFiles):
+            return list(self.scores)
         return [column if isinstance(column, str) else None for column in self.scores.values()]
 
     def settled(self, options: Options) -> Options:

@@ -26,6 +26,7 @@ _TRUTHS = {"true": True, "false": False}
 _INTEGER = re.compile(r"[+-]?[0-9]{1,20}")
 _LONG_INTEGER = re.compile(rb"(?<![0-9.])[0-9]{16,20}(?![0-9.eE])")
 _REAL = re.compile(r"[+-]?(([0-9]++\.?[0-9]*+|\.[0-9]++)(e[+-]?[0-9]++)?|inf|infinity|nan)", re.I)
+_DECIMAL_COMMAS = r"^[^.]*\d,\d+,?[\s;]+[^.]*$"  # as in "0,2 0,8", where spaces part the items
 _ANY_SIZE = Context(traps=[])
 _SPELLINGS = {
     ".": str.maketrans({"−": "-", "∞": "inf"}),
@@ -122,7 +123,9 @@ def lists(cells: pa.Array) -> pa.Array:
     import pyarrow.compute as pc
 
     inside = pc.utf8_trim(categories(cells, NO_NUMBER).cast(pa.string()), "[](){} \t\r\n")
-    return pc.split_pattern_regex(inside, r"\s*,\s*|\s+")
+    if pc.any(pc.match_substring_regex(inside, _DECIMAL_COMMAS)).as_py():
+        inside = pc.replace_substring_regex(inside, r"(\d),(\d)", r"\1.\2")
+    return pc.split_pattern_regex(inside, r"\s*[,;]\s*|\s+")
 
 
 def without(column: pa.Array, stand_ins: list[float]) -> pa.Array:

@@ -44,8 +44,10 @@ def spelled_label(text: str) -> Any:
 
 
 def is_among(label: object, named: Iterable[object]) -> bool:
-    """Whether a label is one that the caller has named, perhaps as text on a command line."""
-    return any(Labels(pos_label=plain_label(each)).is_positive(label) for each in named)
+    """Whether a label is one that the caller has named. Either may be a number as text."""
+    spelled = spelled_label(label) if isinstance(label, str) else label
+    rules = (Labels(pos_label=plain_label(each)) for each in named)
+    return any(rule.is_positive(label) or spelled == rule.pos_label for rule in rules)
 
 
 @dataclass(frozen=True)

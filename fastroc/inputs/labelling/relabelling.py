@@ -39,6 +39,7 @@ def relabelled(
     `is_spelled` is for the cells of text files.
     """
     names, codes, blank = coded(labels)
+    blank |= np.array([isinstance(name, str) and not name.strip() for name in names]).take(codes)
     if options.missing_label is not None:
         stand_in = plain_label(options.missing_label)
         is_text = not is_spelled and any(isinstance(name, str) for name in names)
@@ -48,7 +49,7 @@ def relabelled(
     gathered = [_class_of(name, options) for name in names]
     position = {name: i for i, name in enumerate(dict.fromkeys(gathered))}
     data = np.array([position[name] for name in gathered], np.int32).take(codes)
-    word = "NaN" if labels.absent is None else labels.word
+    word = "blank" if labels.absent is None else labels.word
     return Values(data, blank, word, list(position)), is_ignored.take(codes) & ~blank, names
 
 
@@ -58,7 +59,7 @@ def _class_of(label: object, options: Options) -> object:
     several, positive = type(options.pos_label) is tuple, Labels.of(options).pos_label
     named = options.pos_label if several else [positive]
     if is_among(label, named):
-        return positive if several else label
+        return label if not several and Labels.of(options).is_positive(label) else positive
     if options.one_vs_rest and isinstance(label, str):
         for near in (each for each in named if folded(str(each)) == folded(label)):
             raise InputError(

@@ -18,8 +18,8 @@ from fastroc.inputs.labelling.relabelling import coded
 from fastroc.inputs.model_files import ModelFiles
 from fastroc.inputs.parts import Column, Name, Needed, Part, Place
 from fastroc.inputs.selecting import joining
-from fastroc.inputs.selecting.names import column_names
-from fastroc.inputs.selecting.reading import tables_with_ids
+from fastroc.inputs.selecting.names import ROW_NUMBER, column_names
+from fastroc.inputs.selecting.reading import numbered_parts, tables_with_ids
 from fastroc.inputs.values import labels_of
 
 
@@ -31,16 +31,27 @@ class _File(NamedTuple):
 
 def parts(models: ModelFiles, needed: Needed, options: Options, memory: int) -> Iterator[Part]:
     """A row for each id that any file has. A score is missing where its file lacks the id."""
-    share, files = memory // (2 * len(models.paths)), list(_files(models, needed, options))
+    room, ids = memory // (2 * len(models.paths)), len(models.ids)
+    known = [name for name in models.ids if name != ROW_NUMBER]
+    names = {model: column_names(path, options, known) for model, path in models.paths.items()}
+    by_number = list(models.ids) == [ROW_NUMBER] and not all(
+        ROW_NUMBER in n for n in names.values()
+    )
     tables: Iterable[pa.Table] = []
-    for file in files:
-        tables = _with_file(tables, file, needed, len(models.ids), options, share)
+    lengths: dict[str, int] = {}
+    for file in _files(models, names, needed):
+        if by_number:
+            theirs = _numbered(file, options, room, lengths)
+        else:
+            theirs = _checked(
+                tables_with_ids(file.path, file.needed, ids, options, room), file.path
+            )
+        tables = _with_file(tables, theirs, file, needed, options, room)
     return (joining.part_of(table, len(needed.numbers)) for table in tables)
 
 
-def _files(models: ModelFiles, needed: Needed, options: Options) -> Iterator[_File]:
+def _files(models: ModelFiles, names: dict[str, list[str]], needed: Needed) -> Iterator[_File]:
     """Every file must have the labels. Any other column may be in just some of them."""
-    names = {model: column_names(path, options, models.ids) for model, path in models.paths.items()}
 
     def has(model: str, place: Place) -> bool:
         owner, name = models.owner(needed.at(place))
@@ -61,16 +72,20 @@ def _files(models: ModelFiles, needed: Needed, options: Options) -> Iterator[_Fi
 
 
 def _with_file(
-    tables: Iterable[pa.Table], file: _File, needed: Needed, ids: int, options: Options, room: int
+    tables: Iterable[pa.Table],
+    theirs: Iterable[pa.Table],
+    file: _File,
+    needed: Needed,
+    options: Options,
+    room: int,
 ) -> Iterator[pa.Table]:
     """`tables` have every column that is asked for, though those of later files are null."""
-    numbers, categories = len(needed.numbers), len(needed.categories)
-    ends = {True: numbers, False: categories}
+    ids = len(file.needed.places) - len(file.places)
+    ends = {True: len(needed.numbers), False: len(needed.categories)}
     added = [Place(is_number, ends[is_number] + i) for is_number, i in file.needed.places[:-ids]]
     so_far = needed._replace(categories=[*needed.categories, *file.needed.categories[-ids:]])
     own_places = frozenset(needed.places)
     sides = joining.Sides(so_far, file.needed, ids, own_places, frozenset(added), False, True)
-    theirs = _checked(tables_with_ids(file.path, file.needed, ids, options, room), file.path)
     for part, row_ids, matched, spare in joining.joined(tables, theirs, sides, room, options):
         columns = {place: part.at(place) for place in needed.places}
         for place, new in zip(file.places, map(part.at, added), strict=True):
@@ -90,6 +105,23 @@ def _checked(tables: Iterator[pa.Table], path: str) -> Iterator[pa.Table]:
         if not arrays.valid_of(arrays.whole(table.columns[-1])).all():
             raise InputError(f"{path} has a row with no id, which no other model's row can match")
         yield table
+
+
+def _numbered(
+    file: _File, options: Options, room: int, lengths: dict[str, int]
+) -> Iterator[pa.Table]:
+    """The rows with their numbers as ids. `lengths` has those of the files that are read."""
+    needed, rows = file.needed._replace(categories=file.needed.categories[:-1]), 0
+    for part in numbered_parts(file.path, needed, options, room):
+        ids = arrays.from_numpy(np.arange(rows, rows + part.rows) + 1).cast(pa.large_string())
+        yield joining.table_with_ids(part.numbers + part.categories, needed.titles, ids)
+        rows += part.rows
+    lengths[file.path] = rows
+    if rows != lengths[first := next(iter(lengths))]:
+        raise InputError(
+            f"{file.path} has {rows:,} rows and {first} has {lengths[first]:,}, so they cannot be "
+            "paired by row number"
+        )
 
 
 def _require_same_labels(

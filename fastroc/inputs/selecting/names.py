@@ -32,7 +32,10 @@ def _limits(options: Options) -> ReadLimits:
 def column_names(data: object, options: Options, known: Sequence[Name] = ()) -> list[str]:
     """The columns of any source. Names that are `known` to be among them help to find a header."""
     if isinstance(data, ModelFiles):
-        each = (column_names(path, options, data.ids) for path in data.paths.values())
+        each = (
+            column_names(path, options, [x for x in data.ids if x != ROW_NUMBER])
+            for path in data.paths.values()
+        )
         return list(dict.fromkeys(name for names in each for name in names))
     if frames.are_paths(data):
         from fastroc.inputs import files
@@ -45,6 +48,8 @@ class Catalog:
     """The columns of the data and of any joined table. Each is opened only if it must be."""
 
     def __init__(self, data: object, options: Options, known: Iterable[object] = ()) -> None:
+        if isinstance(options.join, ModelFiles):
+            raise InputError("pass the models' files as ", Option("data"), ", and join the labels")
         self._data, self._options = data, options
         self._known = [name for name in known if isinstance(name, str)]
 
@@ -77,6 +82,8 @@ class Catalog:
     def side(self, asked: Name) -> tuple[bool, Name]:
         """Whether a column is one of the joined table, and its name there."""
         if self._options.join is None or isinstance(asked, int) or asked in self._ids(0):
+            return False, asked
+        if isinstance(self._data, ModelFiles) and self._data.owner(asked)[0] is not None:
             return False, asked
         mine, theirs = frames.has_column(asked, self.own), frames.has_column(asked, self.other)
         if position(asked) is not None and (mine or not theirs):

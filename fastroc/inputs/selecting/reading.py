@@ -16,7 +16,7 @@ from fastroc.inputs import frames
 from fastroc.inputs.memory import cut_columns
 from fastroc.inputs.model_files import ModelFiles
 from fastroc.inputs.parts import Needed, Part, Reading, ReadLimits, Wanted
-from fastroc.inputs.selecting.cells import blanked, sliced
+from fastroc.inputs.selecting.cells import as_arrow, blanked, sliced
 from fastroc.inputs.selecting.conditions import Condition
 
 if TYPE_CHECKING:
@@ -59,7 +59,9 @@ def read(data: object, needed: Needed, options: Options, memory: int, hold: bool
     from fastroc.inputs.files import read_files
     from fastroc.inputs.files.csv.options import checked_options
 
-    wanted = Wanted(tuple(needed.numbers), tuple(needed.categories), needed.labels)
+    wanted = Wanted(
+        tuple(needed.numbers), tuple(needed.categories), needed.labels, needed.by_number
+    )
     limits = ReadLimits(memory, options.threads, options.csv or {})
     reading = read_files(data, wanted, limits)
     if spellings := checked_options(limits.csv).missing:
@@ -111,7 +113,7 @@ def read_joined(
 
     if not sides.ids:
         tables = (data, sides.own), (options.join, sides.other)
-        streams = (_parts(read(*each, options, memory // 2, hold=True)) for each in tables)
+        streams = (numbered_parts(*each, options, memory // 2) for each in tables)
         return Reading(tasks_of(itertools.starmap(sides.combined, _side_by_side(*streams))))
     own = tables_with_ids(data, sides.own, sides.ids, options, memory)
     other = tables_with_ids(options.join, sides.other, sides.ids, options, memory)
@@ -119,9 +121,15 @@ def read_joined(
     return Reading(tasks_of(joining.with_partners(rows, sides, steps, options)))
 
 
-def _parts(reading: Reading) -> Iterator[Part]:
+def numbered_parts(data: object, needed: Needed, options: Options, memory: int) -> Iterator[Part]:
+    """The parts of a table whose rows are paired by their numbers."""
+    reading = read(data, needed._replace(by_number=True), options, memory, hold=True)
     for parts in in_order(lambda task: list(task()), reading.tasks, reading.threads):
         yield from (part for part in parts if part.rows)
+
+
+def _is_blank(part: Part) -> bool:
+    return all(as_arrow(c, "").null_count == part.rows for c in part.numbers + part.categories)
 
 
 def _side_by_side(own: Iterator[Part], other: Iterator[Part]) -> Iterator[tuple[Part, Part]]:
@@ -133,11 +141,13 @@ def _side_by_side(own: Iterator[Part], other: Iterator[Part]) -> Iterator[tuple[
         ours = sliced(ours, rows, ours.rows) if ours.rows > rows else next(own, None)
         theirs = sliced(theirs, rows, theirs.rows) if theirs.rows > rows else next(other, None)
         done += rows
-    if ours is not None or theirs is not None:
-        in_data, joined = (
-            done + sum(part.rows for part in itertools.chain([first] if first else [], rest))
-            for first, rest in ((ours, own), (theirs, other))
-        )
+    # Blank lines at the end of just one file are no rows.
+    in_data, joined = (
+        done
+        + sum(p.rows for p in itertools.chain([first] if first else [], rest) if not _is_blank(p))
+        for first, rest in ((ours, own), (theirs, other))
+    )
+    if in_data != joined:
         raise InputError(
             f"the data has {in_data:,} rows and the table of ",
             Option("join"),

@@ -38,7 +38,7 @@ def plan(text: Text, wanted: Wanted, options: CsvOptions) -> ReadPlan:
 
 class _Reader:
     def __init__(self, text: Text, wanted: Wanted, options: CsvOptions) -> None:
-        self.text, self.file = text, text.file
+        self.text, self.file, self.by_number = text, text.file, wanted.by_number
         self.syntax, self.names, self.skip_lines, sample = find_layout(
             self.file, text.head, wanted, options
         )
@@ -100,9 +100,15 @@ class _Reader:
                 yield functools.partial(list, self.parse(chunk, whole))
 
     def parse(self, chunk: Chunk, guesses: list[Columns]) -> list[Part]:
-        data = self.syntax.squeezed(self.comments.removed_from(chunk.data))
+        data = (
+            self.syntax.with_blank_cells(chunk.data, len(self.names))
+            if self.by_number
+            else chunk.data
+        )
+        data = self.syntax.squeezed(self.comments.removed_from(data))
         columns = self._as_guessed(data, guesses)
-        if columns is None or all(column.null_count for column in columns.values()):
+        may_have_blanks = columns is None or all(column.null_count for column in columns.values())
+        if may_have_blanks and not self.by_number:
             tidy = self.syntax.without_blanks(data)
             if len(tidy) < len(data):
                 data, columns = tidy, self._as_guessed(tidy, guesses)

@@ -72,6 +72,16 @@ class Syntax:
         """Rows of only separators become empty lines, which keeps the lines' numbers."""
         return self._blank.sub(b"\n", b"\n" + data)[1:]
 
+    def with_blank_cells(self, data: bytes, width: int) -> bytes:
+        """Blank rows become rows of empty cells. In a single column, so does an empty line."""
+
+        def row(blank: re.Match[bytes]) -> bytes:
+            has_cells = self.delimiter.encode() in blank[0] and not self.aligned
+            return b"\n" + self.delimiter.encode() * (width - 1) * has_cells
+
+        data = self._blank.sub(row, b"\n" + data)
+        return (re.sub(rb"\n(?=\n)", b'\n""', data) if width == 1 else data)[1:]
+
     def spans(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         """Each row that is not an empty line, with the count of lines above it."""
         at = line = 0
