@@ -542,6 +542,38 @@ def test_a_filter_and_a_join_on_spark(on_spark):
         fastroc.roc_auc("y", "m_s", join=keys.union(keys), **keywords)
 
 
+def test_partitions_that_come_back_in_another_order_give_the_same_test(on_dask):
+    from fastroc.execution.on_dask import DaskPartitions
+
+    random = np.random.default_rng(0)
+    y, noise = random.random(3000) < 0.3, random.normal(size=(2, 3000))
+    table = pa.table({"y": y, "s": y + noise[0], "t": y + noise[0] + noise[1] / 3})
+    frame = on_dask.frame([table]).map_partitions(lambda rows: rows.sample(frac=1))
+    expected = fastroc.compare("y", ["s", "t"], data=table)["p_value"].to_pylist()
+    with (
+        mock.patch.object(DaskPartitions, "kept", lambda partitions: partitions),  # all are lost
+        mock.patch.object(dealing, "PART_ROWS", 1500),
+    ):
+        found = fastroc.compare("y", ["s", "t"], data=frame)["p_value"].to_pylist()
+        assert found == pytest.approx(expected)
+        with (
+            mock.patch.object(row_order, "_SORTING_BYTES", 1 << 40),
+            pytest.raises(InputError, match="another order"),
+        ):
+            fastroc.compare("y", ["s", "t"], data=frame)
+
+
+def test_ids_meet_and_labels_are_mended_as_on_one_machine(engine):
+    scores = pa.table({"id": [17, 18, 19, 20], "s": [0.9, 0.1, 0.5, 0.3], "t": [1, 4, 2, 3]})
+    labels = pa.table({"id": ["17.0", "18", "019", "20.0"], "y": [2, 0, 1, 1]})
+    how = {"on": "id", "pos_label": [1, 2], "missing_label": 0, "direction": {"t": "lower"}}
+    if isinstance(engine, OnSpark):  # frames that need no Python to be made are far quicker
+        data, join = (engine.session.createDataFrame(t).coalesce(1) for t in (scores, labels))
+    else:
+        data, join = engine.frame([scores]), engine.frame([labels])
+    assert fastroc.roc_aucs("y", ["s", "t"], data=data, join=join, **how).tolist() == [0.75, 0.75]
+
+
 def gate_lacking_an_age(data, join):
     """The scores of everyone under 18 are lacking."""
     result = fastroc.evaluate("y", "m_s", data=data, join=join, on="id", each="age", figures="auc")
@@ -628,32 +660,3 @@ def test_dask_columns_persisted_apart_are_refused(on_dask, scheduler):
 def test_results_explain_that_their_session_has_stopped(on_spark):
     """This ends the module's session, so it comes last."""
     assert_explained_after(on_spark.session.stop, on_spark, "SparkSession has stopped")
-
-
-def test_partitions_that_come_back_in_another_order_give_the_same_test(on_dask):
-    from fastroc.execution.on_dask import DaskPartitions
-
-    random = np.random.default_rng(0)
-    y, noise = random.random(3000) < 0.3, random.normal(size=(2, 3000))
-    table = pa.table({"y": y, "s": y + noise[0], "t": y + noise[0] + noise[1] / 3})
-    frame = on_dask.frame([table]).map_partitions(lambda rows: rows.sample(frac=1))
-    expected = fastroc.compare("y", ["s", "t"], data=table)["p_value"].to_pylist()
-    with (
-        mock.patch.object(DaskPartitions, "kept", lambda partitions: partitions),  # all are lost
-        mock.patch.object(dealing, "PART_ROWS", 1500),
-    ):
-        found = fastroc.compare("y", ["s", "t"], data=frame)["p_value"].to_pylist()
-        assert found == pytest.approx(expected)
-        with (
-            mock.patch.object(row_order, "_SORTING_BYTES", 1 << 40),
-            pytest.raises(InputError, match="another order"),
-        ):
-            fastroc.compare("y", ["s", "t"], data=frame)
-
-
-def test_ids_meet_and_labels_are_mended_as_on_one_machine(engine):
-    scores = pa.table({"id": [17, 18, 19, 20], "s": [0.9, 0.1, 0.5, 0.3], "t": [1, 4, 2, 3]})
-    labels = pa.table({"id": ["17.0", "18", "019", "20.0"], "y": [2, 0, 1, 1]})
-    how = {"on": "id", "pos_label": [1, 2], "missing_label": 0, "direction": {"t": "lower"}}
-    tables = {"data": engine.frame([scores]), "join": engine.frame([labels])}
-    assert fastroc.roc_aucs("y", ["s", "t"], **tables, **how).tolist() == [0.75, 0.75]

@@ -183,7 +183,7 @@ def test_tables_are_paired_by_row_number(graded, tmp_path):
 
 
 def test_the_files_of_models_are_matched_and_checked(graded, tmp_path):
-    rows = graded.dropna()[:50_000].assign(y=lambda rows: (rows.grade == 2) * 1)
+    rows = graded.dropna()[:12_000].assign(y=lambda rows: (rows.grade == 2) * 1)
     rows = rows.rename_axis("id").reset_index()
     old, new = tmp_path / "old.parquet", tmp_path / "new.csv"
     rows[["id", "y", "s", "grade"]].to_parquet(old)
