@@ -6,7 +6,6 @@ import os
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from pathlib import PurePath
 from typing import Any, Unpack
 
@@ -294,7 +293,9 @@ def _files_at(path: Paths) -> list[File]:
 
 def _as_rows(column: Any) -> Any:
     """A single value, as a squeezed batch of one row leaves it, is a column of one."""
-    is_single = isinstance(column, Real | str) or (
+    if type(column) is list:
+        return column
+    is_single = isinstance(column, int | float | str) or (
         hasattr(type(column), "ndim") and column.ndim == 0
     )
     return [column] if is_single else column

@@ -165,8 +165,9 @@ def _is_name(value: object) -> bool:
 
 
 def _is_several(value: object) -> bool:
-    is_text = isinstance(value, str | bytes)
-    return isinstance(value, Collection) and not is_text and getattr(value, "ndim", 1) > 0
+    if value is None or isinstance(value, int | str | bytes):
+        return False
+    return isinstance(value, Collection) and getattr(value, "ndim", 1) > 0
 
 
 def _labels_in(value: Any) -> tuple[Any, ...]:
@@ -178,6 +179,8 @@ def _require_label(name: str, value: object) -> None:
 
 
 def _require_labels(name: str, value: object) -> None:
+    if isinstance(value, int | str):
+        return
     labels = () if isinstance(value, Mapping) else _labels_in(value)
     odd = any(each is None or _is_several(each) or callable(each) for each in labels)
     _require(labels and not odd, name, value, "one label, or a list of labels")
