@@ -116,9 +116,7 @@ def located(asked: Name, names: list[Any]) -> tuple[int, nested.Path | None]:
     """The position of the column that a name means, and any path into that column."""
     texts = list(map(str, names))
     path = path_of(asked, texts)
-    # pandas allows numbers as names, and they win over positions.
-    asked = path.column if path else str(asked) if asked in names else asked
-    return match_column(asked, texts, "the data"), path
+    return match_column(path.column if path else asked, texts, "the data"), path
 
 
 def names_of(data: Any) -> list[Any]:

@@ -43,7 +43,7 @@ def repeatable(shape: Shape, batches: Iterator[Rows], checksum: int | None) -> I
         return
     found = 0
     for rows in batches:
-        found = zlib.crc32(_hashes(rows).data, found)
+        found = _with_rows(found, rows)
         yield rows
     if found != checksum:
         raise InputError(
@@ -57,10 +57,11 @@ def _checksum(
     shape: Shape, large: frozenset[int], number: int, pieces: Iterator[Piece]
 ) -> Iterator[tuple[int, int]]:
     if number in large:
-        found = 0
-        for rows in shape.rows_in(pieces):
-            found = zlib.crc32(_hashes(rows).data, found)
-        yield number, found
+        yield number, functools.reduce(_with_rows, shape.rows_in(pieces), 0)
+
+
+def _with_rows(checksum: int, rows: Rows) -> int:
+    return zlib.crc32(_hashes(rows).data, checksum)
 
 
 def _hashes(rows: Rows) -> Array:

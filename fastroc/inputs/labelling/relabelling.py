@@ -46,20 +46,21 @@ def relabelled(
         names.append(spelled_label(stand_in) if type(stand_in) is str and not is_text else stand_in)
         codes, blank = np.where(blank, np.int32(len(names) - 1), codes), np.zeros_like(blank)
     is_ignored = np.array([is_among(name, options.ignore_label or ()) for name in names])
-    gathered = [_class_of(name, options) for name in names]
+    rule = Labels.of(options)
+    gathered = [_class_of(name, rule, options) for name in names]
     position = {name: i for i, name in enumerate(dict.fromkeys(gathered))}
     data = np.array([position[name] for name in gathered], np.int32).take(codes)
     word = "blank" if labels.absent is None else labels.word
     return Values(data, blank, word, list(position)), is_ignored.take(codes) & ~blank, names
 
 
-def _class_of(label: object, options: Options) -> object:
+def _class_of(label: object, rule: Labels, options: Options) -> object:
     if options.pos_label is None or label is None:
         return label
-    several, positive = type(options.pos_label) is tuple, Labels.of(options).pos_label
+    several, positive = type(options.pos_label) is tuple, rule.pos_label
     named = options.pos_label if several else [positive]
     if is_among(label, named):
-        return label if not several and Labels.of(options).is_positive(label) else positive
+        return label if not several and rule.is_positive(label) else positive
     if options.one_vs_rest and isinstance(label, str):
         for near in (each for each in named if folded(str(each)) == folded(label)):
             raise InputError(

@@ -70,8 +70,9 @@ def sliced(part: Part, start: int, stop: int) -> Part:
     """Consecutive rows of a part, without a copy."""
 
     def cut(column: Column) -> Column:
-        is_text = isinstance(column, TextCells)
-        return TextCells(column.strings[start:stop]) if is_text else column[start:stop]
+        if isinstance(column, TextCells):
+            return TextCells(column.strings[start:stop])
+        return column[start:stop]
 
     numbers, categories = list(map(cut, part.numbers)), list(map(cut, part.categories))
     return Part(numbers, categories, lambda row: part.locate(start + row), stop - start)

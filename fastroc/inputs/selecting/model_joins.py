@@ -18,7 +18,7 @@ from fastroc.inputs.labelling.relabelling import coded
 from fastroc.inputs.model_files import ModelFiles
 from fastroc.inputs.parts import Column, Name, Needed, Part, Place
 from fastroc.inputs.selecting import joining
-from fastroc.inputs.selecting.names import ROW_NUMBER, column_names
+from fastroc.inputs.selecting.names import ROW_NUMBER, columns_by_model
 from fastroc.inputs.selecting.reading import numbered_parts, tables_with_ids
 from fastroc.inputs.values import labels_of
 
@@ -32,11 +32,9 @@ class _File(NamedTuple):
 def parts(models: ModelFiles, needed: Needed, options: Options, memory: int) -> Iterator[Part]:
     """A row for each id that any file has. A score is missing where its file lacks the id."""
     room, ids = memory // (2 * len(models.paths)), len(models.ids)
-    known = [name for name in models.ids if name != ROW_NUMBER]
-    names = {model: column_names(path, options, known) for model, path in models.paths.items()}
-    by_number = list(models.ids) == [ROW_NUMBER] and not all(
-        ROW_NUMBER in n for n in names.values()
-    )
+    names = columns_by_model(models, options)
+    is_a_column = all(ROW_NUMBER in own for own in names.values())
+    by_number = list(models.ids) == [ROW_NUMBER] and not is_a_column
     tables: Iterable[pa.Table] = []
     lengths: dict[str, int] = {}
     for file in _files(models, names, needed):
@@ -55,10 +53,10 @@ def _files(models: ModelFiles, names: dict[str, list[str]], needed: Needed) -> I
 
     def has(model: str, place: Place) -> bool:
         owner, name = models.owner(needed.at(place))
-        is_label = not place.is_number and place.position < needed.labels
-        holders = [each for each in names if frames.has_column(name, names[each])]
         if owner is not None:
             return owner == model
+        is_label = not place.is_number and place.position < needed.labels
+        holders = [each for each in names if frames.has_column(name, names[each])]
         return is_label or position(name) is not None or model in holders or not holders
 
     titles = dict(zip(needed.places, needed.titles, strict=True))

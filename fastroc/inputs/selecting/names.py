@@ -32,16 +32,18 @@ def _limits(options: Options) -> ReadLimits:
 def column_names(data: object, options: Options, known: Sequence[Name] = ()) -> list[str]:
     """The columns of any source. Names that are `known` to be among them help to find a header."""
     if isinstance(data, ModelFiles):
-        each = (
-            column_names(path, options, [x for x in data.ids if x != ROW_NUMBER])
-            for path in data.paths.values()
-        )
+        each = columns_by_model(data, options).values()
         return list(dict.fromkeys(name for names in each for name in names))
     if frames.are_paths(data):
         from fastroc.inputs import files
 
         return files.column_names(data, known, _limits(options))
     return [str(name) for name in frames.names_of(data)]
+
+
+def columns_by_model(models: ModelFiles, options: Options) -> dict[str, list[str]]:
+    known = [name for name in models.ids if name != ROW_NUMBER]
+    return {model: column_names(path, options, known) for model, path in models.paths.items()}
 
 
 class Catalog:

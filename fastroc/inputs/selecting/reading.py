@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
     from fastroc.inputs.selecting.joining import Sides
     from fastroc.inputs.selecting.steps import Steps
+
+T = TypeVar("T")
 
 
 def in_memory(data: object) -> bool:
@@ -98,12 +100,20 @@ def tables_with_ids(
     """One side of a join."""
     from fastroc.inputs.selecting.joining import table_of
 
-    def run(task: Callable[[], Iterable[Part]]) -> list[pa.Table]:
-        return [table_of(part, needed, ids) for part in task() if part.rows]
+    return _each_part(data, needed, options, memory, lambda part: table_of(part, needed, ids))
+
+
+def _each_part(
+    data: object, needed: Needed, options: Options, memory: int, work: Callable[[Part], T]
+) -> Iterator[T]:
+    """Apply `work` on threads to each part that has rows. The results come in the rows' order."""
+
+    def run(task: Callable[[], Iterable[Part]]) -> list[T]:
+        return [work(part) for part in task() if part.rows]
 
     reading = read(data, needed, options, memory, hold=True)
-    for tables in in_order(run, reading.tasks, reading.threads):
-        yield from tables
+    for results in in_order(run, reading.tasks, reading.threads):
+        yield from results
 
 
 def read_joined(
@@ -123,9 +133,7 @@ def read_joined(
 
 def numbered_parts(data: object, needed: Needed, options: Options, memory: int) -> Iterator[Part]:
     """The parts of a table whose rows are paired by their numbers."""
-    reading = read(data, needed._replace(by_number=True), options, memory, hold=True)
-    for parts in in_order(lambda task: list(task()), reading.tasks, reading.threads):
-        yield from (part for part in parts if part.rows)
+    return _each_part(data, needed._replace(by_number=True), options, memory, lambda part: part)
 
 
 def _is_blank(part: Part) -> bool:

@@ -50,10 +50,10 @@ class _Reader:
         self.nulls = [pad + cell for cell in self.no_number for pad in ("", " ")]
         numeric = [] if self.file.positive is None else self._numeric(sample)
         selection = self.selection = Selection(self.file, self.names, wanted, numeric)
-        self.whole_numbers = [i for i in selection.numbers if i not in selection.paths]
+        self.number_columns = [i for i in selection.numbers if i not in selection.paths]
         labels = [i for i in selection.categories if i in selection.labels and i < width]
         self.comments = Comments(
-            self.syntax, options.comment, width, sample, self.whole_numbers, labels
+            self.syntax, options.comment, width, sample, self.number_columns, labels
         )
         self.mark = options.decimal or self._mark_in(sample)
         self.guesses = self._guesses(sample)
@@ -68,7 +68,7 @@ class _Reader:
             line = next(row.line for row in sample if cell in row.cells)
             return f"{self.file.name}, line {line + 1}"
 
-        own = (row.cells[i] for row in sample for i in self.whole_numbers)
+        own = (row.cells[i] for row in sample for i in self.number_columns)
         others = (cell for row in sample for cell in row.cells)
         mark = decimal_mark(own, others, self.syntax.delimiter, locate)
         return mark or ("." if self.syntax.delimiter == "," else None)

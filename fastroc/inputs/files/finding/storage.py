@@ -173,9 +173,8 @@ def open_uri(uri: str) -> tuple[Remote, str]:
     from pyarrow import fs
 
     filesystem, path = fs.FileSystem.from_uri(escaped(uri))
-    return Remote(uri.partition("://")[0].lower(), filesystem, Access.of(uri)), path.rstrip(
-        "/"
-    ) or "/"
+    remote = Remote(uri.partition("://")[0].lower(), filesystem, Access.of(uri))
+    return remote, path.rstrip("/") or "/"
 
 
 def escaped(uri: str) -> str:

@@ -62,8 +62,11 @@ class Package(zipfile.ZipFile):
         return _FORMULA.sub(self._formula, xml) if _HAS_FORMULA.search(xml) else xml
 
     def _formula(self, cell: re.Match[bytes]) -> bytes:
-        is_empty_text = b'"str"' in cell["attributes"]
-        if not self._zeros_are_stand_ins if cell["value"] else is_empty_text:
+        if cell["value"]:  # it is 0
+            has_result = not self._zeros_are_stand_ins
+        else:  # empty text is a result too
+            has_result = b'"str"' in cell["attributes"]
+        if has_result:
             return cell[0]
         tag, place = cell["prefix"], b"".join(_PLACE.findall(cell["attributes"]))
         value = b"<%sv>%s</%sv>" % (tag, UNCOMPUTED.encode(), tag)
