@@ -3,6 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
+from fastroc.api.accumulating import Accumulator
 from fastroc.api.averaging import average_curves
 from fastroc.api.comparing import (
     Comparison,
@@ -15,10 +16,11 @@ from fastroc.api.drifting import drift
 from fastroc.api.evaluating import evaluate
 from fastroc.api.functions import confusion, roc, roc_auc, rocs
 from fastroc.api.groups import GroupAucs, auc_by_group, aucs_by_group
+from fastroc.api.keyed import summaries
 from fastroc.api.multiclass import multiclass_auc
 from fastroc.api.power import power, sample_size
+from fastroc.api.saved import load, load_each, load_summaries, merge
 from fastroc.api.screening import roc_aucs
-from fastroc.api.summaries import Accumulator, load, load_each, merge
 from fastroc.api.tables import model_files
 from fastroc.api.warming import warm_up
 from fastroc.core.errors import InputError, UnmatchedValueWarning
@@ -39,14 +41,17 @@ from fastroc.inputs.files import SkippedFileWarning, class_files
 from fastroc.results.drift import Drift
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.gate.verdict import Verdict
+from fastroc.results.monitor.monitor import Monitor
 from fastroc.results.overview import Overview
 from fastroc.results.roc import Roc
-from fastroc.views.plots.pictures import plot, plot_folds, report, save_plot
+from fastroc.results.summaries import Summaries
+from fastroc.views.pictures import plot, plot_folds, report, save_plot
 from fastroc.views.writing import write_tables
 
 if _typing.TYPE_CHECKING:
+    from pyarrow import Table as ResultTable  # noqa: F401
+
     from fastroc import boosting, metrics, scoring
-    from fastroc.core.result_table import ResultTable
 else:
 
     def __getattr__(name: str) -> object:
@@ -54,7 +59,7 @@ else:
         if name in ("boosting", "metrics", "scoring"):
             return _importlib.import_module(f"fastroc.{name}")
         if name == "ResultTable":
-            return _importlib.import_module("fastroc.core.result_table").ResultTable
+            return _importlib.import_module("pyarrow").Table
         raise AttributeError(f"module 'fastroc' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
@@ -79,12 +84,13 @@ __all__ = [
     "GroupAucs",
     "InputError",
     "MeanCurve",
+    "Monitor",
     "Overview",
     "PrecisionRecallCurve",
-    "ResultTable",
     "Roc",
     "SampleSize",
     "SkippedFileWarning",
+    "Summaries",
     "UnmatchedValueWarning",
     "Verdict",
     "auc_by_group",
@@ -100,6 +106,7 @@ __all__ = [
     "evaluate",
     "load",
     "load_each",
+    "load_summaries",
     "merge",
     "metrics",
     "model_files",
@@ -116,6 +123,7 @@ __all__ = [
     "sample_size",
     "save_plot",
     "scoring",
+    "summaries",
     "warm_up",
     "write_tables",
 ]

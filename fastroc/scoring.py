@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import functools
-import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
-
-import numpy as np
 
 from fastroc.api.functions import roc, roc_auc
 from fastroc.core.errors import InputError, Option
@@ -94,8 +91,12 @@ class _Scorer:
     def __call__(self, estimator: Any, X: Any, y_true: Any, **metadata: Any) -> Any:
         from sklearn.base import is_classifier
 
-        if type(estimator).__name__ == "_IdentityClassifier" and len(estimator.classes_) == 1:
-            estimator, y_true = _ridge_labels(estimator, sys._getframe(1).f_locals, self._pos_label)
+        if len(getattr(estimator, "classes_", ())) == 1:
+            raise InputError(
+                "the model knows only one class, so it cannot be scored. RidgeClassifierCV hides "
+                "the classes in this way when it leaves one row out: give it ",
+                Option("cv", 5),
+            )
         # scikit-learn turns only a classifier's scores toward `pos_label`, not an outlier
         # detector's. Those stay high for the greater label.
         turned = is_classifier(estimator) or self._pos_label is None
@@ -112,20 +113,6 @@ class _Scorer:
 
     def __repr__(self) -> str:
         return repr(self._inner)
-
-
-def _ridge_labels(stand_in: Any, caller: Mapping[str, Any], pos_label: object) -> tuple[Any, Any]:
-    """Undo a fault in the leave-one-out scoring of `RidgeClassifierCV`.
-
-    With two classes it holds one column of -1 and 1, and passes a scorer that column's argmax,
-    which is 0 in every row. The labels are then only in its own variable `y`.
-    """
-    if "y" not in caller or pos_label is not None:
-        raise InputError(
-            "RidgeClassifierCV hides the labels from a scorer when it leaves one row out: give it ",
-            Option("cv", 5),
-        )
-    return type(stand_in)(np.array([False, True])), caller["y"].reshape(-1) > 0
 
 
 def _classes(y_true: object) -> list[Any]:

@@ -31,11 +31,11 @@ def test_the_file_behind_standard_input_is_not_overwritten(run, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "flags", ["--output b.csv --save ./b.csv", "--score old --output b.old.csv --save b.csv"]
+    "flags", ["--by g --output b.csv --save ./b.csv", "--score old --table b.old.csv --save b.csv"]
 )
 def test_two_results_cannot_share_a_file(run, flags):
     write("a.csv", ROWS)
-    ran = run(f"eval a.csv --label y --score s --by g {flags}")
+    ran = run(f"eval a.csv --label y --score s {flags}")
     assert (ran.status, [path.name for path in Path().iterdir()]) == (2, ["a.csv"])
     assert "two results" in ran.err
 

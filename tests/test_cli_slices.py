@@ -201,7 +201,7 @@ def test_keys_stay_text_in_markdown_and_csv(run):
         (f"eval {BOTH} --json --format csv", "disagree"),
         (f"eval {BOTH} --table views.csv", "would be lost"),
         (f"eval {BOTH} --plot a.txt", ".png"),
-        (f"eval {BOTH} --each country --approximate", "exact"),
+        (f"eval {BOTH} --cluster country --approximate", "needs the rows"),
         ("compare views.csv --label y --score new", "two scores"),
         (f"compare {NEW} --where y=true", "one class"),
         (f"compare {NEW} --figure brier --seed 1", "bootstrap"),

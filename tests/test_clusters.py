@@ -23,7 +23,8 @@ from fastroc import InputError, metrics
 from fastroc.engine.slices import dealing, row_order
 from fastroc.execution import costs
 from fastroc.inputs.source import list_items
-from fastroc.summary.distributed import sample, store, summaries
+from fastroc.summary import cluster_store
+from fastroc.summary.builders import on_cluster
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
@@ -97,10 +98,10 @@ def engine(request):
 def small_tasks():
     """The driver plans with these, so that thousands of rows make several ranges and blocks."""
     with (
-        mock.patch.object(sample, "TASK_ROWS", 60_000),
+        mock.patch.object(on_cluster, "RANGE_ENTRIES", 60_000),
         mock.patch.object(dealing, "PART_ROWS", 90_000),
         mock.patch.object(dealing, "WHOLE_ROWS", 0),
-        mock.patch.object(store, "LEAST_ENTRIES", 25_000),
+        mock.patch.object(cluster_store, "LEAST_ENTRIES", 25_000),
     ):
         yield
 
@@ -140,7 +141,7 @@ def assert_same_curve(one, other, rtol=0):
 def test_a_shuffled_summary_gives_the_figures_of_one_machine(engine, tmp_path):
     ours = fastroc.roc("y", "s", data=engine.frame(awkward_partitions(AWKWARD)), **KEYWORDS)
     local = fastroc.roc("y", "s", data=AWKWARD, **KEYWORDS)
-    assert isinstance(ours._summary.store, store.DistributedStore)
+    assert isinstance(ours._summary.store, cluster_store.ClusterStore)
     assert len(ours._summary) > 6
     for name in ("positives", "negatives", "rows", "dropped", "classes", "name"):
         assert getattr(ours, name) == getattr(local, name)
@@ -165,7 +166,7 @@ def test_weights_and_direction_hold_when_tasks_spill(on_dask):
     table = AWKWARD.set_column(2, "w", pa.array(AWKWARD["w"].to_numpy() + 0.5))
     frame = on_dask.frame(awkward_partitions(table))
     ours = fastroc.roc("y", "s", data=frame, memory="8MiB", **keywords)
-    assert isinstance(ours._summary.store, store.DistributedStore)
+    assert isinstance(ours._summary.store, cluster_store.ClusterStore)
     mine, theirs = ours.overview(), fastroc.roc("y", "s", data=table, **keywords).overview()
     assert mine.auc == pytest.approx(theirs.auc, 1e-12)
     assert mine.interval.std_error == pytest.approx(theirs.interval.std_error, 1e-12)
@@ -321,7 +322,7 @@ SMALL = small_rows()
 
 
 @pytest.mark.parametrize("method", ["disk", "tasks", "p2p"])
-def test_columns_that_dask_shuffles_separately_are_refused(on_dask, method):
+def test_shuffled_series_pair_up_and_shuffled_arrays_are_refused(on_dask, method):
     import dask
     import dask.dataframe as dd
 
@@ -335,8 +336,11 @@ def test_columns_that_dask_shuffles_separately_are_refused(on_dask, method):
             for labels in (frame.y.values, SMALL.y.to_numpy()):
                 with pytest.raises(InputError, match=r"y_score .* no fixed order.*data="):
                     fastroc.roc_auc(labels, frame.s.values)
-            with pytest.raises(InputError, match="shuffle y_score and y_true separately"):
-                fastroc.roc_auc(frame.rename(columns={"y": "q"}).q, frame.s)
+            with pytest.raises(InputError, match="no fixed order"):
+                fastroc.roc_auc(SMALL.y, frame.s.to_dask_array(lengths=True).rechunk(50))
+            # Left to itself, Dask would shuffle once for each of these two.
+            found = fastroc.roc_auc(frame.rename(columns={"y": "q"}).q, frame.s)
+            assert found == fastroc.roc_auc(SMALL.y, SMALL.s)
 
 
 def test_columns_that_share_a_shuffle_pair_up(on_dask):
@@ -436,7 +440,7 @@ def test_partitions_may_differ_in_type_and_several_scores_share_their_rows(on_da
 def test_the_driver_refuses_what_it_cannot_hold_or_trust(on_dask):
     frame = on_dask.frame(awkward_partitions(AWKWARD))
     with (
-        mock.patch.object(store, "MOST_BLOCKS", 10),
+        mock.patch.object(cluster_store, "MOST_BLOCKS", 10),
         pytest.raises(InputError, match="are past the"),
     ):
         fastroc.roc("y", "s", data=frame, memory="8MiB", **KEYWORDS)
@@ -488,7 +492,7 @@ def test_other_inputs_import_no_engine():
 
 
 def assert_explained_after(close, engine, cause):
-    scores = np.arange(summaries.SMALL + 1.0)
+    scores = np.arange(on_cluster.SMALL + 1.0)
     frame = engine.frame([pa.table({"y": scores % 2, "s": scores})])
     roc = fastroc.roc("y", "s", data=frame)
     groups = fastroc.auc_by_group("y", "s", "k", data=engine.frame([pa.table(SMALL)]))

@@ -12,7 +12,7 @@ from strategies import on_path
 
 import fastroc
 from fastroc import InputError
-from fastroc.views.plots.pictures import save_plot
+from fastroc.views.pictures import save_plot
 
 LABELS, SCORES = [1, 1, 0, 1, 0, 0], [0.9, 0.7, 0.7, 0.4, 0.2, 0.1]
 LINES = ["roc", "pr", "det", "gains", "lift", "odds_ratio"]

@@ -16,9 +16,9 @@ from strategies import datasets, on_path
 import fastroc
 from fastroc import InputError
 from fastroc.core.errors import Option
+from fastroc.plots.words import plain_reason
 from fastroc.views.report import detail, packing
 from fastroc.views.report.targets import Targets, target_keys
-from fastroc.views.words import plain_reason
 
 CELLS = ("tp", "fp", "tn", "fn")
 
@@ -352,14 +352,14 @@ def test_a_refusal_leaves_the_old_file(tmp_path):
         ([0, 1], [0, 1], {"scale": 0}, "certainty"),
         ([0, 1], [0, 1], {"threshold": "half"}, "not a number"),
         ([0, 1], np.zeros((2, 51)), {}, "at most 50 models"),
-        ([0, 1], {"a": roc}, {}, "or else None"),
+        ([0, 1], {"a": roc}, {}, "y_true= needs the rows"),
         (None, {"a": [0, 1]}, {}, "or else None"),
         (None, roc, {"each": "k"}, "each= needs the rows"),
         (None, roc, {"where": {"k": 1}}, "where= needs the rows"),
         ([0, 1], [0, 1], {"cluster": [1, 2], "approximate": True}, "leave out approximate"),
         ([0, 1] * 2501, [0] * 5002, {"each": {"k": np.arange(5002)}}, "5,002 slices.*most 5,000"),
-        (None, roc, {"pos_label": 0}, "not built with pos_label=0"),
-        (None, roc, {"direction": "lower"}, "not built with direction='lower'"),
+        (None, roc, {"pos_label": 0}, "was built with pos_label=1"),
+        (None, roc, {"direction": "lower"}, "was built with direction='higher'"),
     ]:
         with pytest.raises(InputError, match=message):
             fastroc.report(y_true, scores, path, **keywords)

@@ -1,15 +1,12 @@
 """Results print so that they cannot mislead, and convert in one call."""
 
-import copy
 import dataclasses
 import pickle
 from decimal import Decimal
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -32,13 +29,10 @@ RESULTS = {
     "best_threshold": fastroc.Roc.best_threshold,
     "auc_interval": fastroc.Roc.auc_interval,
     "overview": fastroc.Roc.overview,
-    "gains": fastroc.Roc.gains,
     "band": lambda roc: roc.band([0.5], resamples=100),
     "average_curves": lambda roc: fastroc.average_curves([roc, roc]),
     "sample_size": fastroc.sample_size,
     "drift": lambda roc: fastroc.drift(roc, T),
-    "compare": lambda roc: fastroc.compare(Y, {"s": S, "t": T}),
-    "compare_unpaired": lambda roc: fastroc.compare_unpaired(roc, fastroc.roc(Y, T)),
     "paired": lambda roc: fastroc.paired(Y, {"s": S, "t": T}),
     "auc_by_group": lambda roc: fastroc.auc_by_group(Y, S, KEY),
     "evaluate": lambda roc: fastroc.evaluate(Y, {"s": S, "t": T}, by=KEY),
@@ -58,25 +52,10 @@ def test_each_result_is_exported_prints_briefly_and_converts(name):
     assert not [name for name in [*columns, *result.to_dict()] if name.startswith("_")]
 
 
-def test_a_result_table_is_an_arrow_table_to_other_libraries(tmp_path):
-    table = fastroc.roc(Y, S).measures("tpr")
-    plain = table.to_arrow()
-    assert (isinstance(table, pa.Table), type(plain)) == (True, pa.Table)
-    pq.write_table(table, tmp_path / "table.parquet")
-    copies = [pickle.loads(pickle.dumps(table)), copy.deepcopy(table), pa.table(table)]
-    assert all(each == plain for each in [*copies, pq.read_table(tmp_path / "table.parquet")])
-    assert duckdb.sql("select count(*) from 'table'").fetchall() == [(201,)]
-    assert "20 of 201 rows are shown: to_pandas()" in repr(table) == repr(copies[0])
-
-
-def test_a_result_table_frees_its_columns():
-    from fastroc.core.tables import readable
-
-    before = pa.total_allocated_bytes()
-    table = readable(pa.table({"a": range(100_000)}))
-    assert pa.total_allocated_bytes() > before
-    del table
-    assert pa.total_allocated_bytes() <= before
+def test_tables_are_plain_arrow_tables():
+    roc, result = fastroc.roc(Y, S), fastroc.evaluate(Y, {"s": S, "t": T}, by=KEY)
+    tables = roc.gains(), fastroc.compare(Y, {"s": S, "t": T}), result.table, result.gaps()
+    assert set(map(type, tables)) == {pa.Table} == {fastroc.ResultTable}
 
 
 def test_a_curve_is_a_tuple_and_makes_a_frame_of_points():

@@ -112,16 +112,12 @@ def test_more_classes_and_bad_limits_are_refused():
             make(max_fpr=5)
 
 
-@pytest.mark.parametrize("weights", [None, WEIGHTS], ids=["plain", "weighted"])
-def test_ridge_classifier_cv_is_scored_on_its_true_labels(weights):
-    labels = np.array(["well", "sick"])[Y]
-    model = RidgeClassifierCV([1e-2, 1e2, 1e4], scoring=auc_scorer(), store_cv_results=True)
-    model.fit(X, labels, sample_weight=weights)
-    aucs = [
-        roc_auc_score(labels, left_out, sample_weight=weights)
-        for left_out in model.cv_results_[:, 0].T
-    ]
-    assert model.best_score_ == pytest.approx(max(aucs))
-    assert model.alpha_ == model.alphas[np.argmax(aucs)]
+def test_ridge_classifier_cv_needs_folds_since_it_hides_the_labels_without_them():
+    labels, alphas = np.array(["well", "sick"])[Y], [1e-2, 1e2, 1e4]
     with pytest.raises(InputError, match="cv=5"):
-        RidgeClassifierCV(scoring=auc_scorer(pos_label="sick")).fit(X, labels)
+        RidgeClassifierCV(alphas, scoring=auc_scorer()).fit(X, labels)
+    ours, theirs = (
+        RidgeClassifierCV(alphas, scoring=scoring, cv=5).fit(X, labels)
+        for scoring in (auc_scorer(), "roc_auc")
+    )
+    assert (ours.alpha_, ours.best_score_) == (theirs.alpha_, pytest.approx(theirs.best_score_))

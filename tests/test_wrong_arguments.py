@@ -53,6 +53,11 @@ RIGHT = {
     "Roc.threshold_for": {"max_fpr": 0.5},
     "Roc.save": {"path": "saved.roc"},
     "load": {"path": "given.roc"},
+    "load_summaries": {"path": "given.roc"},
+    "summaries": SEVERAL,
+    "Summaries.roc": {"model": "a"},
+    "Summaries.monitor": {"time": "day"},
+    "Summaries.save": {"path": "saved.roc"},
     "load_each": {"path": "given.roc"},
     "merge": {"rocs": [ROC]},
     "average_curves": {"rocs": [ROC, fastroc.roc(Y, T)]},
@@ -117,6 +122,9 @@ def public_functions():
     for name, _ in inspect.getmembers(fastroc.Roc, inspect.isfunction):
         if not name.startswith("_"):
             yield f"Roc.{name}", getattr(ROC, name)
+    kept = fastroc.summaries(**SEVERAL, by={"day": KEY})
+    for name in "evaluate", "roc", "monitor", "save":
+        yield f"Summaries.{name}", getattr(kept, name)
     yield "Accumulator.update", fastroc.Accumulator().update
 
 

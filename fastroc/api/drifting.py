@@ -3,44 +3,54 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Unpack
+from collections.abc import Sequence
+from typing import Any, Unpack
 
-from fastroc.api.evaluating import evaluation_of
+import numpy as np
+
+from fastroc.api.evaluating import keyed_request
 from fastroc.api.functions import rocs_of
-from fastroc.api.summaries import UNNAMED, files_by_score, load_groups
+from fastroc.api.saved import UNNAMED, files_by_score, load_groups, load_keyed_groups
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
 from fastroc.core.options import STREAM_MEMORY, Keywords, Options, require_count
-from fastroc.core.tables import arrow_table, readable, thresholds_for_table
-from fastroc.core.types import Array, ColumnLike, DataLike
+from fastroc.core.tables import arrow_table, thresholds_for_table
+from fastroc.core.types import ColumnLike, DataLike
 from fastroc.curves.bins import MOST_BINS
 from fastroc.curves.drift import Scores, Shift, shift
-from fastroc.execution.budget import LIBRARIES, Budget
-from fastroc.execution.spill import SpillFile
+from fastroc.engine.keyed.scoring import each_summary
+from fastroc.engine.keyed.tabulating import Form, tabulate
+from fastroc.engine.slices.findings import Findings
+from fastroc.execution.budget import LIBRARIES
+from fastroc.inference.variance import Design
 from fastroc.inputs import frames
 from fastroc.inputs.columns import is_distributed
 from fastroc.inputs.files import is_summary, list_files
+from fastroc.inputs.keys.names import slicings_of
 from fastroc.inputs.source import Request
 from fastroc.results.drift import FIGURES, Drift
-from fastroc.results.evaluation.evaluation import Evaluation
-from fastroc.results.evaluation.tables import ALL
+from fastroc.results.evaluation.asking import Asked, with_keys
+from fastroc.results.evaluation.columns import key_order, numbers, table_of
+from fastroc.results.evaluation.tables import ALL, RESERVED
 from fastroc.results.roc import Roc
+from fastroc.results.summaries import Summaries
+from fastroc.summary.keyed.directory import Directory
+from fastroc.summary.keyed.grouped import whole_of
+from fastroc.summary.keyed.selection import Grouping, Selection
+from fastroc.summary.keyed.summary import KeyedSummary
+from fastroc.summary.summary import Summary
 
 _SIDES = ("reference", "current")
 
 
-class _Side(NamedTuple):
-    whole: Roc
-    sliced: Evaluation | None = None
+_Side = Roc | KeyedSummary
 
 
 @documented
 def drift(
-    reference: Roc | ColumnLike | DataLike,
-    current: Roc | ColumnLike | DataLike,
+    reference: Roc | Summaries | ColumnLike | DataLike,
+    current: Roc | Summaries | ColumnLike | DataLike,
     bins: int = 10,
     *,
     score: ColumnLike | None = None,
@@ -55,8 +65,9 @@ def drift(
     Parameters
     ----------
     reference, current
-        Each is a column of scores, a `Roc` or the path of saved ones. With `score`, it may also be
-        anything that `data` takes elsewhere: a frame, files, a stream, or a Dask or Spark frame.
+        Each is a column of scores, a `Roc`, a `Summaries` or the path of saved ones. With `score`,
+        it may also be anything that `data` takes elsewhere: a frame, files, a stream, or a Dask or
+        Spark frame.
     bins
         The most bins for the PSI. They end at the reference's quantiles, and never split a tie.
     score
@@ -72,7 +83,7 @@ def drift(
     Raises
     ------
     InputError
-        If a set has no rows or a missing score, or `by` is asked of summaries, which have no keys.
+        If a set has no rows or a missing score, or `by` is asked of summaries without those keys.
 
     Examples
     --------
@@ -87,26 +98,32 @@ def drift(
     """
     options = Options.of(keywords)
     require_count("bins", bins, 2, MOST_BINS)
-    given = [_loaded(side, score, options) for side in (reference, current)]
-    if rocs := [side for side in given if isinstance(side, Roc)]:
-        _refuse_for_summaries(len(rocs) == 2, by, sample_weight, options)
-        options = dataclasses.replace(options, direction=rocs[0].direction, directions=())
+    given = [_loaded(side, score, by, options) for side in (reference, current)]
+    if saved := [side for side in given if isinstance(side, _Side)]:
+        _refuse_for_summaries(saved, by, sample_weight, options)
+        direction = (
+            saved[0].direction if isinstance(saved[0], Roc) else saved[0].metadata.scale.direction
+        )
+        options = dataclasses.replace(options, direction=direction, directions=())
     options = dataclasses.replace(options.without_labels(), memory=_for_each_step(options.memory))
     sides = [
         _read(side, name, score, by, sample_weight, options)
         for side, name in zip(given, _SIDES, strict=True)
     ]
-    before, now = (Scores.of(side.whole._summary, options) for side in sides)
+    wholes = list(map(_whole, sides))
+    before, now = (Scores.of(each, options) for each in wholes)
     for name, scores in zip(_SIDES, (before, now), strict=True):
         if not scores.mass:
             raise InputError(
                 f"the {name} has no rows, or none with weight: there is no drift to find"
             )
     whole = shift(before, now, bins, options)
-    figures = {ALL: _figures(whole, before.mass, now.mass)}
-    evaluations = [side.sliced for side in sides if side.sliced is not None]
-    if evaluations:
-        figures |= _by_slice(evaluations[0], evaluations[1], bins, options)
+    keys, figures = pa.table({"slice": [ALL]}), [_figures(whole, before.mass, now.mass)]
+    if by is not None:
+        keys, more = _by_slice(
+            [side for side in sides if not isinstance(side, Roc)], by, bins, options
+        )
+        figures += more
     columns = {name: thresholds_for_table(column) for name, column in whole.bins.items()}
     return Drift(
         whole.psi,
@@ -115,11 +132,11 @@ def drift(
         whole.ks_by_chance,
         before.mass,
         now.mass,
-        sum(side.whole.dropped for side in sides),
-        sum(side.whole.filtered for side in sides),
+        sum(each.metadata.dropped for each in wholes),
+        sum(each.metadata.filtered for each in wholes),
         whole.exact,
-        arrow_table(columns, "Bins"),
-        _slices_table(evaluations, figures),
+        arrow_table(columns),
+        _slices_table(keys, figures),
     )
 
 
@@ -129,28 +146,39 @@ def _for_each_step(memory: int | None) -> int:
     return (memory + LIBRARIES * (memory > LIBRARIES)) // 2
 
 
-def _loaded(side: object, score: object, options: Options) -> Any:
-    """Saved summaries as a `Roc`, and anything else as it is."""
+def _loaded(side: object, score: object, by: object, options: Options) -> Any:
+    """Summaries as those of one model, and anything else as it is."""
+    if isinstance(side, Summaries):
+        return side._models[_chosen(side.models, score)]
     if not frames.are_paths(side) or not is_summary((files := list_files(side))[0]):
         return side
     models = files_by_score(files, join_unnamed=True)
+    model = _chosen(list(models), score)
+    limits = {"memory": options.memory, "temp_dir": options.temp_dir, "threads": options.threads}
+    if by is None:
+        return load_groups({model: models[model]}, limits)[model]
+    return load_keyed_groups({model: models[model]}, limits)._models[model]
+
+
+def _chosen(models: Sequence[str], score: object) -> str:
     if len(models) == 1 and (score is None or UNNAMED in models):
-        (score,) = models
+        return models[0]
     if not isinstance(score, str) or score not in models:
         raise InputError(
-            f"the saved summaries are of {', '.join(map(repr, models))}: choose one, as with ",
-            Option("score", next(iter(models))),
+            f"the summaries are of {', '.join(map(repr, models))}: choose one, as with ",
+            Option("score", models[0]),
         )
-    limits = {"memory": options.memory, "temp_dir": options.temp_dir, "threads": options.threads}
-    return load_groups({score: models[score]}, limits)[score]
+    return score
 
 
 def _refuse_for_summaries(
-    both: bool, by: ColumnLike | None, weights: object, options: Options
+    saved: Sequence[_Side], by: ColumnLike | None, weights: object, options: Options
 ) -> None:
-    """Keywords for rows apply to the set that has rows, but slices need them in both."""
-    for_rows = {"sample_weight": weights, "where": options.where, "join": options.join}
-    for name, value in {"by": by, **(for_rows if both else {})}.items():
+    """Keywords for rows apply to the set that has rows, but slices need keys in both."""
+    given = {"sample_weight": weights, "where": options.where, "join": options.join}
+    given = given if len(saved) == len(_SIDES) else {}
+    has_keys = all(not isinstance(side, Roc) and side.directory.names for side in saved)
+    for name, value in {**given, "by": None if has_keys else by}.items():
         if value is not None:
             raise InputError(Option(name), " needs rows, and a summary has none: pass the rows")
 
@@ -158,12 +186,12 @@ def _refuse_for_summaries(
 def _read(
     side: object, name: str, score: object, by: ColumnLike | None, weights: object, options: Options
 ) -> _Side:
-    if isinstance(side, Roc):
-        return _Side(side)
+    if isinstance(side, _Side):
+        return side
     if score is None and (frames.are_paths(side) or by is not None or weights is not None):
         raise InputError("name the column of scores in both sets, as with ", Option("score", "s"))
     if score is None:
-        return _Side(rocs_of(Request(None, {name: side}, unlabelled=True), options)[0])
+        return rocs_of(Request(None, {name: side}, unlabelled=True), options)[0]
     if side is None:
         raise InputError(f"the {name} is None: pass its rows, or a Roc")
     keys = list(by) if isinstance(by, list | tuple) else [by]
@@ -172,9 +200,15 @@ def _read(
             raise InputError(Option(keyword), " must be a name, to be looked up in both sets")
     request = Request(None, {name: score}, weights, data=side, unlabelled=True)
     if by is None:
-        return _Side(rocs_of(request, options)[0])
-    sliced = evaluation_of(request, options, "base_rate", by, keep_rocs=True)
-    return _Side(sliced.rocs[name], sliced)
+        return rocs_of(request, options)[0]
+    named, _ = slicings_of(by, None, side)
+    return tabulate(keyed_request(request, named), options, Form([name], list(named)))[name]
+
+
+def _whole(side: _Side) -> Summary:
+    return (
+        side._summary if isinstance(side, Roc) else Selection([side]).as_summary(0, whole_of(side))
+    )
 
 
 def _figures(found: Shift | None, before: float, now: float) -> tuple[Any, ...]:
@@ -185,68 +219,38 @@ def _figures(found: Shift | None, before: float, now: float) -> tuple[Any, ...]:
     return found.psi, found.psi_by_chance, found.ks, found.ks_by_chance, before, now, None
 
 
-class _Keeper:
-    """Holds arrays in memory while there is room, and the rest on disk."""
-
-    def __init__(self, options: Options) -> None:
-        self.room, self.folder = Budget.of(options.memory or STREAM_MEMORY).share, options.temp_dir
-
-    @functools.cached_property
-    def file(self) -> SpillFile:
-        return SpillFile(self.folder)
-
-    def __call__(self, array: Array) -> object:
-        self.room -= array.nbytes
-        return array.copy() if self.room >= 0 else self.file.write(array)
-
-
-def _slices_of(evaluation: Evaluation, options: Options) -> Iterator[tuple[str, Scores]]:
-    for name, _, roc in evaluation.iter_rocs():
-        if name != ALL:
-            yield name, Scores.of(roc._summary, options)
-
-
 def _by_slice(
-    reference: Evaluation, current: Evaluation, bins: int, options: Options
-) -> dict[str, tuple[Any, ...]]:
-    """The slices come in no order, so the reference's wait for their partners."""
-    keep, figures = _Keeper(options), {}
-    waiting = {name: scores.kept(keep) for name, scores in _slices_of(reference, options)}
-    quiet = dataclasses.replace(options, progress=False)
-    for name, now in _slices_of(current, options):
-        before = waiting.pop(name, None)
-        found = shift(before, now, bins, quiet) if before and before.mass and now.mass else None
-        figures[name] = _figures(found, before.mass if before else 0, now.mass)
-    return figures | {name: _figures(None, before.mass, 0) for name, before in waiting.items()}
+    sides: Sequence[KeyedSummary], by: object, bins: int, options: Options
+) -> tuple[pa.Table, list[tuple[Any, ...]]]:
+    """The names and keys of "all" and of the slices, and the slices' figures.
+
+    The reference's slices come in the order of their keys, and then the new ones.
+    """
+    names = list(slicings_of(by, None, data=True)[0])
+    own = [Selection([side]).keys(names) for side in sides]
+    slices, groups = Directory.joined(own).distinct()
+    grouping = Grouping(slices, np.split(groups, [own[0].length]))
+    quiet, figures = dataclasses.replace(options, progress=False), []
+    for _, summaries in each_summary(sides, grouping):
+        before, now = (Scores.of(each, options) for each in summaries)
+        found = shift(before, now, bins, quiet) if before.mass and now.mass else None
+        figures.append(_figures(found, before.mass, now.mass))
+    is_new = ~np.isin(np.arange(slices.length), grouping.groups[0])
+    order = key_order([numbers(is_new), *map(slices.column, names)]).to_numpy().astype(np.int64)
+    _, plan = Asked("auc").planned(("",), Design())
+    plan = with_keys(plan, names, slices.types, RESERVED | set(FIGURES))
+    named = Findings.of_keys(slices.keys, slices.gaps)
+    tables = (
+        plan.leading((), Findings.of_keys([], slices.gaps), np.zeros(1, int)),
+        plan.leading(range(len(names)), named, order),
+    )
+    return pa.concat_tables(map(table_of, tables)), [figures[place] for place in order]
 
 
-def _slices_table(
-    evaluations: Sequence[Evaluation], figures: dict[str, tuple[Any, ...]]
-) -> pa.Table:
-    """The reference's slices in the order of their keys, and then the new ones."""
-    table = _slice_keys(evaluations) if evaluations else pa.table({"slice": [ALL]})
-    *values, notes = zip(*(figures[name] for name in table["slice"].to_pylist()), strict=True)
+def _slices_table(table: pa.Table, figures: Sequence[tuple[Any, ...]]) -> pa.Table:
+    *values, notes = zip(*figures, strict=True)
     for name, column in zip(FIGURES, values, strict=True):
         table = table.append_column(
             name, pa.array(column, None if "rows" in name else pa.float64())
         )
-    table = table.append_column("note", pa.array(notes, pa.string()))
-    return readable(table, "Slices", table.column_names[1 : -len(FIGURES) - 1])
-
-
-def _slice_keys(evaluations: Sequence[Evaluation]) -> pa.Table:
-    import pyarrow.compute as pc
-
-    before, now = (
-        pa.concat_tables(piece.select(["slice", *each.keys]) for piece in each.iter_tables())
-        for each in evaluations
-    )
-    new = now.filter(pc.invert(pc.is_in(now["slice"], before["slice"])))
-    try:
-        both = pa.concat_tables([before, new], promote_options="permissive") if new else before
-    except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
-        raise InputError(
-            f"a key has one type in the reference and another in the current set ({error}): "
-            "convert it to one type"
-        ) from None
-    return both.rename_columns([f"key_{n}" if n in FIGURES else n for n in both.column_names])
+    return table.append_column("note", pa.array(notes, pa.string()))

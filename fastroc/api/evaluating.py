@@ -3,41 +3,37 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 from collections.abc import Callable, Mapping, Sequence
-from numbers import Real
 from typing import Any, Literal, Unpack
 
+from fastroc.api.saved import UNNAMED, require_agreeing
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import Keywords, Options, require_choice, require_flag, require_share
+from fastroc.core.options import Keywords, Options
 from fastroc.core.types import ColumnLike, DataLike
+from fastroc.engine.keyed.tabulating import Form, tabulate_dataset
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
-from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.many_models import score_all
-from fastroc.figures.registry import figure_named
 from fastroc.inference.estimate import known_weight_kind
 from fastroc.inference.variance import Design
 from fastroc.inputs.columns import is_distributed
 from fastroc.inputs.keys.names import MOST_KEYS, slicings_of
 from fastroc.inputs.rows import Baseline, Candidate, SliceKey
 from fastroc.inputs.source import Request, named_scores
-from fastroc.results.comparison import pairs_of
+from fastroc.results.evaluation.asking import DEFAULT_FIGURES, Asked, Figures, with_keys
 from fastroc.results.evaluation.evaluation import Evaluation
-from fastroc.results.evaluation.tables import METHODS, RESERVED, Key, Plan, has_delong_test
-from fastroc.results.roc import Roc
-from fastroc.summary.summary import Summary
-
-Function = Callable[[Roc], float]
+from fastroc.results.evaluation.of_summaries import evaluate_keyed, evaluate_plain
+from fastroc.results.roc import Roc, summaries_of
+from fastroc.results.summaries import Summaries
 
 
 @documented
 def evaluate(
     y_true: ColumnLike | None,
-    scores: ColumnLike,
+    scores: ColumnLike | Roc | Mapping[str, Roc] | Summaries,
     *,
-    figures: str | Function | Sequence[str | Function] = ("auc", "average_precision"),
+    figures: Figures = DEFAULT_FIGURES,
     by: ColumnLike | None = None,
     each: ColumnLike | None = None,
     baseline: str | None = None,
@@ -58,7 +54,7 @@ def evaluate(
     ----------
     scores
         One model's scores or several: names in `data`, a column, `{name: column}`, a frame or a
-        2-D array.
+        2-D array. With `y_true=None`, summaries: a `Roc`, `{name: Roc}` or a `Summaries`.
     figures
         Names such as "auc", "brier" or "recall@fpr=0.01", or functions of a `Roc`. A wrong name
         lists the right ones.
@@ -94,97 +90,82 @@ def evaluate(
     ['slice', 'country', 'model', 'baseline', 'figure', 'difference']
     """
     options = Options.of(keywords)
+    asked = Asked(figures, baseline, level, method, differences)
+    if are_summaries(scores):
+        unused = {"y_true": y_true, "data": data, "sample_weight": sample_weight}
+        return evaluation_of_saved(
+            scores, asked, by, each, {**keywords, **unused, "cluster": cluster}
+        )
     models = models_named(scores, data, options, [y_true, sample_weight, cluster, by, each])
     request = Request(y_true, models, sample_weight, data=data)
-    return evaluation_of(
-        request,
-        options,
-        figures,
-        by,
-        each,
-        baseline,
-        cluster,
-        level,
-        differences,
-        keep_rocs,
-        method,
-    )
+    return evaluation_of(request, options, asked, by, each, cluster, keep_rocs)[0]
+
+
+def are_summaries(scores: object) -> bool:
+    each = scores.values() if isinstance(scores, Mapping) else [scores]
+    return any(isinstance(one, Roc | Summaries) for one in each)
+
+
+def evaluation_of_saved(
+    scores: Any, asked: Asked, by: object, each: object, keywords: Mapping[str, Any]
+) -> Evaluation:
+    """`keywords` also has the arguments that only rows can take, so that those are refused."""
+    is_keyed, weight_kind = isinstance(scores, Summaries), keywords.get("weight_kind")
+    for name in ("y_true", "data", "sample_weight", "cluster", "join"):
+        if keywords.get(name) is not None:
+            raise InputError(Option(name), " needs the rows, and a summary holds none")
+    if is_keyed:
+        for model, own in scores._models.items():
+            require_agreeing(own.metadata, keywords, model)
+        return evaluate_keyed(scores._models, asked, by, each, keywords.get("where"), weight_kind)
+    for name, value in {"by": by, "each": each, "where": keywords.get("where")}.items():
+        if value is not None:
+            raise InputError(
+                Option(name), " needs the rows, or summaries that were built with ", Option("by")
+            )
+    rocs = {scores.name or UNNAMED: scores} if isinstance(scores, Roc) else scores
+    summaries = dict(zip(map(str, rocs), summaries_of(rocs), strict=True))
+    for model, summary in summaries.items():
+        require_agreeing(summary.metadata, keywords, model)
+    return evaluate_plain(summaries, asked, weight_kind)
 
 
 def evaluation_of(
     request: Request,
     options: Options,
-    figures: str | Function | Sequence[str | Function],
+    asked: Asked,
     by: ColumnLike | None = None,
     each: ColumnLike | None = None,
-    baseline: str | None = None,
     cluster: ColumnLike | None = None,
-    level: float | None = None,
-    differences: bool = True,
     keep_rocs: bool | Literal["all"] = False,
-    method: str = "influence",
-) -> Evaluation:
-    """As `evaluate`. Rows without a label count as negative."""
-    models, asked = tuple(request.scores), _figures(figures)
-    level = None if level is None else require_share("level", level, ends=False)
-    differences = require_flag("differences", differences)
+) -> tuple[Evaluation, Callable[[], Summaries]]:
+    """As `evaluate`; and what makes the same rows' summaries by all keys, with no second read."""
+    models = tuple(request.scores)
     if not isinstance(keep_rocs, bool | str) or keep_rocs not in (True, False, "all"):
         raise InputError(Option("keep_rocs", keep_rocs), " is not known: use True, False or 'all'")
-    pairs = pairs_of(models, baseline) if baseline is not None or len(models) > 1 else []
-    weighted = request.weights is not None and level is not None
+    weighted = request.weights is not None and asked.level is not None
     design = Design(known_weight_kind(weighted, options.weight_kind, None), cluster is not None)
-    named = [figure_named(figure) for figure in asked.values() if not callable(figure)]
-    require_choice("method", method, METHODS)
-    if method == "delong" and not any(map(has_delong_test, named)):
-        raise InputError(Option("method", method), " is for the AUC: add 'auc' to the figures")
-    functions = [functools.partial(_value_of, f) for f in asked.values() if callable(f)]
-    job = Job(
-        len(models),
-        [[f] * len(models) for f in named],
-        design if level else None,
-        pairs if differences else [],
-        functions,
-    )
+    job, plan = asked.planned(models, design)
 
     keys, slicings = slicings_of(by, each, request.data)
-    titles: list[tuple[type[str], str]] = [(SliceKey, f"the key {name!r}") for name in keys]
-    columns = [*keys.values(), *([] if cluster is None else [cluster])]
-    titles += [(str, "cluster")] * (cluster is not None)
-    other = None if baseline is None else models.index(str(baseline))
-    roles = [Baseline if model == other else Candidate for model in range(len(models))]
-    roles = [] if request.unlabelled else roles
-    rows = dataset.read(KeyedRequest.of(request._replace(keys=columns), titles, roles), options)
+    rows = dataset.read(keyed_request(request, keys, cluster, asked.baseline), options)
     job = dataclasses.replace(
         job, unscored=rows.has_unscored, counts=options.weight_kind == "counts"
     )
-    for figure, scale in ((f, s) for f in named for s in rows.shape.layout.scales):
-        figure.require_fitting(scale)
     sliced = score_all(rows, job, slicings, keep_rocs is True)
     summaries = rows.summaries() if keep_rocs else []  # last, since they take memory to the end
     if sum(each.nbytes for each in sliced) <= rows.shape.budget.share // 4:
         for each_slicing in sliced:
             each_slicing.hold()
 
-    order = sorted(asked, key=lambda name: callable(asked[name]))
-    plan = Plan(
-        models,
-        tuple(asked),
-        tuple(map(order.index, asked)),
-        tuple(named),
-        tuple(job.pairs),
-        tuple(
-            Key(name, _column_for(name, keys), kind)
-            for name, kind in zip(keys, rows.shape.layout.key_types, strict=False)
-        ),
-        level,
-        design,
-        method,
-        None if cluster is None else rows.shape.layout.key_types[-1],
-    )
+    shape, types = rows.shape, rows.shape.layout.key_types
+    plan = with_keys(plan, list(keys), types)
+    plan = dataclasses.replace(plan, cluster_type=None if cluster is None else types[-1])
     few = rows.few() if keep_rocs is True else None
-    return Evaluation(
-        plan, sliced, other, rows.shape.metadata, rows.shape.budget, summaries, few, rows.unmatched
+    result = Evaluation(
+        plan, sliced, asked.baseline, shape.metadata, shape.budget, summaries, few, rows.unmatched
     )
+    return result, lambda: Summaries(tabulate_dataset(rows, Form(models, list(keys))))
 
 
 def _names(keys: object) -> list[object]:
@@ -195,7 +176,7 @@ def _names(keys: object) -> list[object]:
 
 
 def models_named(
-    scores: ColumnLike, data: Any, options: Options, others: Sequence[object]
+    scores: Any, data: Any, options: Options, others: Sequence[object]
 ) -> dict[str, Any]:
     """One score needs no list, and no name."""
     several = (
@@ -208,25 +189,13 @@ def models_named(
     return named_scores(scores, data, options, [*others, *_names(others)])
 
 
-def _figures(figures: object) -> dict[str, str | Function]:
-    listed = [figures] if isinstance(figures, str) or callable(figures) else figures
-    if not isinstance(listed, list | tuple):
-        raise InputError(Option("figures"), " must be a list of names, as in ['auc', 'brier']")
-    named = {getattr(f, "__name__", str(f)) if callable(f) else str(f): f for f in listed}
-    if not named or len(named) < len(listed):
-        raise InputError("name at least one figure, and each only once")
-    return named
-
-
-def _value_of(function: Function, summary: Summary) -> float:
-    value = function(Roc(summary))
-    if not isinstance(value, Real) and not hasattr(value, "__float__"):
-        raise TypeError(f"a figure must be one number, but {function!r} gave {value!r}")
-    return float(value)
-
-
-def _column_for(name: str, keys: Mapping[str, Any]) -> str:
-    column = name
-    while column in RESERVED or (column != name and column in keys):
-        column = f"key_{column}"
-    return column
+def keyed_request(
+    request: Request, keys: Mapping[str, Any], cluster: object = None, baseline: object = None
+) -> KeyedRequest:
+    """The request with the keys of slices, and then any cluster."""
+    titles: list[tuple[type[str], str]] = [(SliceKey, f"the key {name!r}") for name in keys]
+    titles += [(str, "cluster")] * (cluster is not None)
+    columns = [*keys.values(), *([] if cluster is None else [cluster])]
+    is_baseline = [baseline is not None and model == str(baseline) for model in request.scores]
+    roles = [] if request.unlabelled else [Baseline if own else Candidate for own in is_baseline]
+    return KeyedRequest.of(request._replace(keys=columns), titles, roles)

@@ -98,7 +98,8 @@ def multiclass_auc(
     budget, count = rows.shape.budget, len(listed)
     pair_bytes = costs.CLASS_PAIR * count**2
     in_memory = (
-        rows.summarise is None and rows.length * (rows.row_bytes + costs.COLUMN_ROW) <= budget.share
+        not rows.is_distributed
+        and rows.length * (rows.row_bytes + costs.COLUMN_ROW) <= budget.share
     )
     if method == "ovo" or not in_memory:
         budget.require(pair_bytes, f"a table of the pairs of {count:,} classes")

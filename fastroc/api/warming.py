@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from fastroc.api.accumulating import Accumulator
 from fastroc.api.comparing import compare
 from fastroc.api.evaluating import evaluate
 from fastroc.api.functions import confusion, roc, roc_auc
 from fastroc.api.groups import auc_by_group
-from fastroc.api.summaries import Accumulator
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.kernels.runtime import cache, uncompiled

@@ -14,6 +14,7 @@ MODULES = {
     "eval": "evaluate",
     "compare": "compare",
     "gate": "gate",
+    "monitor": "monitor",
     "drift": "drift",
     "curve": "curve",
     "report": "report",
@@ -35,7 +36,8 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    epilog="Exit status: 0 done, 1 a gate did not pass, 2 bad input or usage, 3 a crash.\n\n"
+    epilog="Exit status: 0 done, 1 a gate did not pass or a monitor has an alert, "
+    "2 bad input or usage, 3 a crash.\n\n"
     "\b\nExample:\n  fastroc eval scores.parquet --label clicked --score probability",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

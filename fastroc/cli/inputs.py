@@ -6,17 +6,19 @@ import dataclasses
 import fnmatch
 import functools
 import os
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import fastroc
-from fastroc.api import summaries
-from fastroc.api.lookups import File, class_files, is_summary, list_files, named_scores
+from fastroc.api.saved import Saved, files_by_score, load_groups, load_keyed_groups
 from fastroc.cli.flags import COLUMNS, ROWS, argument, flag, switch
 from fastroc.cli.printing.terminal import flush, note
 from fastroc.cli.reading import Reading
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.core.pages import counted
+from fastroc.inputs.files import File, class_files, is_summary, list_files
+from fastroc.inputs.source import named_scores
 
 
 @dataclasses.dataclass(kw_only=True)
@@ -87,7 +89,7 @@ class Inputs(Reading):
             self.label, self.score = "label", self.score or ["score"]
         if self.file_per_model and (self.positives or self.negatives):
             raise InputError("--file-per-model takes files with labels: leave out --positives")
-        self._loaded: dict[str, list[File]] = {}
+        self._loaded: dict[str, list[Saved]] = {}
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -125,12 +127,22 @@ class Inputs(Reading):
     def saved(self) -> bool:
         """Whether the files are saved summaries, and not rows."""
         saved = is_summary(self.files[0])
-        if saved and (self.positives or self.where or self.join or self.missing_as):
+        if saved and (
+            self.positives or self.join or self.missing_as or (self.where and not self._has_keys)
+        ):
             raise InputError(
                 f"{self.files[0].name} is a saved summary, which holds no rows to choose from "
                 "or to add to: leave out --where, --join, --positives and --missing-as"
             )
         return saved
+
+    @functools.cached_property
+    def _saved(self) -> dict[str, list[Saved]]:
+        return files_by_score(self.files)
+
+    @property
+    def _has_keys(self) -> bool:
+        return all(each.is_keyed for own in self._saved.values() for each in own)
 
     @property
     def weights_unexplained(self) -> bool:
@@ -155,31 +167,62 @@ class Inputs(Reading):
 
     def rocs(self, *more_scores: str | None, approximate: bool = False) -> dict[str, fastroc.Roc]:
         """A summary for each score: from the rows, or as saved."""
+        return self.as_rocs(self.summaries(*more_scores, approximate=approximate))
+
+    def as_rocs(self, found: dict[str, fastroc.Roc] | fastroc.Summaries) -> dict[str, fastroc.Roc]:
+        if isinstance(found, fastroc.Summaries):
+            return {
+                name: found.roc(name, where=self.keywords.get("where")) for name in found.models
+            }
+        return found
+
+    def summaries(
+        self,
+        *more_scores: str | None,
+        approximate: bool = False,
+        keys: Sequence[str] = (),
+        thresholds: Sequence[object] = (),
+    ) -> dict[str, fastroc.Roc] | fastroc.Summaries:
+        """As they were saved; or else from the rows, with these keys."""
         if self.saved:
             return self.load(self.saved_by_score(*more_scores))
-        return fastroc.rocs(**self.rows(*more_scores), approximate=approximate)
+        rows = {**self.rows(*more_scores), "approximate": approximate}
+        if not keys:
+            return fastroc.rocs(**rows)
+        return fastroc.summaries(**rows, by=list(keys), thresholds=thresholds)
 
     def saved_by_score(
         self, *more_scores: str | None, join_unnamed: bool = False
-    ) -> dict[str, list[File]]:
+    ) -> dict[str, list[Saved]]:
         """The saved summaries of each score that is asked for."""
-        found = summaries.files_by_score(self.files, join_unnamed)
+        found = files_by_score(self.files, True) if join_unnamed else self._saved
         wanted = [*(self.score or found), *filter(None, more_scores)]
         return {name: found[name] for each in wanted for name in _matching(each, found)}
 
+    def one_score(self, found: dict[str, list[Saved]]) -> list[Saved]:
+        """The summaries of the only score among these, or of the one that is asked for."""
+        names = list(found) if len(found) == 1 else _matching((self.score or ["*"])[0], found)
+        require_one(names)
+        return found[names[0]]
+
+    def files_with_other_scores(self, by_score: dict[str, list[Saved]]) -> set[str]:
+        """Of the files that hold several models, those with one that is not among these."""
+        others = (own for name, own in self._saved.items() if name not in by_score)
+        return {each.file.name for own in others for each in own if each.is_keyed}
+
     def saved_name(self, score: str) -> str:
         """What the one saved model that `score` stands for is called."""
-        first, *others = _matching(score, summaries.files_by_score(self.files))
+        first, *others = _matching(score, self._saved)
         if others:
             raise InputError(f"{score!r} stands for several scores: name one")
         return first
 
-    def load(self, by_score: dict[str, list[File]]) -> dict[str, fastroc.Roc]:
-        rocs = summaries.load_groups(by_score, self.keywords)
-        if self.weight is not None and not all(roc.weighted for roc in rocs.values()):
+    def load(self, by_score: dict[str, list[Saved]]) -> dict[str, fastroc.Roc] | fastroc.Summaries:
+        """With their keys, if all have some. `where` is left to the question that follows."""
+        if self.weight and not all(own[0].metadata.weighted for own in by_score.values()):
             raise InputError(Option("weight"), " cannot add weights to a saved summary")
-        self._loaded = by_score
-        return rocs
+        self._loaded, keywords = by_score, self.keywords | {"where": None}
+        return (load_keyed_groups if self._has_keys else load_groups)(by_score, keywords)
 
     def recipe(self, output: os.PathLike[str]) -> str | None:
         """What is the same when this run is repeated on unchanged files, and only then."""
@@ -193,7 +236,7 @@ class Inputs(Reading):
         if not self.saved:
             note(f"Read {counted(len(self.files), 'file')}.")
             return
-        read = sum(map(len, self._loaded.values()))
+        read = len({each.file.name for own in self._loaded.values() for each in own})
         merged = "".join(
             f", merging {len(files):,} as {name!r}"
             for name, files in self._loaded.items()
@@ -202,6 +245,14 @@ class Inputs(Reading):
         others = len(self.files) - read
         left_out = f" Left out {counted(others, 'file')} of other scores." if others else ""
         note(f"Read {counted(read, 'file')}{merged}.{left_out}")
+
+
+def require_one(names: list[str]) -> None:
+    if len(names) > 1:
+        raise InputError(
+            f"these are summaries of different scores ({', '.join(map(repr, names))}): "
+            "choose one with --score"
+        )
 
 
 def _directions(given: list[str]) -> str | dict[str, str]:
@@ -216,11 +267,13 @@ def _directions(given: list[str]) -> str | dict[str, str]:
     return found["*"] if list(found) == ["*"] else found
 
 
-def _matching(wanted: str, found: dict[str, list[File]]) -> list[str]:
+def _matching(wanted: str, found: dict[str, list[Saved]]) -> list[str]:
     """The scores that a name, a file's name or a pattern stands for."""
     if wanted in found:
         return [wanted]
-    names = [name for name, files in found.items() if [wanted] == [file.name for file in files]]
+    names = [
+        name for name, files in found.items() if [wanted] == [each.file.name for each in files]
+    ]
     names = names or [name for name in found if fnmatch.fnmatchcase(name, wanted)]
     if not names:
         known = ", ".join(map(repr, found))

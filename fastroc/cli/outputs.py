@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import fastroc
-from fastroc.api.lookups import File
 from fastroc.cli.flags import OUTPUT, Json, flag
 from fastroc.cli.printing.page import TextPage
 from fastroc.cli.printing.terminal import flush, write, writing_result
 from fastroc.core.errors import InputError
 from fastroc.core.pages import MarkdownPage, Page
+from fastroc.inputs.files import File
 from fastroc.views.writing import table_format
 
 if TYPE_CHECKING:

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import fastroc
-from fastroc.api.lookups import figure_named
+from fastroc.api.evaluating import evaluation_of, evaluation_of_saved, models_named
 from fastroc.cli.flags import FIGURES, SLICES, column, flag
 from fastroc.cli.inputs import Inputs
+from fastroc.core.errors import InputError
+from fastroc.core.options import Options
+from fastroc.figures.registry import figure_named
+from fastroc.inputs.source import Request
+from fastroc.results.evaluation.asking import Asked
 
 DEFAULT_FIGURES = ["auc", "average_precision"]
 
@@ -41,19 +47,44 @@ class Slicing:
     def asked(self) -> bool:
         return bool(self.sliced or self.cluster or self.figure)
 
+    @property
+    def keys(self) -> list[str]:
+        return list(dict.fromkeys([*(self.by or ()), *(self.each or ())]))
+
     def evaluate(
-        self, inputs: Inputs, figures: Iterable[str], baseline: str | None, **more: Any
+        self, inputs: Inputs, asked: Asked, keep_rocs: bool = False
+    ) -> tuple[fastroc.Evaluation, Callable[[], fastroc.Summaries]]:
+        """Read the rows, once. See `evaluation_of`."""
+        rows = inputs.rows(asked.baseline)
+        label, scores, weight, data = map(rows.pop, ("y_true", "scores", "sample_weight", "data"))
+        options, by, each = Options.of(rows), self.by or None, self.each or None
+        models = models_named(scores, data, options, [label, weight, self.cluster, by, each])
+        request = Request(label, models, weight, data=data)
+        return evaluation_of(request, options, asked, by, each, self.cluster, keep_rocs and "all")
+
+    def evaluate_summaries(
+        self, inputs: Inputs, found: dict[str, fastroc.Roc] | fastroc.Summaries, asked: Asked
     ) -> fastroc.Evaluation:
-        """Read the rows, once."""
-        slices: dict[str, Any] = {
-            "by": self.by or None,
-            "each": self.each or None,
+        keywords = {
             "cluster": self.cluster,
+            "where": inputs.keywords.get("where") if inputs.saved else None,
         }
-        figures = distinct_figures(figures)
-        return fastroc.evaluate(
-            **inputs.rows(baseline), figures=figures, baseline=baseline, **slices, **more
-        )
+        return evaluation_of_saved(found, asked, self.by or None, self.each or None, keywords)
+
+
+def models_in(found: dict[str, fastroc.Roc] | fastroc.Summaries) -> tuple[str, ...]:
+    return tuple(found) if isinstance(found, dict) else found.models
+
+
+def weights_unexplained(found: dict[str, fastroc.Roc] | fastroc.Summaries) -> bool:
+    """Then there can be figures, but no intervals."""
+    each: Iterable[Any] = found.values() if isinstance(found, dict) else [found]
+    return any(one.weighted and one.weight_kind is None for one in each)
+
+
+def is_sketch(found: dict[str, fastroc.Roc] | fastroc.Summaries) -> bool:
+    """A sketch without keys is shown with its sure bounds, in place of an interval."""
+    return isinstance(found, dict) and not all(roc.exact for roc in found.values())
 
 
 def distinct_figures(names: Iterable[str]) -> list[str]:
@@ -66,3 +97,32 @@ def distinct_figures(names: Iterable[str]) -> list[str]:
 
 def is_same_figure(name: str, other: str) -> bool:
     return figure_named(name) == figure_named(other)
+
+
+def margins_of(texts: list[str], figures: list[str]) -> dict[str, float]:
+    """For these figures, and for any that a --margin names, how much worse each may be."""
+    own = numbers_by_figure("--margin", [text for text in texts if "=" in text])
+    *extra, shared = [_number("--margin", text, text) for text in texts if "=" not in text] or [0.0]
+    if extra or min([shared, *own.values()]) < 0:
+        raise InputError("--margin is 0 or more, and is given once for each figure at most")
+    return {name: own.get(name, shared) for name in distinct_figures([*own, *figures])}
+
+
+def numbers_by_figure(name: str, texts: list[str]) -> dict[str, float]:
+    # A figure's name may hold "=" too, as in recall@fpr=0.01=0.8.
+    limits = [(text.rpartition("=")[0], text) for text in texts]
+    for figure, text in limits:
+        if not figure or ("@" in figure and "=" not in figure):
+            raise InputError(f"{name} {text} must be a figure, = and a number, as in auc=0.8")
+    if len(distinct_figures(figure for figure, _ in limits)) < len(limits):
+        raise InputError(f"{name} is given twice for one figure: give it once")
+    return {figure: _number(name, text, text[len(figure) + 1 :]) for figure, text in limits}
+
+
+def _number(name: str, whole: str, text: str) -> float:
+    try:
+        if math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        pass
+    raise InputError(f"{name} {whole}: {text!r} is not a finite number")

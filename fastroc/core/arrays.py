@@ -42,6 +42,12 @@ def values_of(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
     return np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))[array.offset :]
 
 
+def floats_of(column: pa.ChunkedArray) -> NDArray[np.float64]:
+    """With NaN for each null. pyarrow's own conversion would import pandas."""
+    array = whole(column)
+    return np.where(valid_of(array), values_of(array, np.float64), np.nan)
+
+
 def valid_of(array: pa.Array) -> NDArray[np.bool_]:
     if not array.null_count:
         return np.ones(len(array), bool)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from fastroc.core import display
@@ -143,10 +143,8 @@ def left_out_rows(dropped: int, filtered: int) -> str:
     return f"Rows left out: {', '.join(reasons)}." if reasons else ""
 
 
-def table_printout(caption: str, table: pa.Table, hidden: Sequence[str] = ()) -> Printout:
-    """Any Arrow table, without the `hidden` columns."""
-    fields = [field for field in table.schema if field.name not in hidden]
-    names = [field.name for field in fields]
+def table_printout(caption: str, table: pa.Table) -> Printout:
+    fields, names = table.schema, table.column_names
     rows = [
         ["..." if row is None else cell_text(name, row[name]) for name in names]
         for row in shown_rows(table)

@@ -11,25 +11,13 @@ from fastroc.core.lazy import pa
 from fastroc.core.types import Array
 
 
-def readable(table: pa.Table, title: str = "", hidden: Sequence[str] = ()) -> pa.Table:
-    """The same table, as one that prints well: under a title, and without the `hidden` columns.
-
-    Call this last, since each of pyarrow's methods gives a plain table again.
-    """
-    from fastroc.core.result_table import as_result_table
-
-    return as_result_table(table, title, tuple(hidden))
+def arrow_table(columns: Mapping[str, Array]) -> pa.Table:
+    return pa.Table.from_arrays(list(map(_arrow, columns.values())), list(columns))
 
 
-def arrow_table(columns: Mapping[str, Array], title: str = "") -> pa.Table:
-    """Arrays as a table that prints well."""
-    return readable(pa.Table.from_arrays(list(map(_arrow, columns.values())), list(columns)), title)
-
-
-def records_table(records: Sequence[Mapping[str, Any]], title: str = "") -> pa.Table:
-    """At least one row of plain values, as a table that prints well."""
-    columns = {name: _plain_column([record[name] for record in records]) for name in records[0]}
-    return readable(pa.table(columns), title)
+def records_table(records: Sequence[Mapping[str, Any]]) -> pa.Table:
+    """At least one row of plain values."""
+    return pa.table({name: _plain_column([each[name] for each in records]) for name in records[0]})
 
 
 def _plain_column(values: list[Any]) -> pa.Array:

@@ -18,7 +18,8 @@ from fastroc.execution.threads import in_order, thread_count
 from fastroc.figures.measures import Cells, Parameters, measure
 from fastroc.inputs.scale import Scale, plain_threshold
 from fastroc.kernels.count.tracing import trace_roc
-from fastroc.summary.block import Block, Mass, Span
+from fastroc.summary.block import Block, Mass
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 Columns = list[Array]
@@ -30,7 +31,7 @@ class Question(NamedTuple):
     names: tuple[str, ...]  # main names
     parameters: Parameters = Parameters()
 
-    def answer(self, source: Span | Points, thresholds: Array, total: Mass) -> Columns:
+    def answer(self, source: Segments | Points, thresholds: Array, total: Mass) -> Columns:
         cells = Cells(source, self.parameters, thresholds, total)
         return [thresholds, *(measure(name, cells) for name in self.names)]
 
@@ -59,10 +60,16 @@ def small_roc(summary: Summary) -> Columns | None:
     return _traced(block, scale, _NOTHING, total, True)
 
 
-def _of_span(question: Question, span: Span) -> Columns:
-    if question.names == ("fpr", "tpr") and _can_trace(span.block, span.scale, span.total):
-        return _traced(span.block, span.scale, span.above, span.total, origin=False)
-    return question.answer(span, _thresholds(span.scale, span.keys), span.total)
+def _of_segment(question: Question, segment: Segments) -> Columns:
+    if question.names == ("fpr", "tpr") and _can_trace(segment.block, segment.scale, segment.whole):
+        return _traced(
+            segment.block,
+            segment.scale,
+            Mass(*segment.above[:, 0].tolist()),
+            segment.whole,
+            origin=False,
+        )
+    return question.answer(segment, _thresholds(segment.scale, segment.keys), segment.whole)
 
 
 def of_points(summary: Summary, question: Question, points: Points) -> Columns:
@@ -74,7 +81,7 @@ def of_points(summary: Summary, question: Question, points: Points) -> Columns:
 
 def in_pieces(summary: Summary, question: Question) -> Iterator[Columns]:
     origin = of_points(summary, question, Points.origin(summary))
-    pieces = summary.map(functools.partial(_of_span, question))
+    pieces = summary.map(functools.partial(_of_segment, question))
     first = next(pieces, None)
     yield origin if first is None else list(map(np.append, origin, first))
     yield from pieces

@@ -11,7 +11,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_choice, require_share
 from fastroc.core.records import MeanCurve
 from fastroc.core.types import Array
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 
@@ -32,10 +32,10 @@ def _runs(fpr: Array, bottoms: Array, tops: Array, sums: Array, counts: Array) -
     return np.stack([fpr[starts], bottoms[starts], tops[ends], *added])
 
 
-def _beside(grid: Array, span: Span) -> Array:
+def _beside(grid: Array, segment: Segments) -> Array:
     """The runs next to each grid point, and those that may go on in another block."""
-    tpr = span.tp / span.total.pos
-    runs = _runs(span.fp / span.total.neg, tpr, tpr, tpr, np.ones(len(tpr)))
+    tpr = segment.tp / segment.whole.pos
+    runs = _runs(segment.fp / segment.whole.neg, tpr, tpr, tpr, np.ones(len(tpr)))
     after, last = runs[0].searchsorted(grid), runs.shape[1] - 1
     return runs[:, np.unique(np.clip(np.concatenate([after - 1, after, [0, last]]), 0, last))]
 

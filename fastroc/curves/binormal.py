@@ -10,7 +10,7 @@ import numpy as np
 from fastroc.core.errors import InputError
 from fastroc.core.options import require_share
 from fastroc.core.records import NamedFigures
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 from fastroc.summary.sums import Part, part_sum, whole_sum
 
@@ -60,10 +60,10 @@ class Binormal(NamedFigures, NamedTuple("Binormal", [("a", float), ("b", float),
         return ndtr(self.a + self.b * ndtri(fpr))
 
 
-def _regression_sums(span: Span) -> list[Part]:
+def _regression_sums(segment: Segments) -> list[Part]:
     from scipy.special import ndtri
 
-    x, y = ndtri(span.tp / span.total.pos), ndtri(span.fp / span.total.neg)
+    x, y = ndtri(segment.tp / segment.whole.pos), ndtri(segment.fp / segment.whole.neg)
     finite = np.isfinite(x) & np.isfinite(y)
     x, y = x[finite], y[finite]
     return [(len(x), 0.0), *map(part_sum, (x, y, x * x, x * y))]

@@ -13,8 +13,9 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_choice, require_count
 from fastroc.core.types import Array
 from fastroc.figures.probability import require_probabilities
-from fastroc.summary.block import Span, running
+from fastroc.summary.block import running
 from fastroc.summary.runs import summed
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 MOST_BINS = 100_000
@@ -42,16 +43,16 @@ def _bin_of_middles(middles: Array, rows: float, count: int) -> Array:
     return np.maximum.accumulate(np.clip((middles / rows * count).astype(np.int64), 0, count - 1))
 
 
-def _span_bins(count: int, cuts: Array | None, with_scores: bool, span: Span) -> _Bins:
-    mass, rows = span.pos + span.neg, sum(span.total)
+def _segment_bins(count: int, cuts: Array | None, with_scores: bool, segment: Segments) -> _Bins:
+    mass, rows = segment.pos + segment.neg, sum(segment.whole)
     if cuts is None:  # a tie goes where its middle row would
-        number = _bin_of_middles(span.tp + span.fp - mass / 2, rows, count)
+        number = _bin_of_middles(segment.tp + segment.fp - mass / 2, rows, count)
     else:
-        number = cuts.searchsorted(span.keys)
+        number = cuts.searchsorted(segment.keys)
     shares = np.zeros(len(mass))
     if with_scores:
-        shares = np.clip(span.scores.astype(np.float64), -1e300, 1e300) * (mass / rows)
-    return _Bins(number, span.keys, span.keys, span.pos, span.neg, shares).joined()
+        shares = np.clip(segment.scores, -1e300, 1e300) * (mass / rows)
+    return _Bins(number, segment.keys, segment.keys, segment.pos, segment.neg, shares).joined()
 
 
 def _inner_blocks(summary: Summary, count: int, cuts: Array | None) -> Array:
@@ -75,7 +76,7 @@ def _binned(
         cuts = np.array([scale.last_flagged(edge, False) for edge in edges[1:-1]], np.int64)
     # A block in the middle of a bin adds only its masses, which are known without reading it.
     inner = np.full(len(summary), -1) if with_scores else _inner_blocks(summary, count, cuts)
-    question = functools.partial(_span_bins, count, cuts, with_scores)
+    question = functools.partial(_segment_bins, count, cuts, with_scores)
     read = iter(list(summary.map(question, np.flatnonzero(inner < 0).tolist())))
     keys, (pos, neg) = summary.store.firsts, summary.store.masses.T
     unread = _Bins(inner, keys, keys, pos, neg, np.zeros(len(keys)))
@@ -98,8 +99,8 @@ def _check(summary: Summary, figure: str, count: int, by: str) -> None:
     summary.require_mass()
 
 
-def _finite_ends(span: Span) -> list[float]:
-    scores = span.scores.astype(np.float64)
+def _finite_ends(segment: Segments) -> list[float]:
+    scores = segment.scores
     finite = scores[np.isfinite(scores)]
     return [*finite[:1], *finite[-1:]]
 

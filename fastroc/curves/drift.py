@@ -9,7 +9,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,10 +21,11 @@ from fastroc.figures.figure import value_on
 from fastroc.figures.ks import Ks
 from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.scale import Scale
-from fastroc.summary.block import Block, Span
+from fastroc.summary.block import Block
 from fastroc.summary.builders.collector import Collector
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.runs import summed
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 CHANCE_LEVEL = 0.95
@@ -58,10 +59,6 @@ class Scores(NamedTuple):
         )
         size = _independent_rows(summary, options)
         return cls(summary.metadata, summary.level, sum(summary.total), size, blocks)
-
-    def kept(self, keep: Callable[[Array], Any]) -> Scores:
-        """The same, with each array as `keep` returns it, such as on disk."""
-        return self._replace(blocks=[tuple(map(keep, columns)) for columns in self.blocks])
 
 
 def shift(reference: Scores, current: Scores, bins: int, options: Options) -> Shift:
@@ -111,7 +108,7 @@ def _rounded(own: Scores, other: Scores) -> Scores:
 def _rounded_blocks(scores: Scores, scale: Scale) -> Iterator[tuple[Array, Array]]:
     """Each block's last score waits for the next block, whose first may round to the same."""
     waiting: list[tuple[Array, Array]] = []
-    for keys, mass in ((keys[:], mass[:]) for keys, mass, *_ in scores.blocks):
+    for keys, mass in scores.blocks:
         with np.errstate(over="ignore"):
             values = scores.metadata.scale.shown(keys).astype(scale.dtype).astype(np.float32)
         keys, mass = map(np.concatenate, zip(*waiting, (scale.keys(values), mass), strict=True))
@@ -139,8 +136,7 @@ def _as_classes(reference: Scores, current: Scores, options: Options) -> Summary
 
 
 def _one_class(scores: Scores, positive: bool, weighted: bool) -> Iterator[Block]:
-    for columns in scores.blocks:
-        keys, mass, *firsts = (column[:] for column in columns)
+    for keys, mass, *firsts in scores.blocks:
         mass = mass.astype(np.float64 if weighted else np.int64, copy=False)
         masses = (mass, np.zeros_like(mass))[:: 1 if positive else -1]
         # Neither figure uses squared weights, but a weighted block must have some.
@@ -148,23 +144,23 @@ def _one_class(scores: Scores, positive: bool, weighted: bool) -> Iterator[Block
         yield Block(keys, masses[0], masses[1], squares[0], squares[1], *firsts)
 
 
-def _bins_of_block(bins: int, span: Span) -> tuple[Array, ...]:
+def _bins_of_block(bins: int, segment: Segments) -> tuple[Array, ...]:
     """A bin ends with the score at which the reference reaches a quantile."""
-    ascending = span.scale.direction == "lower"
-    through = span.fp if ascending else span.tn + span.neg
+    ascending = segment.scale.direction == "lower"
+    through = segment.fp if ascending else segment.tn + segment.neg
 
     def quantiles_reached(mass: Array) -> Array:
-        if span.weighted or span.total.neg * bins >= 2**63:
-            reached = (mass / span.total.neg * bins + _ROUNDING).astype(np.int64)
+        if segment.weighted or segment.whole.neg * bins >= 2**63:
+            reached = (mass / segment.whole.neg * bins + _ROUNDING).astype(np.int64)
         else:
-            reached = mass * bins // span.total.neg
+            reached = mass * bins // segment.whole.neg
         return np.asarray(np.minimum(reached, bins - 1))
 
-    number = quantiles_reached(through - span.neg)
+    number = quantiles_reached(through - segment.neg)
     # A tie that holds several quantiles gets a bin to itself, so that a move below it shows too.
     number += quantiles_reached(through) - number > 1
-    firsts = span.keys if span.block.firsts is None else span.block.firsts
-    return _joined(number, firsts, span.keys, span.neg, span.pos)
+    firsts = segment.keys if segment.block.firsts is None else segment.block.firsts
+    return _joined(number, firsts, segment.keys, segment.neg, segment.pos)
 
 
 def _joined(number: Array, firsts: Array, lasts: Array, *masses: Array) -> tuple[Array, ...]:
@@ -192,8 +188,8 @@ def _independent_rows(summary: Summary, options: Options) -> float | None:
     return float(total) if kind == "counts" else None
 
 
-def _squared_weights(span: Span) -> float:
-    return float(np.sum([span.block.pos_squares, span.block.neg_squares]))
+def _squared_weights(segment: Segments) -> float:
+    return float(np.sum([segment.block.pos_squares, segment.block.neg_squares]))
 
 
 def _by_chance(n: float | None, m: float | None, bins: int) -> tuple[float | None, float | None]:

@@ -8,11 +8,12 @@ from fastroc.core.records import CostCurve
 from fastroc.curves.points import Points
 from fastroc.kernels.stats.hull import upper_hull
 from fastroc.kernels.stats.sums import unit_of
-from fastroc.summary.block import Mass, Span
+from fastroc.summary.block import Mass
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 
-def _corners(points: Span | Points, total: Mass) -> Points:
+def _corners(points: Segments | Points, total: Mass) -> Points:
     x, y = points.fp, points.tp
     if x.dtype.kind == "f" or total.pos * total.neg >= 2**63:
         x, y = x * unit_of(total.neg), y * unit_of(total.pos)
@@ -20,14 +21,14 @@ def _corners(points: Span | Points, total: Mass) -> Points:
     return Points.of(points, rows[: upper_hull(x, y, rows)])
 
 
-def _span_corners(span: Span) -> Points:
-    return _corners(span, span.total)
+def _segment_corners(segment: Segments) -> Points:
+    return _corners(segment, segment.whole)
 
 
 def hull_points(summary: Summary) -> Points:
     summary.require_exact("the convex hull")
     summary.require_classes()
-    points = Points.joined([Points.origin(summary), *summary.map(_span_corners)])
+    points = Points.joined([Points.origin(summary), *summary.map(_segment_corners)])
     return _corners(points, summary.total)
 
 

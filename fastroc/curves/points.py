@@ -12,7 +12,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
 from fastroc.curves.confusion import Confusion, Setting
 from fastroc.inputs.scale import LEAST_KEY, plain_threshold
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 
@@ -24,7 +24,7 @@ class Points(NamedTuple):
     fn: Array
 
     @classmethod
-    def of(cls, source: Span | Points, rows: object = slice(None)) -> Points:
+    def of(cls, source: Segments | Points, rows: object = slice(None)) -> Points:
         return cls(*(getattr(source, name)[rows] for name in cls._fields))
 
     @classmethod
@@ -61,20 +61,20 @@ def points_at(summary: Summary, thresholds: Sequence[Any], strict: bool) -> Poin
     return Points.of(found, rows)
 
 
-def _points_at(keys: Array, firsts: Array, limits: Array, span: Span) -> Points:
-    block = firsts.searchsorted(span.keys[0], "right") - 1
+def _points_at(keys: Array, firsts: Array, limits: Array, segment: Segments) -> Points:
+    block = firsts.searchsorted(segment.keys[0], "right") - 1
     keys = keys[limits[block] : limits[block + 1]]
-    rows = span.keys.searchsorted(keys, "right")
-    if (starts := span.block.firsts) is not None:
+    rows = segment.keys.searchsorted(keys, "right")
+    if (starts := segment.block.firsts) is not None:
         split = rows[starts.searchsorted(keys, "right") > rows]
         if len(split):
             raise InputError(
                 "an approximate summary has no exact counts at this threshold: use the nearby ",
-                Option("threshold", span.scale.score(span.keys[split[0]])),
+                Option("threshold", segment.scale.score(segment.keys[split[0]])),
                 ", or build it without ",
                 Option("approximate", True),
             )
-    return Points.of(span, rows - 1)
+    return Points.of(segment, rows - 1)
 
 
 def confusion_at(summary: Summary, threshold: object, strict: bool) -> Confusion:

@@ -12,7 +12,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.curves.points import Points
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 Merit = Callable[[Points], list[Array]]  # only the first array counts here
@@ -30,13 +30,13 @@ def promising_blocks(summary: Summary, merit: Merit) -> list[int]:
     return np.flatnonzero(_is_promising(ends, merit)).tolist()
 
 
-def promising_points(span: Span, merit: Merit) -> Points:
-    last = len(span.keys) - 1
+def promising_points(segment: Segments, merit: Merit) -> Points:
+    last = len(segment.keys) - 1
     if last < 4 * STRETCH:
-        return Points.of(span)
+        return Points.of(segment)
     ends = np.append(np.arange(0, last, STRETCH), last)
-    kept = _is_promising(Points.of(span, ends), merit).repeat(np.diff(ends))
-    return Points.of(span, np.flatnonzero(np.append(kept, False) | np.append(False, kept)))
+    kept = _is_promising(Points.of(segment, ends), merit).repeat(np.diff(ends))
+    return Points.of(segment, np.flatnonzero(np.append(kept, False) | np.append(False, kept)))
 
 
 def _is_promising(ends: Points, merit: Merit) -> Array:

@@ -13,7 +13,8 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.curves.points import Points
-from fastroc.summary.block import Mass, Span
+from fastroc.summary.block import Mass
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 
@@ -22,7 +23,7 @@ class _Ruler(NamedTuple):
     total: Mass
     rows: Mass
 
-    def stretches(self, points: Span | Points, rows: Any = slice(None)) -> Array:
+    def stretches(self, points: Segments | Points, rows: Any = slice(None)) -> Array:
         length = np.zeros(len(points.keys[rows]))
         sides = (points.tp, points.fn), (points.fp, points.tn)
         for (done, left), total, count in zip(sides, self.total, self.rows, strict=True):
@@ -33,7 +34,7 @@ class _Ruler(NamedTuple):
         count = self.most // 2
         return np.maximum.accumulate(np.clip(length * count, 0, count - 1).astype(np.int64))
 
-    def thinned(self, points: Span | Points) -> Points:
+    def thinned(self, points: Segments | Points) -> Points:
         ends = self.stretches(points, [0, -1])
         if ends[0] == ends[1]:
             return Points.of(points, np.unique([0, len(points.keys) - 1]))
@@ -55,5 +56,7 @@ def thinned_points(summary: Summary, most: int) -> Points:
     return Points.joined(parts) if count <= most else ruler.thinned(Points.joined(parts))
 
 
-def _thinned(ruler: _Ruler, span: Span) -> tuple[int, Points]:
-    return len(span.keys), Points.of(span) if len(span.keys) <= ruler.most else ruler.thinned(span)
+def _thinned(ruler: _Ruler, segment: Segments) -> tuple[int, Points]:
+    return len(segment.keys), Points.of(segment) if len(
+        segment.keys
+    ) <= ruler.most else ruler.thinned(segment)

@@ -19,11 +19,11 @@ from fastroc.curves.points import Points
 from fastroc.curves.promising import promising_blocks, promising_points
 from fastroc.figures.measures import Cells, Parameters, measure
 from fastroc.inference import binomial
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 # Values to maximise: the first, then the next among equals. NaN rules a point out.
-Objective = Callable[[Span | Points], list[Array]]
+Objective = Callable[[Segments | Points], list[Array]]
 
 WEIGHTED_BITS = 44
 WEIGHTED_SLACK = 1e-15  # relative: three rows of ten are 0.3, whatever each weighs
@@ -37,7 +37,7 @@ CONSTRAINTS = {
 }
 
 
-def _best_row(objective: Objective, points: Span | Points) -> Array:
+def _best_row(objective: Objective, points: Segments | Points) -> Array:
     """The first best row, or none."""
     values = objective(points)
     if points.tp.dtype.kind == "f":
@@ -54,8 +54,8 @@ def _blurred(values: Array) -> Array:
     return np.asarray(np.ldexp(np.round(fractions * 2**WEIGHTED_BITS), exponents - WEIGHTED_BITS))
 
 
-def _best_of(objective: Objective, is_rule: bool, span: Span) -> Points:
-    points = promising_points(span, objective) if is_rule else span
+def _best_of(objective: Objective, is_rule: bool, segment: Segments) -> Points:
+    points = promising_points(segment, objective) if is_rule else segment
     return Points.of(points, _best_row(objective, points))
 
 
@@ -91,7 +91,7 @@ def best_threshold(
 
 
 def _by_rule(
-    rule: str, given: Parameters, prevalence: float | None, points: Span | Points
+    rule: str, given: Parameters, prevalence: float | None, points: Segments | Points
 ) -> list[Array]:
     """Products in place of rates, so that points that are equally good compare equal."""
     c = Cells(points, given).wide
@@ -138,7 +138,7 @@ def _complement(share: float) -> float:
 
 
 def _within(
-    limits: list[tuple[str, bool, float]], spare_negatives: bool, points: Span | Points
+    limits: list[tuple[str, bool, float]], spare_negatives: bool, points: Segments | Points
 ) -> list[Array]:
     cells = Cells(points, Parameters())
     met = np.ones(len(points.keys), bool)

@@ -16,7 +16,7 @@ from fastroc.inputs.distributed.reading import Reading
 from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Request, Source
-from fastroc.summary.distributed import summaries
+from fastroc.summary.builders import building, on_cluster
 from fastroc.summary.summary import Summary
 
 T = TypeVar("T")
@@ -48,20 +48,35 @@ class DistributedJob:
         return result
 
     def summarise(self, approximate: bool) -> list[Summary]:
-        made = summaries.summarise(self._reader, self._reading, approximate)
+        task = functools.partial(_summarised, approximate)
+        # Sketches always merge in the tree, so their partitions are used only once.
+        parts = self.parts(task) if approximate else self.kept(task)
+        title = self._reading.titles.label or ""
+        made = on_cluster.summaries_on(parts, self.task_options, self.budget, title)
+        made = made or building.summarise(self._reading.source([]), approximate)  # no partitions
         return [
             Summary(
-                dataclasses.replace(metadata, name=name), store, self.options, self.budget, level
+                dataclasses.replace(each.metadata, name=name),
+                each.store,
+                self.options,
+                self.budget,
+                each.level,
             )
-            for name, (metadata, store, level) in zip(self._names, made, strict=True)
+            for name, each in zip(self._names, made, strict=True)
         ]
 
-    def kept(self, pieces: Callable[[Source], Iterator[Piece]]) -> DistributedExecutor:
+    def parts(self, pieces: Callable[[Source], Iterator[Piece]]) -> DistributedExecutor:
         """What a picklable function makes of each partition's rows."""
-        partitions = self._reader(
-            self._reading.task(functools.partial(_as_messages, pieces))
-        ).kept()
-        return DistributedExecutor(partitions, partitions.count)
+        task = self._reading.task(functools.partial(_as_messages, pieces))
+        return DistributedExecutor(self._reader(task))
+
+    def kept(self, pieces: Callable[[Source], Iterator[Piece]]) -> DistributedExecutor:
+        """As `parts`, but made only once however often they are used."""
+        return self.parts(pieces).kept()
+
+
+def _summarised(approximate: bool, source: Source) -> Iterator[Piece]:
+    return on_cluster.pieces_of(building.summarise(source, approximate))
 
 
 def _as_messages(pieces: Callable[[Source], Iterator[Piece]], source: Source) -> Iterator[bytes]:

@@ -20,8 +20,14 @@ COLUMN_ROW = 64  # of one of many score columns
 HELD_ROW = 32  # while it is sorted for the paired bootstrap
 RESAMPLED_ROW = 40
 
+# An entry or a slice of a summary with keys.
+STORED_ENTRY = 16
+KEYED_ENTRY = 200  # while it is merged and analysed
+KEYED_SLICE = 400  # with its keys, its counts, and its group in each slicing
+
 # A part of a result.
 TABLE_ROW = 320  # of an evaluation, with the findings and the arrays that it is made from
+WATCHED_ROW = 1200  # of a monitor, with the findings of its period and of its window
 VERDICT_ROW = 480  # while the table is sorted
 THINNED_POINT = 400
 LARGE_THRESHOLD = 48  # an integer past 2**53, which is kept as an object

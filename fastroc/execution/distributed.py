@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn, TypeVar
 
 from fastroc.execution.executor import Page, Piece, Task, cut, selected
@@ -15,7 +15,9 @@ from fastroc.execution.partitions import (
     body,
     guarded,
     guarded_route,
+    header,
     in_waves,
+    total,
 )
 
 T = TypeVar("T")
@@ -24,8 +26,11 @@ T = TypeVar("T")
 class DistributedExecutor:
     """The engine decides how many tasks run at once, so `task_bytes` is not needed here."""
 
-    def __init__(self, partitions: Partitions, count: int) -> None:
-        self._partitions, self.count = partitions, count
+    def __init__(self, partitions: Partitions) -> None:
+        self._partitions, self.count = partitions, partitions.count
+
+    def kept(self) -> DistributedExecutor:
+        return DistributedExecutor(self._partitions.kept())
 
     def map(
         self, task: Task[T], numbers: Sequence[int] | None = None, task_bytes: int = 0
@@ -35,17 +40,24 @@ class DistributedExecutor:
 
     def keep(self, task: Task[Piece], task_bytes: int = 0) -> DistributedExecutor:
         made = self._partitions.mapped(guarded(functools.partial(_messages, task)))
-        return DistributedExecutor(made.kept(), self.count)
+        return DistributedExecutor(made.kept())
 
     def shuffle(self, task: Task[Page], count: int, task_bytes: int = 0) -> DistributedExecutor:
         route = guarded_route(functools.partial(_routed, task))
-        return DistributedExecutor(self._partitions.shuffled(route, count), count)
+        return DistributedExecutor(self._partitions.shuffled(route, count))
 
     def select(self, columns: Sequence[int]) -> DistributedExecutor:
         return self.keep(functools.partial(_selected, columns))
 
     def tags(self) -> list[list[Any]]:
         return list(self.map(_tags))
+
+    def reduce(self, task: Task[T], combine: Callable[[T, T], T]) -> T | None:
+        """Combine the parts' answers in a tree, on the cluster. Each gives one at most."""
+        return total(self._partitions.mapped(guarded(functools.partial(_headers, task))), combine)
+
+    def release(self) -> None:
+        self._partitions.release()
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("this result lives on its cluster and cannot be pickled: use its table")
@@ -70,6 +82,10 @@ def _answers(task: Task[T], number: int, done: int, messages: Messages) -> Itera
 
 def _messages(task: Task[Piece], number: int, messages: Messages) -> Messages:
     return map(message_of, task(number, bodies(messages)))
+
+
+def _headers(task: Task[object], number: int, messages: Messages) -> Messages:
+    return map(header, task(number, bodies(messages)))
 
 
 def _routed(task: Task[Page], number: int, messages: Messages) -> Iterator[tuple[int, bytes]]:

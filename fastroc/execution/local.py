@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
@@ -44,8 +45,10 @@ class Machine:
 class LocalExecutor:
     def __init__(self, machine: Machine, pages: Sequence[Page] = (), count: int = 0) -> None:
         self._machine = machine
-        self._files: dict[int, SpillFile] = {}  # one for each thread, so that none waits to write
+        # One for each thread, so that none waits to write.
+        self._files: dict[tuple[int, int], SpillFile] = {}
         self._reserved: list[int] = []
+        self._owner: LocalExecutor | None = None  # of a snapshot's memory
         weakref.finalize(self, _give_back, machine, self._reserved)
         self._arrange(pages, count)
 
@@ -62,9 +65,27 @@ class LocalExecutor:
         return LocalExecutor, (self._machine, self._pages, self.count)
 
     def _arrange(self, pages: Sequence[Page], count: int) -> None:
-        self._pages, self.count = pages, count
+        self._pages, self.count = list(pages), count
         self._firsts = np.array([page.first for page in pages], np.int64)
         self._ends = self._firsts + [1 if p.starts is None else len(p.starts) - 1 for p in pages]
+
+    def append(self, piece: Piece) -> None:
+        """Add a part that holds this piece."""
+        self._pages.append(self._stored(Page(piece, self.count)))
+        self._firsts = np.append(self._firsts, self.count)
+        self.count += 1
+        self._ends = np.append(self._ends, self.count)
+
+    def snapshot(self) -> LocalExecutor:
+        """The parts so far, whatever is appended later. Nothing is copied."""
+        new = LocalExecutor(self._machine, self._pages, self.count)
+        new._owner = self
+        return new
+
+    def read(self, number: int, rows: slice = slice(None)) -> Piece:
+        """Some rows of a part that holds one whole piece."""
+        ((piece, _),) = self._addressed(number)
+        return _read(piece, rows)
 
     def _stored(self, page: Page) -> Page:
         tag, columns = page.piece
@@ -72,7 +93,8 @@ class LocalExecutor:
         if self._machine.reserve(size):
             self._reserved.append(size)
             return page
-        if (thread := threading.get_ident()) not in self._files:
+        # After a fork, parent and child would append to the same place.
+        if (thread := (os.getpid(), threading.get_ident())) not in self._files:
             self._files[thread] = SpillFile(self._machine.options.temp_dir)
         return page._replace(piece=Piece(tag, _spilled(self._files[thread], page)))
 

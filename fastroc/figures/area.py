@@ -10,12 +10,12 @@ import numpy as np
 from fastroc.figures.figure import Figure, Fit, Partial, added, register, units_of, value_on
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.stats.sums import add, unit_of
-from fastroc.summary.block import Block, Mass, Span
+from fastroc.summary.block import Block, Mass
 from fastroc.summary.segments import Segments
 from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary
 
-WEIGHTED_SLACK = 1e-12
+ROUNDING_SLACK = 1e-12
 
 U = np.uint64
 
@@ -33,21 +33,19 @@ class Auc(Figure):
                 block.pos, block.neg, block.starts, block.above, units_of(block.total), shares
             )
             return list(shares)
-        within = block.total - block.above - block.below
+        pos, neg = block.total - block.above - block.below
         pairs = np.empty(block.count, np.int64)
-        if block.count > 1:
+        if 2 * int(pos.max()) * int(neg.max()) < 2**63:
             _count_pairs(block.pos, block.neg, block.starts, pairs)
-            return [pairs]
-        # Python's integers, since the pairs of one large slice may not fit 64 bits.
-        pos, neg = within[:, 0].tolist()
-        if 2 * pos * neg < 2**63:
-            _count_pairs(block.pos, block.neg, block.starts, pairs)
-        else:
+        else:  # in Python's integers
             pairs = pairs.astype(object)
             _count_pairs.function(
                 block.pos.astype(object), block.neg.astype(object), block.starts, pairs
             )
-        return [np.array([pairs.item(0) + 2 * block.above.item(0) * neg], object)]
+        if block.count > 1:
+            return [pairs]
+        # The pairs of one large slice may not fit 64 bits, even if those of each block do.
+        return [np.array([pairs.item(0) + 2 * block.above.item(0) * neg.item(0)], object)]
 
     def right_and_wrong(self, parts: Partial, total: Array) -> tuple[Array, Array]:
         """The pairs in each order, in any one unit. Without weights they are exact."""
@@ -149,18 +147,31 @@ def auc_bounds(summary: Summary) -> tuple[float, float]:
     middle = auc(summary)
     if not summary.level:
         return middle, middle
-    doubt = sum(summary.parts(_pairs_in_doubt))
-    if summary.metadata.weighted:
-        reach = doubt / 2 + WEIGHTED_SLACK
-        return max(0.0, middle - reach), min(1.0, middle + reach)
-    pairs = sum(part[0].item(0) for part in summary.parts(Auc()))
-    return auc_of_pairs(pairs - doubt, *summary.total), auc_of_pairs(pairs + doubt, *summary.total)
+    reach = float(np.sum(summary.parts(auc_doubt)))
+    return max(0.0, middle - reach), min(1.0, middle + reach)
 
 
-def _pairs_in_doubt(span: Span) -> Any:
-    """The pairs in buckets of several scores: a count or, with weights, a share."""
-    wide: Any = span.block.firsts != span.keys
-    if span.weighted:
-        return float((span.pos * wide / span.total.pos * (span.neg / span.total.neg)).sum())
-    kind = object if span.total.pos * span.total.neg >= 2**63 else span.pos.dtype
-    return int((span.pos * wide).astype(kind, copy=False) @ span.neg.astype(kind, copy=False))
+def auc_doubt(block: Segments) -> Array:
+    """How far the AUC of a sketch may be off: half the share of the pairs in buckets of several
+    scores.
+    """
+    units = units_of(block.total)
+    with np.errstate(all="ignore"):  # a slice may lack a class
+        pairs = np.zeros(block.count)
+        _pairs_within(
+            block.block.firsts, block.keys, block.pos, block.neg, block.starts, units, pairs
+        )
+        share = pairs / (block.total * units).prod(axis=0)
+    return np.where(share > 0, share / 2 + ROUNDING_SLACK, 0)
+
+
+@kernel
+def _pairs_within(
+    firsts: Any, lasts: Array, pos: Array, neg: Array, starts: Array, units: Array, out: Out
+) -> None:
+    for s in range(len(out)):
+        pairs, pos_unit, neg_unit = 0.0, units[0, s], units[1, s]
+        for i in range(starts[s], starts[s + 1]):
+            is_wide = int(firsts[U(i)] != lasts[U(i)])
+            pairs += is_wide * (pos[U(i)] * pos_unit) * (neg[U(i)] * neg_unit)
+        out[s] = pairs

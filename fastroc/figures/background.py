@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Fit, Partial, SumFigure, register
+from fastroc.figures.figure import Caveats, Fit, Partial, SumFigure, register
 from fastroc.summary.scored_rows import ScoredRows
 
 
@@ -26,9 +26,9 @@ class AgainstBackground(SumFigure):
     needs_both_classes = False
 
     @property
-    def why_undefined(self) -> str:
+    def caveats(self) -> Caveats:
         own, other = ("positives", "negatives")[:: 1 if self.takes_positives else -1]
-        return f"it needs {own} in the slice and {other} outside it"
+        return Caveats(why_undefined=f"it needs {own} in the slice and {other} outside it")
 
     def allowed_by(self, total: Array) -> Array:
         """It takes rows outside the slice too, and is undefined only where those are lacking."""

@@ -6,14 +6,12 @@ import functools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.figures.support import Sample, Support
-from fastroc.inputs.scale import Scale
-from fastroc.summary.block import Span
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
@@ -31,12 +29,26 @@ class Fit(NamedTuple):
 
     value: Array  # NaN where it is undefined
     state: Any = None  # whatever `influence` needs besides
-    remark: Array | int = 0  # 0, or a place in `Figure.remarks` counted from 1
+    remark: Array | int = 0  # 0, or a place in `Caveats.remarks` counted from 1
+
+
+class Caveats(NamedTuple):
+    """What sets a figure's notes and intervals apart from the usual ones."""
+
+    remarks: tuple[str, ...] = ()  # what the `note` of a result may have to say
+    why_undefined: str = ""  # for a figure that has a reason of its own to be NaN
+    by_class: bool = True  # whether the small-sample factors go by each class's rows, or by all
+    is_rate: bool = False  # whether it is a plain share of some rows, and so binomial
+    # Whether `Support.below` and `above` are the same for two models, and so cancel.
+    shares_doubt: bool = False
 
 
 @dataclass(frozen=True)
 class Figure:
-    """One number for each slice. Subclasses are frozen dataclasses, and can be pickled."""
+    """One number for each slice. Subclasses are frozen dataclasses, and can be pickled.
+
+    A figure gives `partial`, `finish` and `influence`. All else has a default.
+    """
 
     @property
     def better(self) -> Better:
@@ -47,32 +59,13 @@ class Figure:
         """The least and the greatest value that it can have."""
         return -math.inf, math.inf
 
-    @property
-    def needs_both_classes(self) -> bool:
-        return True
+    needs_both_classes: ClassVar[bool] = True
+    # If not, negatives with no positive among them may come as one entry, which is quicker.
+    needs_every_score: ClassVar[bool] = True
 
     @property
-    def needs_every_score(self) -> bool:
-        """If not, negatives with no positive among them may come as one entry, which is quicker."""
-        return True
-
-    @property
-    def by_class(self) -> bool:
-        """Whether the small-sample factors go by each class's rows, or by all of them."""
-        return True
-
-    @property
-    def why_undefined(self) -> str:
-        """For a figure that has a reason of its own to be NaN."""
-        return ""
-
-    def require_fitting(self, scale: Scale) -> None:
-        """Refuse scores of a kind for which this figure means nothing."""
-
-    @property
-    def remarks(self) -> tuple[str, ...]:
-        """What the `note` of a result may have to say."""
-        return ()
+    def caveats(self) -> Caveats:
+        return Caveats()
 
     def partial(self, block: Segments) -> Partial:
         raise NotImplementedError
@@ -91,48 +84,14 @@ class Figure:
         """What its interval rests on. Unless a figure says otherwise, that is the smaller class."""
         return sample.of_smaller_class()
 
-    def remark(self, fit: Fit, sample: Sample) -> Array | int:
-        """The fit's `remark`, for a figure that has more to say once it knows the sample."""
-        return fit.remark
-
-    @property
-    def is_rate(self) -> bool:
-        """Whether it is a plain share of some rows, and so binomial."""
-        return False
-
-    @property
-    def shares_doubt(self) -> bool:
-        """Whether `Support.below` and `above` are the same for two models, and so cancel."""
-        return False
-
-    @property
-    def denominator(self) -> RowFigure | None:
-        """For a figure over rows that the model chooses, such as the flagged ones: a figure that
-        takes the same fit, and whose influences are the rows' shares of those rows.
-        """
-        return None
-
     def allowed_by(self, total: Array) -> Array:
         """Whether a perfect model would have this figure, on classes of these masses."""
         return _has_classes(self, total)
 
-    @property
-    def shared(self) -> RowFigure | None:
-        """A figure of all rows that the slices' figures depend on, such as a threshold."""
-        return None
-
-    def given(self, shared: Fit) -> Figure:
-        """This figure for slices, once `shared` has been found on all rows."""
-        return self
-
-    def dependence(self, fit: Fit) -> Array:
-        """For each slice, how much the figure moves with `shared`."""
-        raise NotImplementedError
-
-    def __call__(self, span: Span) -> Partial:
+    def __call__(self, block: Segments) -> Partial:
         """A figure is a question that a summary can be asked."""
         with np.errstate(all="ignore"):  # a class may be absent
-            return self.partial(span.segments)
+            return self.partial(block)
 
 
 @dataclass(frozen=True)
@@ -154,6 +113,13 @@ class RowFigure(Figure):
         """
         return None
 
+    @property
+    def denominator(self) -> RowFigure | None:
+        """For a figure over rows that the model chooses, such as the flagged ones: a figure that
+        takes the same fit, and whose influences are the rows' shares of those rows.
+        """
+        return None
+
 
 @dataclass(frozen=True)
 class SumFigure(RowFigure):
@@ -168,7 +134,7 @@ class SumFigure(RowFigure):
         raise NotImplementedError
 
     def partial(self, block: Segments) -> Partial:
-        return self.row_partial(ScoredRows.of_block(block))
+        return self.row_partial(ScoredRows.of_block(block)[0])
 
 
 def _has_classes(figure: Figure, total: Array) -> Array:

@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import BACKWARD, Fit, Partial, RowFigure, chosen, register
+from fastroc.figures.figure import BACKWARD, Caveats, Fit, Partial, RowFigure, chosen, register
 from fastroc.figures.support import POSITIVES, Sample, Support
 from fastroc.figures.thresholds.cuts import rate_influences
 from fastroc.kernels.runtime.jit import Out, kernel
@@ -20,18 +20,18 @@ NOISE_LIMIT = 1.358
 # By so many of its steps, a random walk's maximum falls short of a continuous one (Siegmund 1979).
 OVERSHOOT = 0.583
 FEW_WEIGHTED_ROWS = 100  # effective ones in the smaller class, for a note
+_REMARKS = (
+    "noise alone could make such a gap from one near 0, and the interval allows for that",
+    BACKWARD,
+    "few weighted rows: the interval is too narrow if the weights depend on the scores",
+)
 
 
 @dataclass(frozen=True)
 class Ks(RowFigure):
     limits = 0.0, 1.0
     needs_every_score = False
-    remarks = (
-        "noise alone could make such a gap from one near 0, and the interval allows for that",
-        BACKWARD,
-        "few weighted rows: the interval is too narrow if the weights depend on the scores",
-    )
-    shares_doubt = True
+    caveats = Caveats(_REMARKS, shares_doubt=True)
 
     def partial(self, block: Segments) -> Partial:
         pos, neg = block.total
@@ -64,16 +64,13 @@ class Ks(RowFigure):
         noise, positives = _noise(sample), sample.rows[POSITIVES]
         # With sampling weights, a large share at one score may be a heavy row, and no tie.
         tied = np.fmax(0, fit.state[3] - 1 / positives) * (positives == sample.mass[POSITIVES])
-        below = np.where(fit.value < NOISE_LIMIT * noise, fit.value, 0)
-        return sample.of_smaller_class()._replace(bias=_bias(fit.value, noise, tied), below=below)
-
-    def remark(self, fit: Fit, sample: Sample) -> Array:
-        is_noise, is_weighted = (
-            fit.value < NOISE_LIMIT * _noise(sample),
-            sample.rows[:2] != sample.mass,
-        )
+        is_noise, is_weighted = fit.value < NOISE_LIMIT * noise, sample.rows[:2] != sample.mass
         is_fragile = is_weighted.any(axis=0) & (sample.rows.min(axis=0) < FEW_WEIGHTED_ROWS)
-        return np.select([is_noise, np.asarray(fit.remark) > 0, is_fragile], [1, fit.remark, 3])
+        return sample.of_smaller_class()._replace(
+            bias=_bias(fit.value, noise, tied),
+            below=np.where(is_noise, fit.value, 0),
+            remark=np.select([is_noise, is_fragile & (fit.remark == 0)], [1, 3]),
+        )
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         sign, key, rates, _ = fit.state

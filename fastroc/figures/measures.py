@@ -172,6 +172,7 @@ LOWER_IS_BETTER = frozenset(
 WITHOUT_DIRECTION = frozenset(["flagged", "predicted_negative_rate", "prevalence"])
 # Besides the rates, these are sums over all rows.
 OF_ALL_ROWS = frozenset([*COUNTS, "cost", "net_benefit"])
+GROWING_WITH_ROWS = frozenset([*COUNTS, "chi_square"])
 # These weigh the false positives against the positives, but have no denominator that shows it.
 OF_MIXED_CLASSES = frozenset(
     ["mcc", "kappa", "f", "f1", "mutual_information", "chi_square", "lift"]

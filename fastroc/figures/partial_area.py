@@ -13,6 +13,7 @@ from fastroc.core.options import checked_max_fpr, require_share
 from fastroc.core.types import Array
 from fastroc.figures.area import Auc, auc
 from fastroc.figures.figure import (
+    Caveats,
     Figure,
     Fit,
     Partial,
@@ -140,8 +141,9 @@ class PartialAuc(Figure):
         return Fit(self._scaled(area), (area, first, last, unseen_rise))
 
     @property
-    def remarks(self) -> tuple[str, ...]:
-        return (f"too few {'negatives' if self.side else 'positives'} to place this range",)
+    def caveats(self) -> Caveats:
+        rows = "negatives" if self.side else "positives"
+        return Caveats((f"too few {rows} to place this range",))
 
     def support(self, fit: Fit, sample: Sample) -> Support:
         """Of one class, it rests on the rows from the nearer end of the curve to the far side of
@@ -150,11 +152,8 @@ class PartialAuc(Figure):
         own = sample.rows[self.side]
         in_range = np.maximum(own * min(self.high, 1 - self.low), 2)
         units, rows, *_ = sample.of_smaller_class()
-        return Support(np.minimum(units, in_range), np.minimum(rows, in_range))
-
-    def remark(self, fit: Fit, sample: Sample) -> Array:
-        own = sample.rows[self.side]
-        return np.asarray(beyond_last_row(self.high, own)[0] | beyond_last_row(self.low, own)[1])
+        is_open = beyond_last_row(self.high, own)[0] | beyond_last_row(self.low, own)[1]
+        return Support(np.minimum(units, in_range), np.minimum(rows, in_range), remark=is_open)
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """As for the AUC, with each placement held within the range."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.figures.figure import (
+    Caveats,
     Figure,
     Fit,
     Partial,
@@ -19,7 +20,7 @@ from fastroc.figures.figure import (
 from fastroc.figures.support import POSITIVES, Sample, Support
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.stats.sums import add, unit_of
-from fastroc.summary.block import Block, Mass, Span
+from fastroc.summary.block import Block, Mass
 from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 from fastroc.summary.sums import Part, part_sum, whole_sum
@@ -36,7 +37,9 @@ class AveragePrecision(Figure):
 
     limits = 0.0, 1.0
     needs_every_score = False
-    remarks = ("each negative weighs much, so the value runs high and the interval may miss",)
+    caveats = Caveats(
+        ("each negative weighs much, so the value runs high and the interval may miss",)
+    )
 
     def partial(self, block: Segments) -> Partial:
         sums = np.empty((4, block.count))
@@ -52,14 +55,8 @@ class AveragePrecision(Figure):
 
     def support(self, fit: Fit, sample: Sample) -> Support:
         found = sample.of_smaller_class()
-        return found._replace(
-            rows=np.fmin(found.rows, sample.in_heavier_rows(sample.mass[POSITIVES]))
-        )
-
-    def remark(self, fit: Fit, sample: Sample) -> Array:
-        return np.asarray(
-            sample.has_heavy_negatives & (self.support(fit, sample).rows < FEW_NEGATIVES)
-        )
+        rows = np.fmin(found.rows, sample.in_heavier_rows(sample.mass[POSITIVES]))
+        return found._replace(rows=rows, remark=sample.has_heavy_negatives & (rows < FEW_NEGATIVES))
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """A row changes the precision of every positive at or below its score."""
@@ -176,8 +173,8 @@ def interpolated_area(summary: Summary) -> float:
     return min(1.0, whole_sum(parts) / float(summary.total.pos))
 
 
-def _inner_trapezoids(span: Span) -> tuple[Array, Part, Array] | None:
-    points = np.stack([span.tp, span.fp], dtype=np.float64)[:, span.pos > 0]
+def _inner_trapezoids(segment: Segments) -> tuple[Array, Part, Array] | None:
+    points = np.stack([segment.tp, segment.fp], dtype=np.float64)[:, segment.pos > 0]
     return (points[:, 0], _trapezoids(*points), points[:, -1]) if points.size else None
 
 

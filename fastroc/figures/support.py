@@ -22,6 +22,7 @@ class Support(NamedTuple):
     below: Array | float = 0
     above: Array | float = 0
     flagged: Array | float = math.nan  # the share of the rows that a threshold flags
+    remark: Array | int = 0  # unless it is 0, it takes the place of `Fit.remark`
 
 
 class Sample(NamedTuple):
@@ -34,7 +35,7 @@ class Sample(NamedTuple):
     rows: Array
     mass: Array  # of the positives and of the negatives
     clustered: bool = False
-    # The units in `Figure.denominator`. It is None where every row is one unit of equal weight.
+    # The units in `RowFigure.denominator`. It is None where every row is one unit of equal weight.
     in_denominator: Array | None = None
 
     def of(self, side: int) -> Support:

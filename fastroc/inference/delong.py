@@ -15,38 +15,38 @@ from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inference.variance import Variance
 from fastroc.kernels.stats.sums import rank_moments
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 
-def _doubled_ranks(span: Span, side: int) -> tuple[int, int]:
+def _doubled_ranks(segment: Segments, side: int) -> tuple[int, int]:
     """For one class (0 is positive), sum twice the other class's rows above each of its rows.
 
     Returns that sum and the sum of the squares; both are exact.
     """
-    counts, others = (span.neg, span.pos) if side else (span.pos, span.neg)
-    rows, other_rows = (span.through[s] - span.above[s] for s in (side, 1 - side))
+    counts, others = (segment.neg, segment.pos) if side else (segment.pos, segment.neg)
+    rows, other_rows = int(counts.sum()), int(others.sum())
     if rows * (2 * other_rows) ** 2 < 2**63:
         first, second = rank_moments(counts, others)
     else:
         first, second = rank_moments.function(counts.astype(object), others.astype(object))
-    offset = 2 * span.above[1 - side]
+    offset = 2 * segment.above.item(1 - side)
     return first + rows * offset, second + 2 * offset * first + rows * offset**2
 
 
-def placement_moments(span: Span) -> list[Any]:
+def placement_moments(segment: Segments) -> list[Any]:
     """For each class: exact sums or, with weights, moments by weight and by squared weight."""
-    if not span.weighted:
-        return [_doubled_ranks(span, side) for side in (0, 1)]
+    if not segment.weighted:
+        return [_doubled_ranks(segment, side) for side in (0, 1)]
     placements = (
-        (span.fp - span.neg / 2) / span.total.neg,
-        (span.tp - span.pos / 2) / span.total.pos,
+        (segment.fp - segment.neg / 2) / segment.whole.neg,
+        (segment.tp - segment.pos / 2) / segment.whole.pos,
     )
     moments = []
-    for side, total in enumerate(span.total):
-        squares: Any = span.block[3 + side]
+    for side, total in enumerate(segment.whole):
+        squares: Any = segment.block[3 + side]
         with np.errstate(all="ignore"):  # squares may be out of range; `class_rows` says so
-            shares = (span.pos, span.neg)[side] / total, squares / total / total
+            shares = (segment.pos, segment.neg)[side] / total, squares / total / total
             moments.append([_moments(share, placements[side]) for share in shares])
     return moments
 

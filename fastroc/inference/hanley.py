@@ -10,15 +10,15 @@ from fastroc.core.errors import InputError, Option
 from fastroc.figures import area
 from fastroc.inference import delong
 from fastroc.inference.variance import Variance
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 METHODS = ("hanley_mcneil", "exponential")
 
 
-def _within_ties(span: Span) -> tuple[float, float]:
+def _within_ties(segment: Segments) -> tuple[float, float]:
     """What breaking ties at random adds to the variance of each class's placements."""
-    pos, neg = span.pos / span.total.pos, span.neg / span.total.neg
+    pos, neg = segment.pos / segment.whole.pos, segment.neg / segment.whole.neg
     return float((pos * neg**2).sum()) / 12, float((neg * pos**2).sum()) / 12
 
 

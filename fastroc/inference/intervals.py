@@ -85,7 +85,7 @@ class Uncertain:
         high = np.maximum(high + self.support.above, self.value).clip(*self.limits)
         return np.where(self.usable, low, np.nan), np.where(self.usable, high, np.nan)
 
-    def p_value_past(self, limit: float, below: Array | bool) -> Array:
+    def p_value_past(self, limit: Array | float, below: Array | bool) -> Array:
         """The one-sided p-value for the truth lying below the limit, or else above it.
 
         It is the tail that `bounds` leave out when they just reach the limit.
@@ -203,7 +203,7 @@ class _Bounded(Single):
         share, truth = self._share(centre), self._share(truth)
         return np.asarray((share - truth) * np.sqrt(self._trials / (truth * (1 - truth))))
 
-    def p_value_past(self, limit: float, below: Array | bool) -> Array:
+    def p_value_past(self, limit: Array | float, below: Array | bool) -> Array:
         """Where the limit expects only a few errors, the binomial's own tail must agree.
 
         Else one false alarm among five negatives would refute an FPR of 0.01 with p = 0.00001.

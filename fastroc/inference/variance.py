@@ -74,32 +74,40 @@ class RowUnits:
 
     clustered = False
 
-    def __init__(self, spans: Array, weights: Array | None, weight_kind: str | None) -> None:
-        self.spans, self.weights, self.counted = spans, weights, weight_kind == "counts"
+    def __init__(self, spans: Array, weights: Array | None, counts: Array | None = None) -> None:
+        """`weights` are those of sampling. With `counts`, a row stands for so many equal units."""
+        self.spans, self.weights, self.counts = spans, weights, counts
         self.starts = spans[::2]  # of the slices' units
+
+    @staticmethod
+    def of(spans: Array, weights: Array | None, weight_kind: str | None) -> RowUnits:
+        return (
+            RowUnits(spans, None, weights) if weight_kind == "counts" else RowUnits(spans, weights)
+        )
 
     def sizes(self, total: Array) -> Array:
         """As `kernels.measure_clusters`."""
         rows = np.diff(self.spans).reshape(-1, 2).T.astype(np.float64)
         squares = np.zeros(rows.shape)
-        if self.weights is not None and self.counted:
-            rows = sum(split_sums(self.weights, self.spans)).reshape(-1, 2).T  # type: ignore[union-attr]
-        elif self.weights is not None:
-            shares = self.weights / total.T.ravel().repeat(np.diff(self.spans))
-            squares = split_sums(shares**2, self.spans)[0].reshape(-1, 2).T
+        if self.counts is not None:
+            rows = np.add(*split_sums(self.counts, self.spans)).reshape(-1, 2).T
+        if self.weights is not None:
+            shares = (self.weights / total.T.ravel().repeat(np.diff(self.spans))) ** 2
+            shares *= 1 if self.counts is None else self.counts
+            squares = split_sums(shares, self.spans)[0].reshape(-1, 2).T
         of_all = np.nansum(squares * (total / total.sum(axis=0)) ** 2, axis=0)
         return np.vstack([rows, rows.sum(axis=0), squares, of_all])
 
     def summed(self, influences: Array) -> Array:
-        """Each unit's influence. A counted row is as many units, each with the row's influence."""
-        return influences if self.weights is None or self.counted else influences * self.weights
+        """Each unit's influence."""
+        return influences if self.weights is None else influences * self.weights
 
     def shared(self, carried: Array, dependence: Array) -> Array:
         """What the units add to each slice's figure through a figure of all rows."""
         return self.summed(carried * dependence.repeat(np.diff(self.starts)))
 
     def store_powers(self, own: Array, other: Array | None, out: Array) -> None:
-        kernels.sum_row_powers(own, other, self.weights if self.counted else None, self.spans, out)
+        kernels.sum_row_powers(own, other, self.counts, self.spans, out)
 
     def _powers(self, sums: Sequence[Array], columns: Array) -> Array:
         found = np.empty((len(columns), len(self.starts) - 1, kernels.SUMS))

@@ -92,6 +92,11 @@ class Rows(NamedTuple):
         positive, weights, gaps, *others = columns
         return cls(positive, others[:scores], [], weights, others[scores:], [], gaps=gaps)
 
+    @classmethod
+    def of_keys(cls, keys: Sequence[Key], gaps: Array) -> Rows:
+        """Rows that only name slices."""
+        return cls(np.zeros(len(gaps), bool), [], [], None, list(keys), [], gaps=gaps)
+
     def were_dropped(self) -> Array:
         return np.zeros(self.length, bool) if self.gaps is None else self.gaps >= DROPPED
 

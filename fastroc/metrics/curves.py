@@ -15,7 +15,7 @@ from fastroc.metrics.arguments import flag, one_column, scores_of, warn_undefine
 from fastroc.metrics.parameters import documented
 from fastroc.metrics.points import beside_positives, columns_of, turns
 from fastroc.metrics.targets import Target, positives_of, target_of
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 
@@ -31,8 +31,8 @@ def _rate(mass: Array, total: float, undefined: float = np.nan) -> Array:
     return mass / total if total else np.full(len(mass), undefined)
 
 
-def _thresholds(span: Span, kept: Any, dtype: Any = None) -> Array:
-    return span.scale.scores(span.keys[kept]).astype(dtype or span.scale.dtype, copy=False)
+def _thresholds(segment: Segments, kept: Any, dtype: Any = None) -> Array:
+    return segment.scale.scores(segment.keys[kept]).astype(dtype or segment.scale.dtype, copy=False)
 
 
 def _warn_of_empty_classes(summary: Summary) -> None:
@@ -74,8 +74,12 @@ def roc_curve(
     _warn_of_empty_classes(summary)
     pos, neg = summary.total
 
-    def values(span: Span, kept: Any) -> list[Array]:
-        return [_rate(span.fp[kept], neg), _rate(span.tp[kept], pos), _thresholds(span, kept, "f8")]
+    def values(segment: Segments, kept: Any) -> list[Array]:
+        return [
+            _rate(segment.fp[kept], neg),
+            _rate(segment.tp[kept], pos),
+            _thresholds(segment, kept, "f8"),
+        ]
 
     origin = (0 if neg else np.nan, 0 if pos else np.nan, np.inf)
     fpr, tpr, thresholds = columns_of(summary, values, rule, origin)
@@ -113,9 +117,13 @@ def precision_recall_curve(
     if not summary.total.pos:
         warn_of_no_recall()
 
-    def values(span: Span, kept: Any) -> list[Array]:
-        tp = span.tp[kept]
-        return [tp / (tp + span.fp[kept]), _rate(tp, span.total.pos, 1.0), _thresholds(span, kept)]
+    def values(segment: Segments, kept: Any) -> list[Array]:
+        tp = segment.tp[kept]
+        return [
+            tp / (tp + segment.fp[kept]),
+            _rate(tp, segment.whole.pos, 1.0),
+            _thresholds(segment, kept),
+        ]
 
     precision, recall, thresholds = columns_of(summary, values, rule, (1, 0), ascending=True)
     return precision, recall, thresholds[:-1]
@@ -157,11 +165,11 @@ def det_curve(
     _warn_of_empty_classes(summary)
     pos, neg = summary.total
 
-    def values(span: Span, kept: Any) -> list[Array]:
+    def values(segment: Segments, kept: Any) -> list[Array]:
         return [
-            span.fp[kept].astype("f8"),
-            span.fn[kept].astype("f8"),
-            _thresholds(span, kept, "f8"),
+            segment.fp[kept].astype("f8"),
+            segment.fn[kept].astype("f8"),
+            _thresholds(segment, kept, "f8"),
         ]
 
     fp, fn, thresholds = columns_of(summary, values, rule, (0, pos, np.inf), ascending=True)
@@ -174,7 +182,7 @@ def det_curve(
 
 def _starts_without_positives(summary: Summary) -> bool:
     """Whether the two highest scores belong to negatives alone."""
-    tops = summary.map(lambda span: span.pos[:2], range(min(2, len(summary))))
+    tops = summary.map(lambda segment: segment.pos[:2], range(min(2, len(summary))))
     return not np.concatenate(list(tops))[:2].any()
 
 
@@ -202,9 +210,9 @@ def confusion_matrix_at_thresholds(
     array([1., 1., 2., 2.])
     """
 
-    def values(span: Span, kept: object) -> list[Array]:
-        cells = (span.tn, span.fp, span.fn, span.tp)
-        return [*(cell.astype("f8", copy=False) for cell in cells), _thresholds(span, kept)]
+    def values(segment: Segments, kept: object) -> list[Array]:
+        cells = (segment.tn, segment.fp, segment.fn, segment.tp)
+        return [*(cell.astype("f8", copy=False) for cell in cells), _thresholds(segment, kept)]
 
     summary = _summary(target_of(y_true), y_score, pos_label, sample_weight)
     tns, fps, fns, tps, thresholds = columns_of(summary, values)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 # From the masses at consecutive scores: whether each point but the last is worth keeping.
 Rule = Callable[[Array, Array], Array]
-Values = Callable[[Span, Any], list[Array]]
+Values = Callable[[Segments, Any], list[Array]]
 
 
 def turns(pos: Array, neg: Array) -> Array:
@@ -27,14 +27,14 @@ def beside_positives(pos: Array, _: Array) -> Array:
     return np.asarray((pos[:-1] > 0) | (pos[1:] > 0))
 
 
-def _piece(values: Values, rule: Rule | None, span: Span) -> tuple[list[Array], Array]:
+def _piece(values: Values, rule: Rule | None, segment: Segments) -> tuple[list[Array], Array]:
     """The block's columns, and its first and last masses, by which its neighbours are judged."""
     kept: Any = slice(None)
     if rule is not None:
-        marks = np.append(rule(span.pos, span.neg), True)
-        marks[0] |= not any(span.above)
+        marks = np.append(rule(segment.pos, segment.neg), True)
+        marks[0] |= not segment.above.any()
         kept = np.flatnonzero(marks)
-    return values(span, kept), np.array([span.pos[[0, -1]], span.neg[[0, -1]]])
+    return values(segment, kept), np.array([segment.pos[[0, -1]], segment.neg[[0, -1]]])
 
 
 def columns_of(

@@ -14,6 +14,7 @@ from fastroc.core.options import require_choice, require_flag, require_share
 from fastroc.core.result import Result
 from fastroc.core.tables import records_table
 from fastroc.engine import paired_bootstrap
+from fastroc.engine.estimates import AUC_RULES
 from fastroc.engine.slices.dataset import Dataset
 from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.job import Job
@@ -26,7 +27,6 @@ from fastroc.inference.bootstrap import walks
 from fastroc.inference.bootstrap.stratified import Resampling
 from fastroc.inference.delong import require_two
 from fastroc.inference.estimate import Estimate, known_weight_kind
-from fastroc.inference.of_summary import AUC_RULES
 from fastroc.inference.variance import Design
 from fastroc.results.evaluation.tables import METHODS, Plan
 from fastroc.results.roc import Roc

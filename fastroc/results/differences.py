@@ -8,13 +8,13 @@ from statistics import NormalDist
 import numpy as np
 
 from fastroc.core.lazy import pa
-from fastroc.core.tables import readable
 from fastroc.core.types import Array
 from fastroc.inference.holm import holm
 from fastroc.inference.intervals import Uncertain, Unpaired
 from fastroc.results.evaluation.columns import numbers, table_of, texts_at
 
 UNPAIRED_TEST = "unpaired DeLong"
+WORST_CASE_TEST = "worst-case t"  # whose standard error is the sum of the two models' own
 
 
 def names_of_tests(method: str = "influence", clustered: bool = False) -> tuple[str, str]:
@@ -50,4 +50,4 @@ def comparisons(
         **{name: numbers(column) for name, column in figures.items()},
         "test": texts_at([names], 0 * places) if isinstance(names, str) else names,
     }
-    return readable(table_of(columns), "Differences: each model less the other")
+    return table_of(columns)

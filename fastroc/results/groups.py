@@ -16,7 +16,6 @@ from fastroc.core.errors import InputError
 from fastroc.core.lazy import pa
 from fastroc.core.options import require_choice, require_count, require_share
 from fastroc.core.result import Printout, Result, table_printout
-from fastroc.core.tables import readable
 from fastroc.core.types import Array
 from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.scoring import Sliced
@@ -289,7 +288,7 @@ class GroupAucs(Result):
     def table(self) -> pa.Table:
         """The key, `positives`, `negatives` and `auc` (null for one class), sorted by key."""
         self._require_room(self.groups, ", or take it in pieces with iter_tables")
-        return readable(_first(None, len(self.keys), *self._tables()), "AUC by group")
+        return _first(None, len(self.keys), *self._tables())
 
     def head(self, n: int = 10) -> pa.Table:
         """Return the first rows of `table`, however large that is.
@@ -318,7 +317,7 @@ class GroupAucs(Result):
             held.append(table)
             if sum(map(len, held)) > 2 * n:
                 held = [_first(n, len(self.keys), *held)]
-        return readable(_first(n, len(self.keys), *held), "AUC by group")
+        return _first(n, len(self.keys), *held)
 
     def iter_tables(self) -> Iterator[pa.Table]:
         """Return every group once: `table` if that fits in memory, else pieces in no order.

@@ -1,16 +1,14 @@
-"""One range of scores: alone (`Block`), and in its place among all scores (`Span`)."""
+"""`Block`: the mass of each class at each score, for one range of scores."""
 
 from __future__ import annotations
 
-import functools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.inputs.scale import Scale
 from fastroc.kernels.stats.sums import running_total
-from fastroc.summary.segments import Position, Segments
 
 
 class Block(NamedTuple):
@@ -23,84 +21,23 @@ class Block(NamedTuple):
     neg_squares: Array | None = None
     firsts: Array | None = None  # in a sketch, an entry holds the keys from here to `keys`
 
+    @classmethod
+    def joined(cls, blocks: Sequence[Block]) -> Block:
+        """The entries of these blocks, one after the other. All must have the same columns."""
+        if len(blocks) == 1:
+            return blocks[0]
+        columns = zip(*blocks, strict=True)
+        return cls._make(None if each[0] is None else np.concatenate(each) for each in columns)
+
+    def take(self, entries: Array | slice) -> Block:
+        return Block._make(None if column is None else column[entries] for column in self)
+
 
 class Mass(NamedTuple):
     """Python ints if unweighted, so that products cannot overflow."""
 
     pos: Any
     neg: Any
-
-
-class BlockPosition(NamedTuple):
-    """Where a block stands. "Above" is toward the positive end, whatever the direction."""
-
-    above: Mass
-    through: Mass  # above, and in the block
-    below: Mass
-    total: Mass
-    scale: Scale
-    rows: Mass  # of the whole summary; with counts as weights, their sum
-    number: int
-
-
-class Span:
-    """A block, with the confusion table that each of its scores gives as a threshold."""
-
-    def __init__(self, block: Block, place: BlockPosition) -> None:
-        self.block = block
-        self.keys, self.pos, self.neg = block[:3]
-        self.above, self.through, self.below, self.total, self.scale = place[:5]
-        self._position = place
-        self.weighted = self.pos.dtype.kind == "f"
-        self._flagged: dict[int, Array] = {}
-
-    @functools.cached_property
-    def segments(self) -> Segments:
-        """The block as figures take it: all rows are one slice."""
-        masses = np.array([self.above, self.below, self.total], self.pos.dtype)[:, :, None]
-        rows = np.array(self._position.rows, np.float64)[:, None]
-        position = Position(masses[0], masses[1], masses[2], rows, self._position.number)
-        return Segments(
-            self.keys, self.pos, self.neg, np.array([0, len(self.keys)]), position, self.scale
-        )
-
-    @property
-    def scores(self) -> Array:
-        return self.scale.scores(self.keys)
-
-    @property
-    def tp(self) -> Array:
-        return self._at_or_above(0)
-
-    @property
-    def fp(self) -> Array:
-        return self._at_or_above(1)
-
-    @property
-    def fn(self) -> Array:
-        return self._under(0)
-
-    @property
-    def tn(self) -> Array:
-        return self._under(1)
-
-    def _at_or_above(self, side: int) -> Array:
-        if side not in self._flagged:
-            mass = (self.pos, self.neg)[side]
-            totals = running(mass, self.above[side])
-            if self.weighted:  # rounding must not make a curve step back, or miss (1, 1)
-                np.minimum(totals, self.through[side], out=totals)
-                if mass.any():
-                    totals[len(mass) - 1 - (mass[::-1] > 0).argmax() :] = self.through[side]
-            self._flagged[side] = totals
-        return self._flagged[side]
-
-    def _under(self, side: int) -> Array:
-        if not self.weighted:
-            return np.asarray(self.total[side] - self._at_or_above(side))
-        # Summed from the other end: a difference would lose the digits of a small remainder.
-        mass = (self.pos, self.neg)[side]
-        return running(np.append(0.0, mass[:0:-1]), self.below[side])[::-1]
 
 
 def running(mass: Array, start: object = 0) -> Array:

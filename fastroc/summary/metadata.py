@@ -40,6 +40,12 @@ class Metadata:
             weight_kind=options.weight_kind,
         )
 
+    def without_rows(self, weight_kind: str | None) -> Metadata:
+        """What a merge of summaries like this one starts from."""
+        return Metadata(
+            self.scale, self.labels, self.approximate, self.weighted, weight_kind, name=self.name
+        )
+
     def merged(self, other: Metadata) -> Metadata:
         if self.scale.direction != other.scale.direction:
             raise _different("direction", Option("direction"))

@@ -37,15 +37,19 @@ class ScoredRows:
         self.keys, self.spans, self.total, self.scale, self.mass = keys, spans, total, scale, mass
         self.count = len(spans) // 2
         self._terms: dict[object, Array] = {}
+        self.sketch: Segments | None = None  # if these rows stand for its buckets
 
     @classmethod
-    def of_block(cls, block: Segments) -> ScoredRows:
-        """A row for each class that has mass at an entry."""
+    def of_block(cls, block: Segments) -> tuple[ScoredRows, Array]:
+        """A row for each class that has mass at an entry; and each row's entry."""
         room = 2 * len(block.keys) + 1
-        keys, mass = np.empty(room, np.int64), np.empty(room, block.pos.dtype)
+        homes, mass = np.empty(room, np.int32), np.empty(room, block.pos.dtype)
         spans = np.zeros(2 * block.count + 1, np.int64)
-        kernels.part_by_class(block.keys, block.pos, block.neg, block.starts, keys, mass, spans)
-        return cls(keys[: spans[-1]], spans, block.total, block.scale, mass[: spans[-1]])
+        kernels.part_by_class(block.pos, block.neg, block.starts, homes, mass, spans)
+        homes, mass = homes[: spans[-1]], mass[: spans[-1]]
+        rows = cls(block.keys.take(homes), spans, block.total, block.scale, mass)
+        rows.sketch = None if block.block.firsts is None else block
+        return rows, homes
 
     @property
     def starts(self) -> Array:
@@ -71,6 +75,8 @@ class ScoredRows:
         """Each slice's most positive score, and below that its least. NaN if it has no rows."""
         keys, starts = np.zeros((2, self.count), np.int64), self.starts
         kernels.find_outer_keys(self.keys, starts, keys)
+        if (sketch := self.sketch) and sketch.block.firsts is not None:
+            keys[0] = sketch.at(sketch.block.firsts, sketch.starts[:-1], 0)
         return np.where(np.diff(starts), self._scores_of(keys.ravel()).reshape(2, -1), np.nan)
 
     def terms(self, figure: object, of_rows: OfRows) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.stats import segments as kernels
+from fastroc.summary.block import Block, Mass
 
 
 class Position(NamedTuple):
@@ -22,6 +24,7 @@ class Position(NamedTuple):
     total: Array
     rows: Array  # of the whole slice; with counts as weights, their sum
     number: int = 0  # of the block, among those of its slice
+    through: Array | None = None  # above, and in the block; given by a summary, for its curves
 
 
 class Segments:
@@ -32,12 +35,24 @@ class Segments:
     """
 
     def __init__(
-        self, keys: Array, pos: Array, neg: Array, starts: Array, position: Position, scale: Scale
+        self,
+        block: Block,
+        starts: Array,
+        position: Position,
+        scale: Scale,
+        kept_sums: Mapping[str, Array] | None = None,
     ) -> None:
-        self.keys, self.pos, self.neg = keys, pos, neg  # masses: int64 rows, or float64 weights
-        self.starts, self.scale = starts, scale
-        self.above, self.below, self.total, self.rows, self.number = position
-        self.count, self.weighted = len(starts) - 1, pos.dtype.kind == "f"
+        """A sketch may have `kept_sums` over each slice's rows, by the name of their figure."""
+        self.kept_sums = kept_sums or {}
+        self.block, self.starts, self.position, self.scale = block, starts, position, scale
+        self.keys, self.pos, self.neg = block[:3]
+        self.above, self.below, self.total, self.rows, self.number, _ = position
+        self.count, self.weighted = len(starts) - 1, self.pos.dtype.kind == "f"
+
+    @functools.cached_property
+    def whole(self) -> Mass:
+        """`total` as plain numbers, for a block of one slice."""
+        return Mass(*self.total[:, 0].tolist())
 
     @functools.cached_property
     def scores(self) -> Array:
@@ -63,6 +78,12 @@ class Segments:
     def _through(self, mass: Array, side: int) -> Array:
         out = np.empty(len(mass), mass.dtype)
         kernels.totals_through(mass, self.starts, self.above[side], out)
+        if self.weighted and self.position.through is not None:
+            # Rounding must not make a curve step back between two blocks, or miss (1, 1).
+            end = self.position.through.item(side)
+            np.minimum(out, end, out=out)
+            if mass.any():
+                out[len(mass) - 1 - (mass[::-1] > 0).argmax() :] = end
         return out
 
     def _after(self, mass: Array, side: int) -> Array:

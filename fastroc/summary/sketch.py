@@ -14,13 +14,14 @@ import numpy as np
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.count.tally import buckets_of, joining_levels
-from fastroc.kernels.sort.runs import count_distinct
+from fastroc.kernels.count import buckets as kernels
 from fastroc.kernels.sort.sorting import sorted_with_order
 from fastroc.summary.block import Block
-from fastroc.summary.runs import summed, tie_bounds
+from fastroc.summary.runs import summed
 
 BUCKETS = 104_000  # of up to 40 bytes each: under 4 MiB
+MIXED_TYPES = "a sketch cannot mix float scores, integers and uint64: convert them to one type"
+_NO_CUTS = np.zeros(0, np.int64)
 
 
 class Sketch(NamedTuple):
@@ -29,9 +30,7 @@ class Sketch(NamedTuple):
 
     def rekeyed(self, convert: Callable[[Array], Array]) -> Sketch:
         if self.level:
-            raise InputError(
-                "a sketch cannot mix float scores, integers and uint64: convert them to one type"
-            )
+            raise InputError(MIXED_TYPES)
         return Sketch(0, self.block._replace(keys=convert(self.block.keys)))
 
 
@@ -58,8 +57,8 @@ def including(sketch: Sketch | None, blocks: Iterable[Block], scale: Scale) -> S
 
 def bucket_counts(ordered: Array, scale: Scale) -> Array:
     """For each level, how many buckets these sorted `sort_key`s fill."""
-    joins = np.zeros(66, np.int64)
-    joining_levels(ordered, scale.floats, joins)
+    joins = np.zeros(kernels.LEVELS, np.int64)
+    kernels.joining_levels(ordered, scale.floats, joins)
     return np.asarray(len(ordered) - joins.cumsum())
 
 
@@ -68,20 +67,52 @@ def is_finest(sketch: Sketch, scale: Scale) -> bool:
     ends = np.empty((2, len(sketch.block.keys)), np.int64)
     for keys, buckets in zip((sketch.block.firsts, sketch.block.keys), ends, strict=True):
         assert keys is not None
-        buckets_of(keys ^ np.int64(scale.flip), sketch.level - 1, scale.floats, buckets)
+        kernels.buckets_of(keys ^ np.int64(scale.flip), sketch.level - 1, scale.floats, buckets)
     return ends.shape[1] + int(np.count_nonzero(ends[0] != ends[1])) > BUCKETS
 
 
 def _fitted(block: Block, level: int, scale: Scale, room: int | None = None) -> Sketch:
-    """Join the sorted entries that share a bucket, at `level` or the first above it that fits."""
-    ordered = block.keys ^ np.int64(scale.flip)
-    level += int((bucket_counts(ordered, scale)[level:] <= (room or BUCKETS)).argmax())
-    buckets = np.empty_like(ordered)
-    buckets_of(ordered, level, scale.floats, buckets)
-    starts = tie_bounds(buckets, count_distinct(buckets))
-    masses = [summed(mass, starts) for mass in block[1 : 3 if level else 5] if mass is not None]
-    fitted = Block(block.keys[starts[1:] - 1], *masses)
+    starts, levels = np.array([0, len(block.keys)]), np.array([level])
+    block, _, (level,) = in_buckets(block, starts, levels, scale, room or BUCKETS)
     if not level:
-        return Sketch(0, fitted)
-    firsts = np.minimum.reduceat(block.keys if block.firsts is None else block.firsts, starts[:-1])
-    return Sketch(level, fitted._replace(firsts=firsts))
+        return Sketch(0, block._replace(firsts=None))
+    return Sketch(int(level), block._replace(pos_squares=None, neg_squares=None))
+
+
+def in_buckets(
+    block: Block,
+    starts: Array,
+    levels: Array,
+    scale: Scale,
+    room: int | None,
+    cuts: Array = _NO_CUTS,
+) -> tuple[Block, Array, Array]:
+    """Join each segment's sorted entries that share a bucket: at its level, or at the first above
+    that which fits in `room`. No bucket reaches across a cut. Without `room`, only ties are joined.
+
+    Returns the block, and its segments' starts and levels.
+    """
+    starts, levels, bounds = starts.copy(), levels.copy(), np.empty(len(block.keys) + 1, np.int64)
+    if room is not None:
+        kernels.raise_levels(block.keys, starts, scale.flip, scale.floats, room, levels)
+    kernels.find_buckets(block.keys, levels, scale.flip, scale.floats, cuts, starts, bounds)
+    firsts = block.keys if block.firsts is None and room is not None else block.firsts
+    if starts[-1] == len(block.keys):
+        return block._replace(firsts=firsts), starts, levels
+    bounds = bounds[: starts[-1] + 1]
+    masses = (None if mass is None else summed(mass, bounds) for mass in block[1:5])
+    firsts = None if firsts is None else np.minimum.reduceat(firsts, bounds[:-1])
+    return Block._make([block.keys[bounds[1:] - 1], *masses, firsts]), starts, levels
+
+
+def widened(block: Block, starts: Array, levels: Array, scale: Scale, cuts: Array) -> Block:
+    """The block with each bucket's edges in place of its first and last score.
+
+    Slices then share those numbers, so that a file of many slices takes a tenth of the room.
+    """
+    assert block.firsts is not None
+    firsts, lasts = block.firsts.copy(), block.keys.copy()
+    bits = 7 if scale.type == "bfloat16" else np.finfo(scale.dtype).nmant if scale.floats else 52
+    step = 1 << (52 - bits)
+    kernels.widen_to_buckets(starts, levels, scale.flip, scale.floats, cuts, step, firsts, lasts)
+    return block._replace(keys=lasts, firsts=firsts)

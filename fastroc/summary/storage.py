@@ -7,26 +7,25 @@ import dataclasses
 import json
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from fastroc.core.atomic import atomic
 from fastroc.core.errors import InputError
-from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.inputs.files import File
 from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.values import numbers_of
 from fastroc.summary.block import Block
-from fastroc.summary.builders.building import collector_like
 from fastroc.summary.metadata import Metadata
-from fastroc.summary.origins import Ledger, Origins, id_from
+from fastroc.summary.origins import Origins, id_from
 from fastroc.summary.summary import Summary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 2  # of a summary without keys
+KEYED_VERSION = 3  # see `keyed/storage.py`
 FOOTER_KEY = b"fastroc"
 # A summary is recognised by the word near its end, and a long footer would push that too far back.
 END_KEY = b"fastroc.end"
@@ -36,7 +35,7 @@ GROUP_ROWS = 1 << 16
 COLUMNS = ("score", "positives", "negatives", "positive_squares", "negative_squares", "first_score")
 
 
-def _types(metadata: Metadata, level: int) -> dict[str, str]:
+def column_types(metadata: Metadata, level: int) -> dict[str, str]:
     mass = "float64" if metadata.weighted else "int64"
     types = dict(zip(COLUMNS, (metadata.scale.family, mass, mass), strict=False))
     if level:
@@ -44,7 +43,7 @@ def _types(metadata: Metadata, level: int) -> dict[str, str]:
     return {**types, **dict.fromkeys(COLUMNS[3:5] if metadata.weighted else (), mass)}
 
 
-class _Checksum:
+class Checksum:
     """CRC-32 of each column, so that the result does not depend on where row groups end."""
 
     def __init__(self) -> None:
@@ -57,6 +56,11 @@ class _Checksum:
     def with_footer(self, footer: dict[str, Any]) -> int:
         return zlib.crc32(json.dumps([footer, self.columns], sort_keys=True).encode())
 
+    def require(self, footer: dict[str, Any]) -> None:
+        others = {name: value for name, value in footer.items() if name != "checksum"}
+        if self.with_footer(others) != footer["checksum"]:
+            raise ValueError("its checksum is wrong")
+
 
 def save(summary: Summary, path: str | os.PathLike[str], recipe: str | None = None) -> None:
     """Write the file. Equal contents from an equal `recipe` are known as the same rows."""
@@ -65,14 +69,12 @@ def save(summary: Summary, path: str | os.PathLike[str], recipe: str | None = No
 
     from fastroc.core.arrays import from_numpy
 
-    metadata, checksum = summary.metadata, _Checksum()
-    types = _types(metadata, summary.level)
+    metadata, checksum = summary.metadata, Checksum()
+    types = column_types(metadata, summary.level)
     schema = pa.schema(
         [pa.field(name, pa.type_for_alias(kind), False) for name, kind in types.items()]
     )
-    footer = {"version": FORMAT_VERSION, "level": summary.level, **dataclasses.asdict(metadata)}
-    footer["labels"]["seen"] = sorted(metadata.labels.seen, key=repr)
-    del footer["origins"]
+    footer = {"version": FORMAT_VERSION, "level": summary.level, **record_of(metadata)}
     settings = {"use_dictionary": ["positives", "negatives"], "write_page_checksum": True}
     with atomic(path) as draft, pq.ParquetWriter(draft, schema, **settings) as writer:
         for block in summary.blocks():
@@ -92,30 +94,20 @@ def save(summary: Summary, path: str | os.PathLike[str], recipe: str | None = No
         writer.add_key_value_metadata({FOOTER_KEY: json.dumps(footer), END_KEY: ""})
 
 
+def record_of(metadata: Metadata) -> dict[str, Any]:
+    """What a footer holds of the metadata. `metadata_of` is the reverse."""
+    record = dataclasses.asdict(dataclasses.replace(metadata, origins=Origins()))
+    record["labels"]["seen"] = sorted(metadata.labels.seen, key=repr)
+    del record["origins"]
+    return record
+
+
 def set_origins(summary: Summary, origins: Origins) -> Summary:
     summary.metadata = dataclasses.replace(summary.metadata, origins=origins)
     return summary
 
 
-def load(files: Sequence[File], options: Options, ways: int = 1) -> Summary:
-    """Read, check and merge saved summaries, in one of `ways` equal parts of the memory."""
-    collector, ledger = None, Ledger()
-    for file in files:
-        with _opened(file) as (parquet, footer):
-            metadata = _metadata(footer)
-            ledger.enter(file.name, _origins(file, parquet, footer))
-            collector = collector or collector_like(metadata, options, ways)
-            collector.add_blocks(metadata, _blocks(parquet, metadata, footer), footer["level"])
-    assert collector is not None
-    return set_origins(collector.summary(), ledger.origins)
-
-
-def score_name(file: File) -> str | None:
-    with _opened(file) as (_, footer):
-        return _metadata(footer).name
-
-
-def _origins(file: File, parquet: Any, footer: dict[str, Any]) -> Origins:
+def origins_of(file: File, parquet: Any, footer: dict[str, Any]) -> Origins:
     if footer["version"] > 1:
         return Origins(frozenset(footer["holds"]), complete=True)
     # Version 1 has no ids. Its footer stands for its contents, since the checksum covers them.
@@ -126,7 +118,7 @@ def _origins(file: File, parquet: Any, footer: dict[str, Any]) -> Origins:
 
 
 @contextlib.contextmanager
-def _opened(file: File) -> Iterator[tuple[Any, dict[str, Any]]]:
+def opened(file: File) -> Iterator[tuple[Any, dict[str, Any]]]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -158,15 +150,15 @@ def _footer(parquet: Any, name: str) -> dict[str, Any]:
     if text is None:
         raise ValueError("its footer has no fastroc entry")
     footer: dict[str, Any] = json.loads(text)
-    if footer["version"] not in range(1, FORMAT_VERSION + 1):
+    if footer["version"] not in range(1, KEYED_VERSION + 1):
         raise InputError(
             f"{name} has format version {footer['version']!r}, and this release reads only "
-            f"versions up to {FORMAT_VERSION}: upgrade fastroc"
+            f"versions up to {KEYED_VERSION}: upgrade fastroc"
         )
     return footer
 
 
-def _metadata(footer: dict[str, Any]) -> Metadata:
+def metadata_of(footer: dict[str, Any]) -> Metadata:
     # What an earlier version did not record keeps its default.
     fields = {f.name: footer[f.name] for f in dataclasses.fields(Metadata) if f.name in footer}
     scale: dict[str, Any] = {
@@ -177,8 +169,8 @@ def _metadata(footer: dict[str, Any]) -> Metadata:
     return Metadata(**fields)
 
 
-def _blocks(parquet: Any, metadata: Metadata, footer: dict[str, Any]) -> Iterator[Block]:
-    types, checksum, last = _types(metadata, footer["level"]), _Checksum(), None
+def blocks_in(parquet: Any, metadata: Metadata, footer: dict[str, Any]) -> Iterator[Block]:
+    types, checksum, last = column_types(metadata, footer["level"]), Checksum(), None
     for batch in parquet.iter_batches(GROUP_ROWS, use_threads=False):
         columns = {name: numbers_of(batch.column(name), name).data for name in types}
         if any(columns[name].dtype != kind for name, kind in types.items()):
@@ -198,8 +190,4 @@ def _blocks(parquet: Any, metadata: Metadata, footer: dict[str, Any]) -> Iterato
             raise ValueError("it holds impossible counts")
         last = block.keys[-1]
         yield block
-    if (
-        checksum.with_footer({k: v for k, v in footer.items() if k != "checksum"})
-        != footer["checksum"]
-    ):
-        raise ValueError("its checksum is wrong")
+    checksum.require(footer)

@@ -136,12 +136,13 @@ class RunStore:
         return across + sum(self._map_pieces(within, mixed, self._together))
 
     def map(
-        self, work: Callable[[Block, A], T], jobs: Sequence[tuple[int, A]], small: bool = False
+        self, work: Callable[[Block, int], T], numbers: Sequence[int], small: bool = False
     ) -> Iterator[T]:
-        def on_block(pieces: Pieces, given: A) -> T:
-            return work(runs.block_of(*pieces), given)
+        def on_block(pieces: Pieces, number: int) -> T:
+            return work(runs.block_of(*pieces), number)
 
+        jobs = [(number, number) for number in numbers]
         return self._map_pieces(on_block, jobs, self._together if small else 1)
 
     def blocks(self) -> Iterator[Block]:
-        return self.map(lambda block, _: block, [(i, None) for i in range(len(self.firsts))])
+        return self.map(lambda block, _: block, range(len(self.firsts)))

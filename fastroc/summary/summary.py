@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
-from fastroc.summary.block import Block, BlockPosition, Mass, Span, running
+from fastroc.inputs.scale import Scale
+from fastroc.summary.block import Block, Mass, running
 from fastroc.summary.metadata import Metadata
+from fastroc.summary.segments import Position, Segments
 
 T = TypeVar("T")
 
@@ -35,12 +37,9 @@ class Store(Protocol):
         """A row per block: its positive and its negative mass."""
 
     def map(
-        self,
-        work: Callable[[Block, BlockPosition], T],
-        jobs: Sequence[tuple[int, BlockPosition]],
-        small: bool = False,
+        self, work: Callable[[Block, int], T], numbers: Sequence[int], small: bool = False
     ) -> Iterator[T]:
-        """Call `work`, which can be pickled, on each numbered block, and yield in order.
+        """Call `work`, which can be pickled, with each block and its number. Answers come in order.
 
         `small` says that many answers may wait in memory.
         """
@@ -63,12 +62,25 @@ class OneBlock:
         return np.array([self.total])[: len(self.firsts)]
 
     def map(
-        self,
-        work: Callable[[Block, BlockPosition], T],
-        jobs: Sequence[tuple[int, BlockPosition]],
-        small: bool = False,
+        self, work: Callable[[Block, int], T], numbers: Sequence[int], small: bool = False
     ) -> Iterator[T]:
-        return (work(self.block, place) for _, place in jobs)
+        return (work(self.block, number) for number in numbers)
+
+
+class _Positions(NamedTuple):
+    """What gives each block of a summary its position. It travels with a question."""
+
+    above: Array
+    below: Array
+    total: Array
+    rows: Array
+    scale: Scale
+
+    def ask(self, question: Callable[[Segments], T], block: Block, number: int) -> T:
+        above, through = self.above[number : number + 2, :, None]
+        below = self.below[number + 1, :, None]
+        position = Position(above, below, self.total, self.rows, number, through)
+        return question(Segments(block, np.array([0, len(block.keys)]), position, self.scale))
 
 
 class Summary:
@@ -94,7 +106,7 @@ class Summary:
 
     @functools.cached_property
     def below(self) -> Array:
-        return _from_the_top(self.store.masses[::-1])[::-1]
+        return _from_the_top(self.store.masses[::-1])[::-1].copy()
 
     @property
     def totals(self) -> Array:
@@ -109,6 +121,12 @@ class Summary:
         metadata = dataclasses.replace(self.metadata, scale=scale)
         return Summary(metadata, self.store, self.options, self.budget, self.level)
 
+    def with_weight_kind(self, kind: str | None) -> Summary:
+        if kind in (None, self.metadata.weight_kind):
+            return self
+        metadata = dataclasses.replace(self.metadata, weight_kind=kind)
+        return Summary(metadata, self.store, self.options, self.budget, self.level)
+
     def __len__(self) -> int:
         return len(self.store.firsts)
 
@@ -118,28 +136,27 @@ class Summary:
 
     def map(
         self,
-        question: Callable[[Span], T],
+        question: Callable[[Segments], T],
         blocks: Iterable[int] | None = None,
         small: bool = False,
     ) -> Iterator[T]:
         """The answers of a picklable function for all blocks, or for those numbered."""
-        jobs = [(i, self._place(i)) for i in (range(len(self)) if blocks is None else blocks)]
+        numbers = range(len(self)) if blocks is None else list(blocks)
+        answers = self.store.map(functools.partial(self._positions.ask, question), numbers, small)
         with progress_bar(self.options.progress is True, "Scoring") as show:
-            for done, answer in enumerate(
-                self.store.map(functools.partial(_ask, question), jobs, small)
-            ):
-                show(done + 1, len(jobs))
+            for done, answer in enumerate(answers, 1):
+                show(done, len(numbers))
                 yield answer
 
-    def parts(self, question: Callable[[Span], T]) -> list[T]:
+    def parts(self, question: Callable[[Segments], T]) -> list[T]:
         """As `map`, for small answers, which are remembered."""
         self.prepare(question)
         return self._parts[question]
 
-    def knows(self, question: Callable[[Span], Any]) -> bool:
+    def knows(self, question: Callable[[Segments], Any]) -> bool:
         return question in self._parts
 
-    def prepare(self, *questions: Callable[[Span], Any]) -> None:
+    def prepare(self, *questions: Callable[[Segments], Any]) -> None:
         """Answer several questions in one pass over the blocks, ready for `parts`."""
         if new := [question for question in questions if question not in self._parts]:
             answers = list(self.map(functools.partial(_ask_all, new), small=True))
@@ -160,14 +177,15 @@ class Summary:
         reached = pos * self.above[1:, 0] + neg * self.above[1:, 1]
         return min(int(reached.searchsorted(amount)), len(self) - 1)
 
-    def _place(self, i: int) -> BlockPosition:
-        masses = (self.above[i], self.above[i + 1], self.below[i + 1])
-        above, through, below = (Mass(*mass.tolist()) for mass in masses)
-        rows = Mass(self.metadata.positive_rows, self.metadata.negative_rows)
-        counted = self.metadata.weight_kind == "counts"
-        return BlockPosition(
-            above, through, below, self.total, self.scale, self.total if counted else rows, i
-        )
+    @property
+    def class_rows(self) -> Array:
+        """The rows that weigh something, laid out as `totals` is."""
+        return np.array([[self.metadata.positive_rows], [self.metadata.negative_rows]])
+
+    @property
+    def _positions(self) -> _Positions:
+        rows = self.totals if self.metadata.weight_kind == "counts" else self.class_rows
+        return _Positions(self.above, self.below, self.totals, rows.astype(np.float64), self.scale)
 
     def require_classes(self) -> None:
         require_classes(self.metadata, self.total)
@@ -215,17 +233,13 @@ def require_classes(metadata: Metadata, total: Mass) -> None:
     )
 
 
-def _ask(question: Callable[[Span], T], block: Block, place: BlockPosition) -> T:
-    return question(Span(block, place))
+def _ask_all(questions: list[Callable[[Segments], Any]], segment: Segments) -> list[Any]:
+    return [question(segment) for question in questions]
 
 
-def _ask_all(questions: list[Callable[[Span], Any]], span: Span) -> list[Any]:
-    return [question(span) for question in questions]
+def _block(segment: Segments) -> Block:
+    return segment.block
 
 
-def _block(span: Span) -> Block:
-    return span.block
-
-
-def _last_key(span: Span) -> int:
-    return int(span.keys[-1])
+def _last_key(segment: Segments) -> int:
+    return int(segment.keys[-1])

@@ -5,15 +5,18 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal
 
 import fastroc
-from fastroc.api.lookups import list_files
+from fastroc.api.saved import files_by_score
 from fastroc.cli.flags import COLUMNS, FIGURES, Level, column, flag, switch
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import Output, check_outputs
-from fastroc.cli.printing import from_summaries, slices
+from fastroc.cli.printing import slices
 from fastroc.cli.printing.json_document import print_json
-from fastroc.cli.slicing import DEFAULT_FIGURES, Slicing
+from fastroc.cli.slicing import DEFAULT_FIGURES, Slicing, distinct_figures
 from fastroc.core.errors import InputError
 from fastroc.core.pages import Row, figure
+from fastroc.core.tables import records_table
+from fastroc.inputs.files import list_files
+from fastroc.results.evaluation.asking import Asked
 
 EXAMPLE = "fastroc compare scores.csv --label y --score new --baseline old --each country"
 PARTIAL_AUC = "partial_auc"
@@ -73,20 +76,19 @@ def run(
                 "the bootstrap tests one AUC, average precision or partial AUC, on all rows: "
                 "leave out --method bootstrap, --resamples and --seed"
             )
-        asked: dict[str, Any] = {"method": method, "resamples": resamples, "seed": seed}
+        given: dict[str, Any] = {"method": method, "resamples": resamples, "seed": seed}
         if max_fpr is not None:
-            asked |= {"fpr": (0, max_fpr), "standardize": True}
-        asked |= {"figure": heading["figure"], "baseline": baseline, "cluster": slicing.cluster}
-        tests = fastroc.compare(**inputs.rows(baseline), level=level, **asked).to_pylist()
+            given |= {"fpr": (0, max_fpr), "standardize": True}
+        given |= {"figure": heading["figure"], "baseline": baseline, "cluster": slicing.cluster}
+        tests = fastroc.compare(**inputs.rows(baseline), level=level, **given).to_pylist()
         _print_tests(out, heading, (figures or ["auc"])[0], tests)
     else:
         if inputs.score_count(baseline) < 2:
             raise InputError("a comparison needs at least two scores: name another")
         is_long = slicing.sliced or out.table or out.format in ("json", "csv")
         figures = figures or (DEFAULT_FIGURES if is_long else ["auc"])
-        result = slicing.evaluate(
-            inputs, figures, baseline, level=level, method=method or "influence"
-        )
+        asked = Asked(distinct_figures(figures), baseline, level, method or "influence")
+        result, _ = slicing.evaluate(inputs, asked)
         _print_evaluation(out, heading, result)
     inputs.say_files_read()
 
@@ -94,7 +96,8 @@ def run(
 def _unpaired(inputs: Inputs, level: float) -> list[Row]:
     if len(inputs.data) != 2 or not inputs.saved:
         raise InputError(ONLY_UNPAIRED)
-    rocs = inputs.load({path: list_files(path) for path in inputs.data})
+    sides = {path: files_by_score(list_files(path), join_unnamed=True) for path in inputs.data}
+    rocs = inputs.as_rocs(inputs.load({path: inputs.one_score(own) for path, own in sides.items()}))
     (row,) = fastroc.compare_unpaired(*rocs.values(), level=level).to_pylist()
     return [row | dict(zip(("model", "other"), rocs, strict=True))]
 
@@ -117,7 +120,7 @@ def _print_tests(out: Output, heading: dict[str, Any], name: str, tests: list[Ro
         | {key: row[key] for key in _TESTED}
         for row in tests
     ]
-    out.write(lambda: [from_summaries.arrow_table(differences)])
+    out.write(lambda: [records_table(differences)])
     if out.format == "json":
         values = {row[side]: row[key] for row in tests for side, key in _SIDES.items()}
         table = [

@@ -6,7 +6,6 @@ import contextlib
 from typing import Annotated, Literal
 
 import fastroc
-from fastroc.api.lookups import list_files
 from fastroc.cli.flags import CHECKS, COLUMNS, FIGURES, SLICES, argument, flag
 from fastroc.cli.outputs import Output, check_outputs
 from fastroc.cli.printing.json_document import print_json
@@ -17,6 +16,7 @@ from fastroc.cli.status import GateFailed, every_value_matched
 from fastroc.core.display import amount
 from fastroc.core.errors import InputError
 from fastroc.core.pages import MOST_ROWS, Page, Row, counted, figure, records
+from fastroc.inputs.files import list_files
 
 EXAMPLE = "fastroc drift january.parquet today.parquet --score probability --by country"
 BY_CHANCE = 0.05

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import fastroc
-from fastroc.api.summaries import save_repeatably
+from fastroc.api.saved import save_repeatably
 from fastroc.cli.flags import (
     COLUMNS,
     FIGURES,
@@ -23,15 +24,24 @@ from fastroc.cli.flags import (
 )
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import PICTURES, Output, check_outputs, write_table
-from fastroc.cli.printing import findings, findings_text, from_summaries, slices
+from fastroc.cli.printing import findings, findings_text, slices
 from fastroc.cli.printing.findings import Score
 from fastroc.cli.printing.json_document import print_json
 from fastroc.cli.printing.terminal import note
-from fastroc.cli.slicing import DEFAULT_FIGURES, Slicing
+from fastroc.cli.slicing import (
+    DEFAULT_FIGURES,
+    Slicing,
+    distinct_figures,
+    is_sketch,
+    models_in,
+    weights_unexplained,
+)
 from fastroc.core.errors import InputError
+from fastroc.results.evaluation.asking import Asked
 from fastroc.views.writing import table_format
 
 EXAMPLE = "fastroc eval scores.parquet --label clicked --score probability --each country"
+MOST_PAIRED = 4  # scores whose every pair is listed unasked; pairs grow with their square
 
 
 @dataclasses.dataclass(kw_only=True)
@@ -95,7 +105,9 @@ def run(
     save: Annotated[
         Path | None,
         flag(
-            OUTPUT, "FILE", "Save the summary. For several scores, out.roc becomes out.SCORE.roc."
+            OUTPUT,
+            "FILE",
+            "Save the summary, with its slices. Without any, several scores get a file each.",
         ),
     ] = None,
     approximate: Approximate = False,
@@ -109,71 +121,84 @@ def run(
         raise InputError(f"cannot tell the format of {plot}: end it in .png, .svg or .pdf")
     table_format(output)
     check_outputs(inputs.files, output, out.table, plot, save)
-    needs_rows = bool(slicing.asked or baseline or plot)
-    if needs_rows and approximate:
-        raise InputError("slices and their figures are always exact: leave out --approximate")
-    # Summaries alone are the quickest way, but they leave most of a table's intervals empty.
-    wants_table = (out.table or out.format == "csv") and not (approximate or inputs.saved)
-    result = None
-    if needs_rows or wants_table:
-        result = _evaluate(inputs, slicing, questions, baseline, bool(output), out.format == "json")
-    rocs = inputs.rocs(approximate=approximate) if result is None else result.rocs
-    saves = _save_paths(save, list(rocs)) if save else {}
-    check_outputs(inputs.files, output, out.table, plot, *saves.values())
+    if save and inputs.saved and inputs.where:
+        raise InputError("--save keeps all the slices of saved summaries: leave out --where")
+    needs_table = bool(slicing.asked or baseline or plot or out.table or out.format == "csv")
+    asked = _asked(slicing, questions, baseline, bool(output))
+    result, rocs, keyed = _evaluated(
+        inputs, slicing, questions, asked, needs_table, out, approximate
+    )
+    saves = _to_save(save, rocs, keyed()) if save else {}
+    check_outputs(inputs.files, output, out.table, plot, *saves)
 
     lenient = bool(save or slicing.figure)
     scores = [questions.answers(name, roc, lenient) for name, roc in rocs.items()]
     if result is not None:
-        findings.add_evaluated(scores, result, bool(slicing.by), bool(slicing.cluster))
+        by_groups = bool(slicing.by) and result.has_rows
+        findings.add_evaluated(scores, result, by_groups, bool(slicing.cluster))
         if output:
             write_table({name: each.iter_tables() for name, each in result.groups.items()}, output)
         if plot:
             result.save_plot(plot)
-    for name, path in saves.items():
-        save_repeatably(rocs[name], path, inputs.recipe(path))
+    for path, (name, summary) in saves.items():
+        save_repeatably(summary, path, inputs.recipe(path))
         if path != save:
             note(f"Saved {name} as {path}")
     if result is None:
-        _print_summaries(out, scores, rocs)
+        findings_text.print_findings(out.page(), scores)
     else:
         _print_evaluation(out, scores, result, slicing)
     inputs.say_files_read()
-    if out.format == "json" and not baseline and len(scores) > from_summaries.MOST_PAIRED:
+    if out.format == "json" and not baseline and len(scores) > MOST_PAIRED:
         note("The differences of so many scores are left out: name a --baseline, or use compare.")
     findings_text.advise(scores)
 
 
-def _evaluate(
+def _asked(slicing: Slicing, questions: Questions, baseline: str | None, needs_auc: bool) -> Asked:
+    figures = [*(slicing.figure or (["auc"] if questions.only else DEFAULT_FIGURES))]
+    figures += ["auc"] * needs_auc + (questions.for_slices() if slicing.sliced else [])
+    level = None if questions.only else questions.level
+    return Asked(distinct_figures(figures), baseline, level, questions.method)
+
+
+class _Evaluated(NamedTuple):
+    result: fastroc.Evaluation | None  # None if no table is printed
+    rocs: dict[str, fastroc.Roc]
+    keyed: Callable[[], fastroc.Summaries | None]  # gives the summaries by slice, if there are any
+
+
+def _evaluated(
     inputs: Inputs,
     slicing: Slicing,
     questions: Questions,
-    baseline: str | None,
-    needs_auc: bool,
-    wants_pairs: bool,
-) -> fastroc.Evaluation:
-    figures = [*(slicing.figure or (["auc"] if questions.only else DEFAULT_FIGURES))]
-    figures += ["auc"] * needs_auc + (questions.for_slices() if slicing.sliced else [])
-    plain = questions.only or (inputs.weights_unexplained and not slicing.cluster)
-    few = inputs.score_count() <= from_summaries.MOST_PAIRED if wants_pairs else False
-    return slicing.evaluate(
-        inputs,
-        figures,
-        baseline,
-        level=None if plain else questions.level,
-        method=questions.method,
-        differences=bool(baseline) or few,
-        keep_rocs="all",
+    asked: Asked,
+    needs_table: bool,
+    out: Output,
+    approximate: bool,
+) -> _Evaluated:
+    """Summaries are the quickest way, but only rows give pairs and clusters."""
+
+    def fitted(models: Callable[[], int], has_no_level: bool) -> Asked:
+        is_paired = bool(asked.baseline) or (out.format == "json" and models() <= MOST_PAIRED)
+        return asked._replace(level=None if has_no_level else asked.level, differences=is_paired)
+
+    if needs_table and not (inputs.saved or approximate):
+        asked = fitted(inputs.score_count, inputs.weights_unexplained and not slicing.cluster)
+        result, keyed = slicing.evaluate(inputs, asked, keep_rocs=True)
+        return _Evaluated(result, result.rocs, keyed if slicing.sliced else lambda: None)
+    if inputs.saved and asked.baseline:
+        asked = asked._replace(baseline=inputs.saved_name(asked.baseline))
+    cuts = [] if questions.cut is None else [questions.cut]
+    found = inputs.summaries(
+        asked.baseline, approximate=approximate, keys=slicing.keys, thresholds=cuts
     )
-
-
-def _print_summaries(out: Output, scores: list[Score], rocs: dict[str, fastroc.Roc]) -> None:
-    values = [row for score in scores for row in findings.value_rows(score, rocs[score["name"]])]
-    out.write(lambda: [from_summaries.arrow_table(values)])
-    if out.format == "json":
-        tables = {"table": iter(values), "differences": from_summaries.differences(values)}
-        print_json(findings.document(scores) | tables)
-    elif out.format != "csv":
-        findings_text.print_findings(out.page(), scores)
+    kept = found if isinstance(found, fastroc.Summaries) else None
+    if not (needs_table or out.format == "json"):
+        return _Evaluated(None, inputs.as_rocs(found), lambda: kept)
+    models = len(models_in(found))
+    asked = fitted(lambda: models, weights_unexplained(found) or is_sketch(found))
+    result = slicing.evaluate_summaries(inputs, found, asked)
+    return _Evaluated(result, result.rocs, lambda: kept)
 
 
 def _print_evaluation(
@@ -194,10 +219,16 @@ def _print_evaluation(
             slices.print_differences(page, result)
 
 
-def _save_paths(path: Path, names: list[str]) -> dict[str, Path]:
-    if len(names) == 1:
-        return {names[0]: path}
-    parts = [re.sub(r"[^\w-]", "_", name) for name in names]
+def _to_save(
+    path: Path, rocs: dict[str, fastroc.Roc], keyed: fastroc.Summaries | None
+) -> dict[Path, tuple[str, fastroc.Roc | fastroc.Summaries]]:
+    """Summaries with keys share a file, and others get one each: out.roc becomes out.SCORE.roc."""
+    if keyed is not None:
+        return {path: ("", keyed)}
+    if len(rocs) == 1:
+        return {path: next(iter(rocs.items()))}
+    parts = [re.sub(r"[^\w-]", "_", name) for name in rocs]
     if len({part.casefold() for part in parts}) < len(parts):
         parts = [f"{i}-{part}" for i, part in enumerate(parts)]
-    return {n: path.with_stem(f"{path.stem}.{part}") for n, part in zip(names, parts, strict=True)}
+    paths = (path.with_stem(f"{path.stem}.{part}") for part in parts)
+    return dict(zip(paths, rocs.items(), strict=True))

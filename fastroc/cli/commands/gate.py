@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 from typing import Annotated, Any
 
 import fastroc
 from fastroc.cli.flags import CHECKS, Approximate, Flag, Level, Method, column, flag
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import Output, check_outputs
-from fastroc.cli.printing import from_summaries, slices
+from fastroc.cli.printing import slices
 from fastroc.cli.printing.json_document import print_json
-from fastroc.cli.slicing import Slicing, distinct_figures, is_same_figure
+from fastroc.cli.slicing import (
+    Slicing,
+    distinct_figures,
+    is_same_figure,
+    is_sketch,
+    margins_of,
+    models_in,
+    numbers_by_figure,
+    weights_unexplained,
+)
 from fastroc.cli.status import GateFailed, every_value_matched
-from fastroc.cli.summary_checks import check_summaries
 from fastroc.core.errors import InputError
+from fastroc.results.evaluation.asking import Asked
 from fastroc.results.gate import telling
 from fastroc.results.gate.checks import MAX_UNSCORED
 
@@ -75,8 +83,8 @@ class Checks:
             f"recall@fpr={self.at_fpr}": self.min_recall,
         }
         texts = [f"{name}={limit}" for name, limit in usual.items() if limit is not None]
-        self.least = _by_figure("--minimum", texts + (self.minimum or []))
-        self.most = _by_figure("--maximum", self.maximum or [])
+        self.least = numbers_by_figure("--minimum", texts + (self.minimum or []))
+        self.most = numbers_by_figure("--maximum", self.maximum or [])
         if not (self.least or self.most or self.baseline):
             raise InputError("give --baseline, or a limit such as --min-auc or --maximum brier=0.1")
 
@@ -84,36 +92,10 @@ class Checks:
         """For each figure that is compared with the baseline's, how much worse it may be."""
         if self.baseline is None:
             return {}
-        own = _by_figure("--margin", [text for text in self.margin or [] if "=" in text])
-        *extra, shared = [_number("--margin", t, t) for t in self.margin or [] if "=" not in t] or [
-            0.0
-        ]
-        if extra or min([shared, *own.values()]) < 0:
-            raise InputError("--margin is 0 or more, and is given once for each figure at most")
         ranked = [name for name in figures or ["auc"] if telling.better(name) != "neither"]
-        if not (ranked or own):
+        if not (margins := margins_of(self.margin or [], ranked)):
             raise InputError("no --figure is better higher or lower: give them limits instead")
-        return {name: own.get(name, shared) for name in distinct_figures([*own, *ranked])}
-
-
-def _by_figure(name: str, texts: list[str]) -> dict[str, float]:
-    # A figure's name may hold "=" too, as in recall@fpr=0.01=0.8.
-    limits = [(text.rpartition("=")[0], text) for text in texts]
-    for figure, text in limits:
-        if not figure or ("@" in figure and "=" not in figure):
-            raise InputError(f"{name} {text} must be a figure, = and a number, as in auc=0.8")
-    if len(distinct_figures(figure for figure, _ in limits)) < len(limits):
-        raise InputError(f"{name} is given twice for one figure: give it once")
-    return {figure: _number(name, text, text[len(figure) + 1 :]) for figure, text in limits}
-
-
-def _number(name: str, whole: str, text: str) -> float:
-    try:
-        if math.isfinite(number := float(text)):
-            return number
-    except ValueError:
-        pass
-    raise InputError(f"{name} {whole}: {text!r} is not a finite number")
+        return margins
 
 
 def run(
@@ -145,35 +127,31 @@ def run(
         baseline = inputs.saved_name(baseline)
     if baseline and not inputs.saved and inputs.score_count(baseline) < 2:
         raise InputError("name a --score other than the baseline")
-    needs_rows = (
-        slicing.sliced or slicing.cluster or (baseline and confidence) or method == "delong"
+    figures = distinct_figures([*(slicing.figure or []), *limited, *margins])
+    asked = Asked(figures, baseline, level, method, differences=bool(baseline))
+    # A sketch neither pairs the models' rows, nor records which of them lacked one.
+    needs_rows = baseline and (confidence or slicing.sliced or method == "delong")
+    sketched = approximate and not (needs_rows or inputs.join or inputs.missing == "drop")
+    needs_level = slicing.sliced or slicing.cluster or confidence or method == "delong"
+    with every_value_matched():
+        if inputs.saved or sketched:
+            found = inputs.summaries(baseline, approximate=approximate, keys=slicing.keys)
+            if models_in(found) == (baseline,):
+                raise InputError("name a --score other than the baseline")
+            is_plain = (weights_unexplained(found) or is_sketch(found)) and not needs_level
+            result = slicing.evaluate_summaries(
+                inputs, found, asked._replace(level=None if is_plain else level)
+            )
+        else:
+            is_plain = inputs.weights_unexplained and not needs_level
+            result, _ = slicing.evaluate(inputs, asked._replace(level=None if is_plain else level))
+    verdict = result.gate(
+        checks.least, checks.most, margins, confidence, checks.min_rows, checks.max_unscored
     )
-    # A sketch does not record which model lacked a row.
-    sketched = approximate and not (inputs.join or inputs.missing == "drop")
-    tables: dict[str, Any]
-    if (inputs.saved or sketched) and not needs_rows:
-        with every_value_matched():
-            rocs = inputs.rocs(baseline, approximate=approximate)
-        verdict, values = check_summaries(
-            rocs, checks.least, checks.most, margins, baseline, confidence, checks.max_unscored
-        )
-        tables = {"table": values, "differences": from_summaries.differences(values, baseline)}
-    else:
-        if approximate and (slicing.sliced or slicing.cluster):
-            raise InputError("slices and clusters are always exact: leave out --approximate")
-        plain = inputs.weights_unexplained and not (needs_rows or confidence)
-        figures = [*(slicing.figure or []), *limited, *margins]
-        how = {"level": None if plain else level, "method": method, "differences": bool(baseline)}
-        with every_value_matched():
-            result = slicing.evaluate(inputs, figures, baseline, **how)
-        verdict = result.gate(
-            checks.least, checks.most, margins, confidence, checks.min_rows, checks.max_unscored
-        )
-        tables = slices.json_tables(result) if out.format == "json" else {}
 
     out.write(verdict.iter_tables)
     if out.format == "json":
-        print_json(_document(verdict, out) | tables)
+        print_json(_document(verdict, out) | slices.json_tables(result))
     elif out.format != "csv":
         verdict._tell(out.page())
     inputs.say_files_read()

@@ -5,10 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastroc.api.summaries import save_repeatably
+import fastroc
+from fastroc.api.saved import save_repeatably
 from fastroc.cli import process
 from fastroc.cli.flags import OUTPUT, Json, flag
-from fastroc.cli.inputs import Inputs
+from fastroc.cli.inputs import Inputs, require_one
 from fastroc.cli.outputs import check_outputs, one_writer
 from fastroc.cli.printing import findings, findings_text
 from fastroc.cli.printing.json_document import print_json
@@ -46,24 +47,27 @@ def run(
 def _merge(inputs: Inputs, output: Path) -> list[dict[str, Any]]:
     if inputs.saved:
         by_score = inputs.saved_by_score(join_unnamed=True)
-        _require_one(list(by_score))
+        keyed = {each.is_keyed for own in by_score.values() for each in own}
+        if len(keyed) > 1:
+            raise InputError("only some of these summaries have keys, which merging would lose")
+        if inputs.where:
+            raise InputError("a merge keeps all slices: leave out --where")
         # A running total may be both input and output, since the result holds all of it.
-        merged = {file.name for files in by_score.values() for file in files}
+        merged = {each.file.name for own in by_score.values() for each in own}
+        merged -= inputs.files_with_other_scores(by_score)
         check_outputs([file for file in inputs.files if file.name not in merged], output)
-        rocs = inputs.load(by_score)
+        if keyed == {False}:
+            require_one(list(by_score))
+        found = inputs.load(by_score)
     else:
         check_outputs(inputs.files, output)
-        rocs = inputs.rocs()
-        _require_one(list(rocs))
-    ((name, roc),) = rocs.items()
-    scores = [findings.totals(name, roc) | findings.figures_of_shard(roc, 0.95, only_auc=True)]
-    save_repeatably(roc, output, inputs.recipe(output))
+        found = inputs.rocs()
+        require_one(list(found))
+    rocs = inputs.as_rocs(found)
+    scores = [
+        findings.totals(name, roc) | findings.figures_of_shard(roc, 0.95, only_auc=True)
+        for name, roc in rocs.items()
+    ]
+    total = found if isinstance(found, fastroc.Summaries) else next(iter(rocs.values()))
+    save_repeatably(total, output, inputs.recipe(output))
     return scores
-
-
-def _require_one(names: list[str]) -> None:
-    if len(names) > 1:
-        raise InputError(
-            f"these are summaries of different scores ({', '.join(map(repr, names))}): "
-            "choose one with --score"
-        )

@@ -46,7 +46,7 @@ def run(
     given |= {"threshold": parse_threshold(threshold), "each": each, "cluster": cluster}
     given["method"] = method
     if inputs.saved:
-        fastroc.report(None, inputs.rocs(), **given)
+        fastroc.report(None, inputs.summaries(), where=inputs.keywords.get("where"), **given)
     else:
         fastroc.report(**inputs.rows(), approximate=approximate, **given)
     inputs.say_files_read()

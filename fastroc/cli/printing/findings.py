@@ -6,10 +6,8 @@ import dataclasses
 from typing import Any
 
 import fastroc
-from fastroc.api.lookups import is_top_class_score
-from fastroc.cli.printing import from_summaries, slices
+from fastroc.cli.printing import slices
 from fastroc.cli.slicing import is_same_figure
-from fastroc.core.pages import Row
 
 Score = dict[str, Any]
 
@@ -42,11 +40,17 @@ def figures(roc: fastroc.Roc, level: float, only_auc: bool, delong: bool = False
     estimate = roc.auc_interval(level, "delong") if delong and seen.interval else seen.interval
     interval = estimate and dataclasses.asdict(estimate)
     found: dict[str, Any] = {"auc": seen.auc, "interval": interval}
-    if is_top_class_score(roc):
+    if _is_top_class_score(roc):
         found["none_under_half"] = True
     if seen.no_interval:
         found["no_interval"] = seen.no_interval.with_flags()
     return {**found, "average_precision": seen.average_precision, "ks": seen.ks}
+
+
+def _is_top_class_score(roc: fastroc.Roc) -> bool:
+    """Whether these look like the predicted class's probabilities, which are never under 0.5."""
+    least, most = roc.score_range
+    return roc.rows >= 10 and isinstance(least, float) and 0.5 <= least < most <= 1
 
 
 def figures_of_shard(
@@ -92,23 +96,6 @@ def add_evaluated(
                 score["interval"] |= {name: row[name] for name in ("low", "high", "std_error")}
             else:
                 score["interval"] = None
-
-
-def value_rows(score: Score, roc: fastroc.Roc) -> list[Row]:
-    """A score's findings as rows of an evaluation's table."""
-    interval, why = score.get("interval"), score.get("no_interval")
-    if "auc_bounds" in score:
-        interval = dict(zip(("low", "high"), score["auc_bounds"], strict=True))
-        why = "approximate: low and high are sure bounds, and no confidence interval"
-    elif score["auc"] is None:
-        why = "one class"
-    rows = [from_summaries.value_row(score["name"], roc, "auc", score["auc"], interval, why)]
-    if (value := score.get("average_precision")) is not None:
-        why = "for its interval, give the rows and --figure average_precision"
-        rows.append(
-            from_summaries.value_row(score["name"], roc, "average_precision", value, note=why)
-        )
-    return rows
 
 
 def document(scores: list[dict[str, Any]]) -> dict[str, Any]:

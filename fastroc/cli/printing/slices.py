@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import fastroc
-from fastroc.api.lookups import figure_named, has_delong_test
 from fastroc.core.display import amount, p_value
 from fastroc.core.pages import (
     BATCH_ROWS,
@@ -21,6 +20,8 @@ from fastroc.core.pages import (
     sizes,
     tests_in,
 )
+from fastroc.figures.registry import figure_named
+from fastroc.results.evaluation.tables import has_delong_test
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -68,11 +69,14 @@ def print_differences(page: Page, result: fastroc.Evaluation) -> None:
             "other": row["baseline"],
             "model's": figure(own["value"]),
             "other's": figure(other["value"]),
-            **test_cells(row, result.level),
+            **test_cells(row, result.level if result.has_rows else None),
             "rows": amount(own["rows"]),
         }
 
-    _print_by_figure(page, result, first, cells, tests_title, words=2)
+    def title(name: str, rows: list[Row]) -> str:
+        return tests_title(name, rows) if result.has_rows else f"Differences in {name}"
+
+    _print_by_figure(page, result, first, cells, title, words=2)
 
 
 def tests_title(name: str, rows: list[Row]) -> str:

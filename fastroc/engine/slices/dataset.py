@@ -15,6 +15,7 @@ from fastroc.core.options import Options
 from fastroc.engine.choice import distributed_job
 from fastroc.execution import costs
 from fastroc.execution.budget import Budget
+from fastroc.execution.distributed import DistributedExecutor
 from fastroc.execution.executor import Executor, Piece
 from fastroc.execution.local import LocalExecutor, Machine
 from fastroc.execution.threads import thread_count
@@ -24,6 +25,7 @@ from fastroc.inputs.rows import FIRST_SCORE, ColumnTitles, Rows
 from fastroc.inputs.selecting.conditions import still_unmatched
 from fastroc.inputs.source import Request, Source
 from fastroc.summary.block import Mass
+from fastroc.summary.builders import on_cluster
 from fastroc.summary.builders.collector import Collector
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary, require_classes
@@ -115,8 +117,6 @@ class Dataset:
     lengths: Sequence[int]  # of the parts
     row_bytes: int
     threads: int
-    # Makes the summaries of all rows where they are, which a cluster does better than its driver.
-    summarise: Callable[[], list[Summary]] | None = None
     progress: bool = False  # whether to show a bar
     has_unscored: bool = False
     unmatched: frozenset[str] = frozenset()  # see `Part.unmatched`
@@ -124,6 +124,10 @@ class Dataset:
     @property
     def length(self) -> int:
         return sum(self.lengths)
+
+    @property
+    def is_distributed(self) -> bool:
+        return isinstance(self.parts, DistributedExecutor)
 
     def batches(self) -> Iterator[Rows]:
         return self.parts.map(
@@ -150,9 +154,12 @@ class Dataset:
 
     def summaries(self) -> list[Summary]:
         """Of all rows, for each model."""
-        if self.summarise:
-            return self.summarise()
-        found, whole = self.shape.summaries(self.batches(), 2), self.shape.metadata
+        shape, whole = self.shape, self.shape.metadata
+        if isinstance(self.parts, DistributedExecutor):  # which does it better than its driver
+            parts = self.parts.keep(functools.partial(_summarised, shape))
+            found = on_cluster.summaries_on(parts, shape.options, shape.budget)
+        else:
+            found = shape.summaries(self.batches(), 2)
         for summary in found:
             summary.metadata = dataclasses.replace(
                 summary.metadata, dropped=whole.dropped, filtered=whole.filtered
@@ -162,6 +169,10 @@ class Dataset:
 
 def _rows_in(shape: Shape, _: int, pieces: Iterator[Piece]) -> Iterator[Rows]:
     return shape.rows_in(pieces)
+
+
+def _summarised(shape: Shape, _: int, pieces: Iterator[Piece]) -> Iterator[Piece]:
+    return on_cluster.pieces_of(shape.summaries(shape.rows_in(pieces)))
 
 
 def read(
@@ -177,7 +188,7 @@ def read(
         parts, budget, threads = job.kept(task), job.budget, 1
         found = [tags[-1] for tags in parts.tags()]
         lengths = [each.length for each in found]
-        summarise, in_tasks = functools.partial(job.summarise, False), job.task_options
+        in_tasks = job.task_options
     else:
         source = Source(request, options, hold=True)
         budget = source.budget
@@ -187,7 +198,6 @@ def read(
         found, lengths = last, [*map(sum, tags), 0]
         if arrow := sys.modules.get("pyarrow"):  # what decoding freed is of no use to numpy
             arrow.default_memory_pool().release_unused()
-        summarise = None
         threads = machine.threads = thread_count(
             options.threads, sum(lengths) * len(request.scores)
         )
@@ -218,7 +228,6 @@ def read(
         lengths,
         -(-nbytes // sum(lengths)),
         threads,
-        summarise,
         options.progress is True,
         any(each.unscored for each in found),
         unmatched or frozenset(),
@@ -240,36 +249,43 @@ def _in_parts(pieces: Iterable[Piece], budget: Budget) -> Iterator[Iterator[Piec
     return (some for _, some in itertools.groupby(pieces, part_of))
 
 
-def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> Iterator[Piece]:
-    """The rows, tagged with their number; then a piece without columns, with their `_Totals`."""
-    layout: Layout | None = None
-    counts, unmatched = np.zeros(4, np.int64), None
+class Intake:
+    """Takes the batches of a source in, with the rows that list slices or were left unscored."""
 
-    def described(batch: Rows) -> tuple[Rows, Layout]:
-        batch = tidy(batch) if tidy else batch
-        return batch, Layout.of(batch, source.options)
+    def __init__(self, source: Source, tidy: Callable[[Rows], Rows] | None = None) -> None:
+        self._source, self._tidy = source, tidy
+        self.layout: Layout | None = None  # of the batches so far
+        self.rows = self.dropped = self.filtered = self.unscored = 0
+        self.unmatched: frozenset[str] | None = None
 
-    def batches() -> Iterator[Rows]:
-        nonlocal layout, unmatched
-        for batch, own in source.map(described):
+    def _described(self, batch: Rows) -> tuple[Rows, Layout]:
+        batch = self._tidy(batch) if self._tidy else batch
+        return batch, Layout.of(batch, self._source.options)
+
+    def batches(self) -> Iterator[Rows]:
+        titles = self._source.titles.keys
+        for batch, own in self._source.map(self._described):
             unused = [rows for rows in (batch.left_out, batch.unpaired) if rows and rows.length]
-            unscored = sum(int(np.any(rows.scores, axis=0).sum()) for rows in unused)
-            counts[:] += batch.length, batch.dropped, batch.filtered, unscored
-            unmatched = still_unmatched(unmatched, batch.unmatched)
+            self.unscored += sum(int(np.any(rows.scores, axis=0).sum()) for rows in unused)
+            self.rows += batch.length
+            self.dropped += batch.dropped
+            self.filtered += batch.filtered
+            self.unmatched = still_unmatched(self.unmatched, batch.unmatched)
             if batch.length or batch.left_out:
-                layout = own.merged(layout, source.titles.keys)
+                self.layout = own.merged(self.layout, titles)
             if batch.unpaired and batch.unpaired.length:
-                layout = Layout(batch.unpaired.key_types, ()).merged(layout, source.titles.keys)
+                self.layout = Layout(batch.unpaired.key_types, ()).merged(self.layout, titles)
             yield from [batch, *unused] if batch.length else unused
 
-    length = nbytes = 0
-    for some in gathered(batches(), min(costs.LEAST_PIECE, source.budget.share // 16)):
-        assert layout
-        rows = some[0] if len(some) == 1 and not copy else layout.joined(some)
+
+def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> Iterator[Piece]:
+    """The rows, tagged with their number; then a piece without columns, with their `_Totals`."""
+    intake, length, nbytes = Intake(source, tidy), 0, 0
+    for some in gathered(intake.batches(), min(costs.LEAST_PIECE, source.budget.share // 16)):
+        assert intake.layout
+        rows = some[0] if len(some) == 1 and not copy else intake.layout.joined(some)
         length += rows.length
         nbytes += rows.nbytes
         yield Piece(rows.length, rows.columns)
-    used, dropped, filtered, unscored = counts.tolist()
-    yield Piece(
-        _Totals(source.labels, layout, length, nbytes, used, dropped, filtered, unscored, unmatched)
-    )
+    counts = intake.rows, intake.dropped, intake.filtered, intake.unscored
+    yield Piece(_Totals(source.labels, intake.layout, length, nbytes, *counts, intake.unmatched))

@@ -21,7 +21,6 @@ from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.ranges import Cuts
 from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Page, Piece
-from fastroc.execution.local import LocalExecutor
 from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered, parted
 from fastroc.inputs.keys.values import Key, KeyType, taken
@@ -263,8 +262,7 @@ class Dealer:
 
     def dealt(self, placement: Placement, all_keys: bool = False) -> Executor:
         first_rows = np.cumsum([0, *self.data.lengths]).tolist()
-        on_cluster = not isinstance(self.data.parts, LocalExecutor)
-        checksums = self._checksums if on_cluster and placement.large else None
+        checksums = self._checksums if self.data.is_distributed and placement.large else None
         task = functools.partial(
             _pages, self.data.shape, placement, first_rows, all_keys, checksums
         )

@@ -42,6 +42,14 @@ class Findings(NamedTuple):
     # Only with `Job.unscored`: by class, the rows used; and for each model those that it lacks.
     scored: Array | None = None
     unscored: Array | None = None
+    # Only from summaries.
+    doubt: Array | None = None  # by figure and model: how far down and up a sketch may be off
+    own_sizes: Array | None = None  # if the models' rows differ: each one's `rows` and `masses`
+
+    @classmethod
+    def of_keys(cls, keys: Sequence[Key], gaps: Array) -> Findings:
+        """Findings that only name slices."""
+        return cls(keys, gaps, gaps, gaps, gaps)
 
     def as_piece(self) -> Piece:
         columns = [*self[1:], *self.keys]
@@ -118,8 +126,9 @@ def with_variances(
             own = sample
             if f in denominators:
                 own = sample._replace(in_denominator=1 / denominators[f][:, model, 2])
-            found.remarks[:, f, model] = figure.remark(fit, own)
-            for field, values in enumerate(figure.support(fit, own)):
+            rests_on = figure.support(fit, own)
+            found.remarks[:, f, model] = np.where(rests_on.remark, rests_on.remark, fit.remark)
+            for field, values in enumerate(rests_on):
                 support[:, f, model, field] = values
     variance = _variances(job, sums, job.clustered, fits)
     return found._replace(sizes=sample.units[:2].T.copy(), support=support, variance=variance)
@@ -146,7 +155,9 @@ def _variances(
         outside: Array | float = 0
         if fits is not None and f in job.shared:
             outside = _through_all_rows(job, job.shared[f].variance, job.dependence(f, fits[f]))
-        found[:, f] = variances(sums.moments[f], sums.sizes, clustered, figure.by_class, outside)
+        found[:, f] = variances(
+            sums.moments[f], sums.sizes, clustered, figure.caveats.by_class, outside
+        )
     return found
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.figures.figure import Figure, Fit, RowFigure
+from fastroc.figures.shared import Dependent, Sharing
 from fastroc.inference.variance import Design, RowUnits
 from fastroc.kernels.stats.moments import SUMS
 from fastroc.summary.scored_rows import ScoredRows
@@ -65,7 +66,7 @@ class Job:
     def denominators(self) -> list[int]:
         """The figures whose denominators' effective sizes must be found from the rows."""
         figures = self.figures if self.design and not self.design.has_equal_units else ()
-        return [f for f, each in enumerate(figures) if each[0].denominator]
+        return [f for f, each in enumerate(figures) if getattr(each[0], "denominator", None)]
 
     @property
     def summed(self) -> int:
@@ -98,7 +99,8 @@ class Job:
         """
         returned = iter(by_rank)
         denominators = (
-            ([figure.denominator for figure in self.figures[f]], fits[f]) for f in self.denominators
+            ([cast(RowFigure, figure).denominator for figure in self.figures[f]], fits[f])
+            for f in self.denominators
         )
         for figures, own in (*zip(self.figures, fits, strict=True), *denominators):
             with np.errstate(all="ignore"):  # a slice may lack a class
@@ -137,6 +139,19 @@ class Job:
 
     def dependence(self, figure: int, fits: Sequence[Fit]) -> Array:
         """For each model and slice: how much the figure moves with the one that is shared."""
-        return np.stack(
-            [f.dependence(fit) for f, fit in zip(self.figures[figure], fits, strict=True)]
-        )
+        figures = cast(Sequence[Dependent], self.figures[figure])
+        return np.stack([f.dependence(fit) for f, fit in zip(figures, fits, strict=True)])
+
+    @property
+    def sharing(self) -> dict[int, Sharing]:
+        """The figures that, in a slice, depend on a figure of all rows."""
+        return {f: own for f, (own, *_) in enumerate(self.figures) if isinstance(own, Sharing)}
+
+    def given(self, shared: Mapping[int, Sequence[Fit]]) -> Job:
+        """The job for slices, from each model's fit of each figure that they share."""
+        sharing = self.sharing
+        figures = [
+            list(map(sharing[f].given, shared[f])) if f in shared else each
+            for f, each in enumerate(self.figures)
+        ]
+        return replace(self, figures=figures)

@@ -13,6 +13,7 @@ from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort import collapsing, gaps
 from fastroc.kernels.sort.merging import interleave_segments
 from fastroc.kernels.sort.sorting import sorted_with_order, sorted_within
+from fastroc.summary.block import Block
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position, Segments
 
@@ -31,7 +32,7 @@ class Entries(NamedTuple):
 
     def block(self, position: Position, scale: Scale) -> Segments:
         pos, neg = (mass.astype(position.total.dtype, copy=False) for mass in self[1:3])
-        return Segments(self.keys, pos, neg, self.starts, position, scale)
+        return Segments(Block(self.keys, pos, neg), self.starts, position, scale)
 
 
 class Ranking:
@@ -64,7 +65,7 @@ class Ranking:
             if self._has_gaps:
                 entries = _around_positives(rows, self.homes)
             elif rows.mass is None and not self._goes_back:
-                entries = _of_sorted_classes(rows.keys.copy(), rows.spans)
+                entries = of_sorted_classes(rows.keys.copy(), rows.spans)
             else:
                 entries = _of_sorted_rows(rows, self.homes)
             self._block = entries.block(self._position, rows.scale)
@@ -89,7 +90,7 @@ class Ranking:
         gaps.take_between(rows.keys, self.homes, rows.spans, first, stop, keys, spans)
         above, below = block.cells(first)[:2], block.total - block.cells(stop)[:2]
         position = self._position._replace(above=above, below=below)
-        return _of_sorted_classes(keys[: spans[-1]], spans).block(position, rows.scale)
+        return of_sorted_classes(keys[: spans[-1]], spans).block(position, rows.scale)
 
 
 def _trimmed(keys: Array, pos: Array, neg: Array, starts: Array) -> Entries:
@@ -117,9 +118,9 @@ def _around_positives(rows: ScoredRows, homes: Array) -> Entries:
     return _trimmed(keys, pos, neg, starts)
 
 
-def _of_sorted_classes(row_keys: Array, spans: Array) -> Entries:
+def of_sorted_classes(row_keys: Array, spans: Array) -> Entries:
     """`row_keys` may be sorted in place."""
-    keys, pos, neg = np.empty((3, len(row_keys)), np.int64)
+    keys, pos, neg = (np.empty(len(row_keys), np.int64) for _ in range(3))
     starts = np.empty(len(spans) // 2 + 1, np.int64)
     interleave_segments(sorted_within(row_keys, spans), spans, starts, keys, pos, neg)
     return _trimmed(keys, pos, neg, starts)

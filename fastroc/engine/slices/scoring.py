@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from fastroc.engine.slices import whole
 from fastroc.engine.slices.dataset import Dataset
-from fastroc.engine.slices.dealing import Dealer, Placement
+from fastroc.engine.slices.dealing import Dealer, Large, Placement
 from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.split import score_large
 from fastroc.execution import costs
+from fastroc.execution.budget import Budget
 from fastroc.execution.executor import Executor, Piece
 from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.rows import Rows
@@ -25,22 +26,21 @@ class Sliced:
     """The findings of one slicing, which may wait on disk or on a cluster."""
 
     def __init__(
-        self, placement: Placement, stored: Executor | None, held: Sequence[Findings]
+        self,
+        keys: tuple[int, ...],
+        key_types: Sequence[KeyType],
+        budget: Budget,
+        held: Sequence[Findings],
+        stored: Executor | None = None,
     ) -> None:
-        self.keys: tuple[int, ...] = placement.slicing
-        self.key_types: Sequence[KeyType] = placement.shape.layout.key_types[: len(self.keys)]
-        self._stored, self._held = stored, list(held)
+        self.keys, self.key_types, self._stored, self._held = keys, key_types, stored, list(held)
         tags = [each.as_piece().tag for each in held]
         tags += [tag for part in (stored.tags() if stored else ()) for tag in part]
-        self._listed_large = [
-            large for large, (listed, _) in zip(placement.large, tags, strict=False) if listed
-        ]
         self.count, self.nbytes = (sum(tag[i] for tag in tags) for i in (0, 1))
         self._task_bytes = 8 * max(tag[1] for tag in tags)
-        self.rows: tuple[Placement, Executor] | None = None  # if they are kept
-        if len(tags) > 1 and self.nbytes <= min(
-            costs.JOINED_FINDINGS, placement.shape.budget.share // 64
-        ):
+        # If the slices' rows or summaries are kept: each one's keys, and each model's summary.
+        self.summaries: Callable[[], Iterator[tuple[Rows, list[Summary]]]] | None = None
+        if len(tags) > 1 and self.nbytes <= min(costs.JOINED_FINDINGS, budget.share // 64):
             self.replace(Findings.joined(self.hold(), self.key_types))
 
     def replace(self, findings: Findings) -> None:
@@ -62,14 +62,14 @@ class Sliced:
         self._held, self._stored = list(self.map(_same, unlisted=True)), None
         return self._held
 
-    def summaries(self) -> Iterator[tuple[Rows, list[Summary]]]:
-        """For each slice, a row with its keys, and a summary for each model."""
-        assert self.rows is not None
-        placement, dealt = self.rows
-        task = functools.partial(whole.summaries_in_part, placement)
-        yield from dealt.map(task, placement.whole_parts, placement.shape.budget.share)
-        for large in self._listed_large:
-            yield large.example, _summaries_of(placement, dealt, large.parts)
+
+def _each_summary(
+    placement: Placement, dealt: Executor, listed: Sequence[Large]
+) -> Iterator[tuple[Rows, list[Summary]]]:
+    task = functools.partial(whole.summaries_in_part, placement)
+    yield from dealt.map(task, placement.whole_parts, placement.shape.budget.share)
+    for large in listed:
+        yield large.example, _summaries_of(placement, dealt, large.parts)
 
 
 def _same(findings: Findings) -> Findings:
@@ -127,6 +127,10 @@ def score(dealer: Dealer, job: Job, slicing: tuple[int, ...], keep_rows: bool = 
         assert rows
         summaries = _summaries_of(placement, rows, large.parts)
         findings.values[0, len(job.figures) :] = whole.values_of_functions(job, summaries)
-    sliced = Sliced(placement, stored, held)
-    sliced.rows = (placement, rows) if keep_rows and rows else None
+    shape = placement.shape
+    sliced = Sliced(slicing, shape.layout.key_types[: len(slicing)], shape.budget, held, stored)
+    if keep_rows and rows:
+        pairs = zip(placement.large, held, strict=True)
+        listed = [large for large, found in pairs if len(found.listed().rows)]
+        sliced.summaries = functools.partial(_each_summary, placement, rows, listed)
     return sliced

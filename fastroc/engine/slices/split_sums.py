@@ -61,7 +61,7 @@ class SliceSums:
     ) -> PartSums:
         job, heavy = self.job, self.placement.heavy
         assert job.design
-        rows = RowUnits(spans, weights, job.design.weight_kind)
+        rows = RowUnits.of(spans, weights, job.design.weight_kind)
         if not job.clustered:
             (sums,) = job.sums([rows], self.total, self.fits, influences, carried)
             return PartSums(sums, sums)

@@ -103,7 +103,7 @@ def _scored(
         return found
     influences = job.influences(fits, zip(*by_rank, strict=True), scored)
     carried = list(map(arranged.take, rows.scores[job.models :]))
-    by_rows = RowUnits(spans, weights, job.design.weight_kind)
+    by_rows = RowUnits.of(spans, weights, job.design.weight_kind)
     with np.errstate(all="ignore"):
         if not job.clustered:
             (sums,) = job.sums([by_rows], total, fits, influences, carried)

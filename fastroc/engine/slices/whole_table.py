@@ -36,17 +36,13 @@ def score_together(
     slicings: Sequence[tuple[int, ...]],
     keep_rows: bool,
 ) -> list[Sliced]:
-    shared = {f: own for f, each in enumerate(job.figures) if slicings and (own := each[0].shared)}
+    shared = {f: figure.shared for f, figure in job.sharing.items() if slicings}
     extra = [[figure] * job.models for figure in shared.values()] if job.design else []
     dealer = dealer_for(data, job)
     overall = score(dealer, dataclasses.replace(job, figures=[*job.figures, *extra]), ())
     if shared:
         fits = _fits_on_all_rows(data, shared)
-        figures = [
-            [own.given(fit) for own, fit in zip(each, fits[f], strict=True)] if f in fits else each
-            for f, each in enumerate(job.figures)
-        ]
-        job = dataclasses.replace(job, figures=figures)
+        job = job.given(fits)
     if extra:
         (found,) = held = overall.hold()
         assert found.variance is not None
@@ -136,32 +132,28 @@ def _with_columns(
         yield Piece((number, rows.length), rows._replace(scores=[*rows.scores, *added]).columns)
 
 
-def _add_backgrounds(data: Dataset, job: Job, sliced: Sliced) -> None:
-    """Such a figure is the AUC of one class of the slice and the other class of the rest."""
+def backgrounds_in(job: Job, slices: int) -> dict[int, AgainstBackground]:
     wanted = {
         f: each[0] for f, each in enumerate(job.figures) if isinstance(each[0], AgainstBackground)
     }
-    if not wanted:
-        return
-    if sliced.count > MOST_BACKGROUNDS:
+    if wanted and slices > MOST_BACKGROUNDS:
         raise InputError(
-            f"there are {sliced.count:,} slices, and an AUC against the background takes a pass "
+            f"there are {slices:,} slices, and an AUC against the background takes a pass "
             f"over the rows for each: use at most {MOST_BACKGROUNDS}"
         )
+    return wanted
+
+
+def _add_backgrounds(data: Dataset, job: Job, sliced: Sliced) -> None:
+    """Such a figure is the AUC of one class of the slice and the other class of the rest."""
+    if not (wanted := backgrounds_in(job, sliced.count)):
+        return
     plain = Job(
         job.models, [[Auc()] * job.models], job.design, job.pairs, large_clusters=job.clustered
     )
     placement = Placement(data.shape, sliced.keys, None, dealer_for(data, plain).sizes, 0, 0)
     for findings in sliced.hold():
-        examples = Rows(
-            np.zeros(len(findings.rows), bool),
-            [],
-            [],
-            None,
-            list(findings.keys),
-            [],
-            gaps=findings.gaps,
-        )
+        examples = Rows.of_keys(findings.keys, findings.gaps)
         for place, (f, figure) in (
             (s, item) for s in np.flatnonzero(findings.rows) for item in wanted.items()
         ):

@@ -9,9 +9,8 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
-from fastroc.figures.figure import Better, Fit, Partial, SumFigure, added, units_of
+from fastroc.figures.figure import Better, Caveats, Fit, Partial, SumFigure, added, units_of
 from fastroc.figures.support import ALL_ROWS, Sample, Support
-from fastroc.inputs.scale import Scale
 from fastroc.kernels.stats.rows import sum_terms
 from fastroc.kernels.stats.segments import standardise
 from fastroc.kernels.stats.sums import multiply
@@ -25,8 +24,12 @@ class Mean(SumFigure):
 
     better: ClassVar[Better] = "neither"
     needs_both_classes = False
-    by_class = False
     negated = False  # whether `of_rows` leaves out a minus sign, which spares a pass over the rows
+    kept_as = ""  # the name under which a sketch with keys keeps its exact sum, if it does
+
+    @property
+    def caveats(self) -> Caveats:
+        return Caveats(by_class=False)
 
     def of_rows(self, scores: Array, positive: bool) -> Array | float:
         """What a row of this class adds at each score."""
@@ -35,7 +38,10 @@ class Mean(SumFigure):
     def row_partial(self, rows: ScoredRows) -> Partial:
         sums, units = np.empty((2, rows.count)), units_of(rows.total.sum(axis=0))
         sum_terms(rows.terms(self, self.of_rows), rows.mass, rows.starts, units, sums)
-        return list(0 - sums if self.negated else sums)
+        sums = 0 - sums if self.negated else sums
+        if rows.sketch and (kept := rows.sketch.kept_sums.get(self.kept_as)) is not None:
+            sums = np.where(np.isnan(kept), sums, [kept * units, np.zeros(rows.count)])
+        return list(sums)
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         """The mean is rounded once, so that equal rows have their own value as their mean."""
@@ -64,13 +70,12 @@ class OfProbabilities(Mean):
     better: ClassVar[Better] = "lower"
 
     @property
-    def remarks(self) -> tuple[str, ...]:
-        return ("undefined: the scores are not probabilities of the positive class, in [0, 1]",)
-
-    def require_fitting(self, scale: Scale) -> None:
-        scale.require_numbers("a figure of probabilities")
+    def caveats(self) -> Caveats:
+        remark = "undefined: the scores are not probabilities of the positive class, in [0, 1]"
+        return Caveats((remark,), by_class=False)
 
     def row_partial(self, rows: ScoredRows) -> Partial:
+        rows.scale.require_numbers("a figure of probabilities")
         most, least = rows.outer_scores()
         return *super().row_partial(rows), (least < 0) | (most > 1) | (not rows.scale.flip)
 
@@ -84,7 +89,6 @@ class Ratio(SumFigure):
     """One figure over a function of another. The influences follow by the chain rule."""
 
     limits = 0.0, np.inf
-    by_class = False
 
     @property
     def figures(self) -> tuple[Mean, Mean]:
@@ -95,11 +99,8 @@ class Ratio(SumFigure):
         return value, np.ones(len(value))
 
     @property
-    def remarks(self) -> tuple[str, ...]:
-        return self.figures[0].remarks
-
-    def require_fitting(self, scale: Scale) -> None:
-        self.figures[0].require_fitting(scale)
+    def caveats(self) -> Caveats:
+        return Caveats(self.figures[0].caveats.remarks, by_class=False)
 
     def row_partial(self, rows: ScoredRows) -> Partial:
         """The second figure is a `Mean`, with two parts."""

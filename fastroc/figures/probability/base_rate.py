@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Fit, Partial, register
+from fastroc.figures.figure import Caveats, Fit, Partial, register
 from fastroc.figures.probability import Mean
 
 
 @dataclass(frozen=True)
 class BaseRate(Mean):
     limits = 0.0, 1.0
-    is_rate = True
+    caveats = Caveats(by_class=False, is_rate=True)
 
     def of_rows(self, scores: Array, positive: bool) -> float:
         return float(positive)

@@ -12,6 +12,7 @@ from fastroc.figures.probability import OfProbabilities
 @dataclass(frozen=True)
 class Brier(OfProbabilities):
     limits = 0.0, 1.0
+    kept_as = "brier"
 
     def of_rows(self, scores: Array, positive: bool) -> Array:
         return (1 - scores) ** 2 if positive else scores**2

@@ -17,6 +17,7 @@ from fastroc.figures import measures
 from fastroc.figures.figure import (
     BACKWARD,
     Better,
+    Caveats,
     Figure,
     Fit,
     Partial,
@@ -25,6 +26,7 @@ from fastroc.figures.figure import (
     added,
     register,
 )
+from fastroc.figures.shared import Dependent, Sharing
 from fastroc.figures.support import ALL_ROWS, NEGATIVES, POSITIVES, Sample, Support
 from fastroc.figures.thresholds.cuts import (
     Cut,
@@ -35,17 +37,22 @@ from fastroc.figures.thresholds.cuts import (
     rate_influences,
     window,
 )
-from fastroc.inputs.scale import LEAST_KEY, Scale, plain_threshold
+from fastroc.inputs.scale import LEAST_KEY, plain_threshold
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 TIE_ERRORS = 3  # standard errors of a rate, within which the threshold may jump a whole tie
 STEP = 1e-5  # relative, of the differences that give a measure's derivatives
 
-# The places in `remarks`, counted from 1.
-_NONE_FLAGGED, _ALL_FLAGGED, _BACKWARD, _HEAVY_NEGATIVES, _COARSE_TIES, _BEYOND_LAST_ROW = range(
-    1, 7
+_REMARKS = (
+    "undefined: no row is flagged",
+    "undefined: every row is flagged",
+    BACKWARD,
+    "few negatives are flagged and each weighs much, so the interval may be too narrow",
 )
+# The places of those, counted from 1, and of the two that `AtRate` adds.
+_NONE_FLAGGED, _ALL_FLAGGED, _BACKWARD, _HEAVY_NEGATIVES = range(1, 5)
+_COARSE_TIES, _BEYOND_LAST_ROW = 5, 6
 FEW_FLAGGED = 5  # negatives, for a note
 # The cells of a denominator, in the order tp, fp, tn and fn, where it is a class or all rows.
 _SIDES: dict[tuple[int, ...], int] = {
@@ -84,13 +91,8 @@ class _Measure(RowFigure):
     measure: str  # a main name
 
     @property
-    def remarks(self) -> tuple[str, ...]:
-        return (
-            "undefined: no row is flagged",
-            "undefined: every row is flagged",
-            BACKWARD,
-            "few negatives are flagged and each weighs much, so the interval may be too narrow",
-        )
+    def caveats(self) -> Caveats:
+        return Caveats(_REMARKS)
 
     def __post_init__(self) -> None:
         if self.measure == "sar":
@@ -137,13 +139,6 @@ class _Measure(RowFigure):
         causes = [undefined & (tp + fp == 0), undefined & (tn + fn == 0), backward]
         return np.select(causes, [_NONE_FLAGGED, _ALL_FLAGGED, _BACKWARD])
 
-    def remark(self, fit: Fit, sample: Sample) -> Array | int:
-        if self.measure not in measures.OF_MIXED_CLASSES:
-            return fit.remark
-        flagged = fit.state.cut.cells[1] / sample.row_weights[NEGATIVES]
-        is_fragile = sample.has_heavy_negatives & (flagged < FEW_FLAGGED)
-        return np.where(is_fragile & (fit.remark == 0), _HEAVY_NEGATIVES, fit.remark)
-
     def allowed_by(self, total: Array) -> Array:
         perfect = np.stack([total[0], 0 * total[0], total[1], 0 * total[1]])
         return np.asarray(super().allowed_by(total) & ~np.isnan(self.value_of(perfect, 0.5)))
@@ -167,6 +162,10 @@ class _Measure(RowFigure):
             found = sample.of(_SIDES[self._over])
         else:
             found = sample.of_smaller_class()
+        if self.measure in measures.OF_MIXED_CLASSES:
+            flagged = fit.state.cut.cells[1] / sample.row_weights[NEGATIVES]
+            is_fragile = sample.has_heavy_negatives & (flagged < FEW_FLAGGED) & (fit.remark == 0)
+            found = found._replace(remark=_HEAVY_NEGATIVES * is_fragile)
         return found._replace(flagged=fit.state.flagged)
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
@@ -191,12 +190,9 @@ class AtThreshold(_Measure, SumFigure):
     needs_both_classes = False
 
     @property
-    def is_rate(self) -> bool:
+    def caveats(self) -> Caveats:
         """Both errors cost 1 here, which makes the cost the error rate."""
-        return self.measure in measures.RATES or self.measure == "cost"
-
-    def require_fitting(self, scale: Scale) -> None:
-        scale.last_flagged(self.threshold, False)
+        return Caveats(_REMARKS, is_rate=self.measure in measures.RATES or self.measure == "cost")
 
     def row_partial(self, rows: ScoredRows) -> Partial:
         last = rows.scale.last_flagged(self.threshold, False)
@@ -251,13 +247,10 @@ class AtRate(_Measure):
         return int(self.rate == "fpr")
 
     @property
-    def remarks(self) -> tuple[str, ...]:
-        title = "FPR" if self.side else "recall"
-        return (
-            *super().remarks,
-            f"tied scores keep the {title} far from {self.at:g}, so models may differ in it",
-            f"too few {'negatives' if self.side else 'positives'} to place this threshold",
-        )
+    def caveats(self) -> Caveats:
+        title, rows = ("FPR", "negatives") if self.side else ("recall", "positives")
+        coarse = f"tied scores keep the {title} far from {self.at:g}, so models may differ in it"
+        return Caveats((*_REMARKS, coarse, f"too few {rows} to place this threshold"))
 
     def close_up(self, block: Segments) -> tuple[Array, Array]:
         low, high = window(self.at, block.rows[self.side], TIE_ERRORS)
@@ -327,12 +320,11 @@ class AtRate(_Measure):
             to_end = np.nan_to_num(np.stack([-move, move]), nan=np.inf, posinf=np.inf)
             reach = np.where(is_open, np.maximum(reach, to_end), reach)
         units = np.minimum(found.units, sample.units[self.side])
-        return found._replace(units=units, bias=state.bias, below=reach[0], above=reach[1])
-
-    def remark(self, fit: Fit, sample: Sample) -> Array:
-        is_open = beyond_last_row(self.at, sample.rows[self.side]).any(axis=0)
-        is_open &= np.isin(fit.remark, (0, _COARSE_TIES))
-        return np.where(is_open, _BEYOND_LAST_ROW, super().remark(fit, sample))
+        says_so = beyond.any(axis=0) & np.isin(fit.remark, (0, _COARSE_TIES))
+        remark = np.where(says_so, _BEYOND_LAST_ROW, found.remark)
+        return found._replace(
+            units=units, bias=state.bias, below=reach[0], above=reach[1], remark=remark
+        )
 
     def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
         """The threshold moves so that the rate stays as it is."""
@@ -370,14 +362,14 @@ class _DecidingRate(AtRate):
 
 
 @dataclass(frozen=True)
-class AtOverallRate(AtRate):
+class AtOverallRate(AtRate, Sharing):
     """On all rows it is `AtRate`. Slices take the threshold that was found there."""
 
     @property
     def shared(self) -> RowFigure:
         return _DecidingRate("tpr", self.rate, self.at)
 
-    def given(self, shared: Fit) -> Figure:
+    def given(self, shared: Fit) -> Dependent:
         cuts, width, threshold = shared.state
         keys = tuple(cut.key.item(0) if cut.flags_any[0] else LEAST_KEY - 1 for cut in cuts)
         found = _AtSharedCut(self.measure, keys, width.item(0), threshold.item(0))
@@ -385,7 +377,7 @@ class AtOverallRate(AtRate):
 
 
 @dataclass(frozen=True)
-class _AtSharedCut(_Measure, SumFigure):
+class _AtSharedCut(_Measure, SumFigure, Dependent):
     keys: tuple[int, ...]  # of it and of the ends of its window; none if all rows lack a class
     width: float
     threshold: float

@@ -1,13 +1,12 @@
 """Dask columns as delayed partitions in which the rows pair up.
 
-A shuffle gives its rows in another order each time it runs, and Dask runs it once for each column
-unless it can see that they share it. Such columns look aligned, so they are found by their graphs.
+A shuffle gives its rows in another order each time it runs. So columns must come from one run of
+it, and those that cannot be made to are refused. They are found by the shape of their task graphs.
 """
 
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +14,8 @@ import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.core import get_dependencies
+from distributed import futures_of
 
 from fastroc.core.errors import InputError, Option
 from fastroc.execution.on_dask import DaskPartitions, delayed_each
@@ -23,10 +24,7 @@ from fastroc.inputs import frames
 from fastroc.inputs.parts import Name
 from fastroc.inputs.selecting.cells import WHOLE_FLOAT
 
-# In the names of a DataFrame's steps and tasks. An array's own shuffles keep their order.
-_SHUFFLE = re.compile(
-    "(disk|task|simple|p2p)shuffle|zpartd|shuffle-transfer|hash-?join|broadcastjoin", re.IGNORECASE
-)
+_RESULTS = (np.ndarray, pd.Series, pd.DataFrame)
 
 
 def reader(columns: Sequence[Any], titles: Sequence[str], data: object) -> Reader:
@@ -41,6 +39,10 @@ def _read(task: Task, number: int, part: Any) -> list[bytes]:
 
 def parts_of(columns: Sequence[Any], titles: Sequence[str], data: object) -> list[Any]:
     """Each part is a frame of these columns, or a list of them."""
+    if isinstance(data, dd.DataFrame) and all(map(frames.is_name, columns)):
+        names = [_named(data, column).name for column in columns]
+        parts = data[list(dict.fromkeys(names))].to_delayed()
+        return delayed_each(lambda _, rows: [rows[name] for name in names], parts)
     if isinstance(data, dd.DataFrame):
         columns = [_named(data, c) if frames.is_name(c) else c for c in columns]
     elif isinstance(data, Mapping):
@@ -135,7 +137,7 @@ def _frame_parts(columns: Sequence[Any], titles: Sequence[str]) -> list[Any]:
     for column, title in zip(columns, titles, strict=True):
         if column.npartitions != columns[0].npartitions:
             raise _unpaired(titles[0], title, "have different partitions")
-    apart = len({frozenset(_persisted(column.expr)) for column in columns}) > 1
+    apart = len(set(map(_persisted, columns))) > 1
     if apart and not all(column.known_divisions for column in columns):
         raise _persisted_apart()
     join = functools.partial(_side_by_side, titles, apart)
@@ -143,21 +145,32 @@ def _frame_parts(columns: Sequence[Any], titles: Sequence[str]) -> list[Any]:
     frame = dd.map_partitions(
         join, *columns, meta=meta, enforce_metadata=False, align_dataframes=False
     )
-    # The optimiser may split a shuffle, as it drops the columns that each branch does not use.
-    shuffles = list(map(_shuffles, frame.optimize(fuse=False).expr.dependencies()))
-    for own, title in zip(shuffles, titles, strict=True):
-        if own != shuffles[0]:
-            raise _shuffled_apart(f"{titles[0]} and {title}")
-    # The plan that runs is fused, which hides the branches, and need not repeat the one above.
-    fused = frame.optimize()
-    if len(_shuffles(fused.expr)) > len(shuffles[0]):
-        raise _shuffled_apart("the columns")
-    return list(fused.to_delayed(optimize_graph=False))
+    # The optimiser would run a shuffle once for each column, to drop those that it does not use.
+    plain = frame.to_delayed(optimize_graph=False)
+    is_partitionwise = not _shared_tasks(plain[0].dask, plain[0].key, plain[-1].key)
+    return list(frame.to_delayed() if is_partitionwise else plain)
 
 
-def _persisted(column: object) -> set[str]:
-    """The persisted collections that this expression's rows come from."""
-    return {name for name, step in _steps(column).items() if type(step).__name__ == "FromGraph"}
+def _shared_tasks(graph: Mapping[Any, Any], one: object, other: object) -> set[Any]:
+    """The tasks that both of these rest on."""
+    graph, found = dict(graph), []
+    for key in one, other:
+        seen, pending = set(), {key}
+        while pending:
+            seen |= pending
+            pending = {
+                needed for task in pending for needed in get_dependencies(graph, task)
+            } - seen
+        found.append(seen)
+    return found[0] & found[1]
+
+
+def _persisted(column: Any) -> frozenset[object]:
+    """The names under which a column's graph holds finished results."""
+    graph = dict(column.__dask_graph__())
+    held = [key for key, task in graph.items() if isinstance(task, _RESULTS)]
+    held += [future.key for future in futures_of(graph)]
+    return frozenset(key[0] for key in held if isinstance(key, tuple))
 
 
 def _persisted_apart() -> InputError:
@@ -166,32 +179,6 @@ def _persisted_apart() -> InputError:
         "would not pair up, and nothing shows whether there was one: call persist() on the "
         "DataFrame or array that holds them all, and take them from the result"
     )
-
-
-def _shuffled_apart(columns: str) -> InputError:
-    return InputError(
-        f"Dask would shuffle {columns} separately, so their rows would not pair up: "
-        "call persist() on the merged, sorted or shuffled DataFrame, and take them from the result"
-    )
-
-
-def _shuffles(column: object) -> set[str]:
-    """The names of the shuffles that decide the order of this expression's rows."""
-    return {name for name, step in _steps(column).items() if _SHUFFLE.search(type(step).__name__)}
-
-
-def _steps(column: Any) -> dict[str, Any]:
-    steps, pending = {}, [column]
-    while pending:
-        step = pending.pop()
-        if step._name not in steps and not _is_scalar(step):
-            steps[step._name] = step
-            pending += step.dependencies()
-    return steps
-
-
-def _is_scalar(step: Any) -> bool:
-    return bool(pd.api.types.is_number(step._meta))
 
 
 def _side_by_side(titles: Sequence[str], apart: bool, *columns: Any) -> Any:
@@ -214,15 +201,14 @@ def _array_parts(arrays: list[Any], titles: Sequence[str]) -> list[Any]:
     for array, title in zip(arrays, titles, strict=True):
         if array.ndim != 1 and array.shape[1:] != (1,):
             raise InputError(f"{title} has shape {array.shape}, but must be one column")
-        tasks = {key[0] if isinstance(key, tuple) else key for key in array.__dask_graph__()}
-        if any(_SHUFFLE.search(str(task)) for task in tasks):
+        if _is_from_mixed_partitions(array):
             raise InputError(
-                f"{title} is a Dask array from a merged, sorted or shuffled DataFrame, so its rows "
-                "come in no fixed order: pass that frame as ",
+                f"{title} is a Dask array from a DataFrame whose partitions were mixed, as by a "
+                "merge or a sort, so its rows may come in no fixed order: pass that frame as ",
                 Option("data"),
                 ", or call persist() on the frame before you take arrays from it",
             )
-    if len({_persisted_blocks(array) for array in arrays if _is_from_frame(array)}) > 1:
+    if len({_persisted(array) for array in arrays if _may_be_from_frame(array)}) > 1:
         raise _persisted_apart()
     lengths = {array.shape[0] for array in arrays}
     if any(length != length for length in lengths):  # unknown, as after a filter
@@ -238,20 +224,21 @@ def _array_parts(arrays: list[Any], titles: Sequence[str]) -> list[Any]:
     return list(map(list, zip(*blocks, strict=True)))
 
 
-def _is_from_frame(array: Any) -> bool:
-    """Persisting keeps only an array's name and chunks; a frame's are unknown or uneven."""
+def _is_from_mixed_partitions(array: Any) -> bool:
+    """A frame's whole graph becomes one layer of an array's, and that layer needs no other."""
+    graph, blocks = array.__dask_graph__(), array.to_delayed(optimize_graph=False).ravel()
+    shared = _shared_tasks(graph, blocks[0].key, blocks[-1].key)
+    for name, layer in graph.layers.items():
+        own = set() if graph.dependencies[name] else shared & layer.keys()
+        # One block rests on all its own tasks, so there it takes one that joins several.
+        if len(own) > 1 and (
+            len(blocks) > 1 or any(len(get_dependencies(layer, k)) > 1 for k in own)
+        ):
+            return True
+    return False
+
+
+def _may_be_from_frame(array: Any) -> bool:
+    """Persisting keeps only an array's chunks. A frame's are unknown or uneven."""
     *chunks, last = array.chunks[0]
-    uneven = last != last or len(set(chunks)) > 1 or any(last > chunk for chunk in chunks)
-    return uneven or any("values-" in str(key) for key in array.__dask_graph__())
-
-
-def _persisted_blocks(array: Any) -> frozenset[object]:
-    """The names under which an array's graph holds finished results."""
-    graph = dict(array.__dask_graph__())
-    return frozenset(
-        key[0]
-        for key, task in graph.items()
-        if isinstance(key, tuple)
-        and not key[0].startswith("array-")  # as `from_array` cuts it
-        and (isinstance(task, np.ndarray | pd.Series | pd.DataFrame) or hasattr(task, "client"))
-    )
+    return last != last or len(set(chunks)) > 1 or any(last > chunk for chunk in chunks)

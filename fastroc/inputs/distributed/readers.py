@@ -109,16 +109,19 @@ def _without_nan(column: Column) -> Column:
     return np.ma.masked_invalid(column) if isinstance(column, np.ndarray) else column
 
 
+def cluster_libraries(request: Request) -> set[str]:
+    holders = request.data.values() if isinstance(request.data, dict) else [request.data]
+    given = (*holders, *request.numbers, *request.categories)
+    return {library_of(each) for each in given if is_distributed(each)}
+
+
 def reader_of(request: Request, options: Options) -> tuple[Reader, Options] | None:
     """What runs a task on each partition's parts, and the options that are left to the task.
 
     None if the rows are not on Dask or Spark.
     """
     data = request.data
-    holders = data.values() if isinstance(data, dict) else [data]
-    given = (*holders, *request.numbers, *request.categories)
-    libraries = {library_of(each) for each in given if is_distributed(each)}
-    if not libraries:
+    if not (libraries := cluster_libraries(request)):
         return None
     engine = _engine("pyspark" in libraries)
     catalog = Catalog(data, options, [request.label])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -78,15 +78,21 @@ def _are_side_by_side(columns: Sequence[Array], dtype: np.dtype[np.generic]) -> 
     return True
 
 
-def gathered(pieces: Iterable[Rows], size: int) -> Iterator[list[Rows]]:
-    """Consecutive pieces, in lists of about `size` bytes."""
+def _bytes_of(rows: Rows) -> int:
+    return rows.nbytes + costs.PIECE_OBJECTS
+
+
+def gathered(
+    pieces: Iterable[Rows], size: int, size_of: Callable[[Rows], int] = _bytes_of
+) -> Iterator[list[Rows]]:
+    """Consecutive pieces, in lists of about this size."""
     held: list[Rows] = []
-    nbytes = 0
+    filled = 0
     for piece in pieces:
         held.append(piece)
-        nbytes += piece.nbytes + costs.PIECE_OBJECTS
-        if nbytes >= size:
+        filled += size_of(piece)
+        if filled >= size:
             yield held
-            held, nbytes = [], 0
+            held, filled = [], 0
     if held:
         yield held

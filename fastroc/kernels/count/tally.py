@@ -1,7 +1,4 @@
-"""Count rows by score, or by bucket of scores, in a hash table.
-
-Level 0 has a bucket for each score. Each further level joins neighbouring buckets in pairs.
-"""
+"""Count rows by score, or by bucket of scores, in a hash table."""
 
 from __future__ import annotations
 
@@ -9,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.kernels.count.buckets import spread
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.runtime.primitives import (
     bit_length,
-    float_of_bits,
-    ordered_bits,
     prefetch,
     sort_key,
 )
@@ -24,37 +20,8 @@ from fastroc.kernels.sort.hashing import GOLDEN
 COUNTS, TAG, LEAST, MOST = range(4)
 SCORE_SLOT, BUCKET_SLOT = 2, 4
 STRIP, AHEAD = 1024, 24
-_HALF, _ONE = 0x3FE0000000000000, 0x3FF0000000000000
 
 U = np.uint64
-
-
-@helper
-def _spread(key: Any, floats: bool) -> Any:
-    """Keep the keys' order, but give floats as much room just below 1 as just above 0."""
-    beyond = _HALF + 1 + ((key - _ONE) >> 1)
-    mirrored = _HALF - (ordered_bits(1.0 - float_of_bits(key)) >> 1)
-    upper = beyond if key > _ONE else mirrored
-    return upper if floats & (key >= _HALF) else key >> 1
-
-
-@helper
-def _bucket(key: Any, level: int, floats: bool) -> Any:
-    return _spread(key, floats) >> (level - 1) if level else key
-
-
-@kernel
-def buckets_of(keys: Array, level: int, floats: bool, buckets: Out) -> None:
-    for i in range(len(keys)):
-        buckets[i] = _bucket(keys[i], level, floats)
-
-
-@kernel
-def joining_levels(keys: Array, floats: bool, counts: Out) -> None:
-    """Count the neighbours among sorted keys by the first level at which they share a bucket."""
-    for i in range(1, len(keys)):
-        differing = _spread(keys[i], floats) ^ _spread(keys[i - 1], floats)
-        counts[(keys[i] != keys[i - 1]) + bit_length(differing)] += 1
 
 
 @helper
@@ -101,7 +68,7 @@ def tally_buckets(
         strip, classes = scores[start : start + STRIP], positive[start : start + STRIP]
         for i in range(len(strip)):
             keys[i] = sort_key(strip[i])
-            tags[i] = 2 * (_spread(keys[i], floats) >> (level - 1)) + 1  # never 0
+            tags[i] = 2 * (spread(keys[i], floats) >> (level - 1)) + 1  # never 0
         for i in range(min(AHEAD, len(strip))):
             prefetch(table, U(2 * tags[i]) & mask)
         for i in range(len(strip)):

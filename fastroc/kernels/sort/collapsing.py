@@ -18,6 +18,13 @@ def take_keys(scores: Array, rows: Array, flip: int, keys: Out) -> None:
 
 
 @kernel
+def put_keys(scores: Array, places: Array, flip: int, keys: Out) -> None:
+    for i in range(len(places)):
+        keys[U(places[i])] = sort_key(scores[i]) ^ flip
+        prefetch(keys, places[i] + 16)
+
+
+@kernel
 def collapse_to_entries(
     keys: Out,
     order: Array,

@@ -13,15 +13,13 @@ U = np.uint64
 
 
 @kernel
-def part_by_class(
-    entry_keys: Array, pos: Array, neg: Array, starts: Array, keys: Out, mass: Out, spans: Out
-) -> None:
-    """Make a row of each entry's class that has mass. `keys` and `mass` need one place to spare."""
+def part_by_class(pos: Array, neg: Array, starts: Array, homes: Out, mass: Out, spans: Out) -> None:
+    """Make a row of each entry's class that has mass. `homes` and `mass` need a spare place."""
     row = 0
     for span in range(len(spans) - 1):
         own = neg if span & 1 else pos
         for i in range(starts[span >> 1], starts[(span >> 1) + 1]):
-            keys[U(row)], mass[U(row)] = entry_keys[U(i)], own[U(i)]
+            homes[U(row)], mass[U(row)] = i, own[U(i)]
             row += int(own[U(i)] > 0)
         spans[span + 1] = row
 

@@ -15,7 +15,6 @@ from fastroc.core.lazy import mpl_axes, pa
 from fastroc.core.options import require_choice, require_count, require_flag, require_share
 from fastroc.core.pages import Extent
 from fastroc.core.result import Printout, Result, left_out_rows
-from fastroc.core.tables import readable
 from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.scoring import Sliced
 from fastroc.execution import costs
@@ -48,13 +47,15 @@ class Evaluation(Result):
         The names of the scores, of the figures, and of the tables' key columns.
     baseline, level, method
         As they were given.
+    has_rows
+        False if it was made from summaries, and so has no paired tests.
     slices
         The number of slices, with "all".
     rows, dropped, filtered
         The rows used, those left out as missing, and those that `where` left out.
     unscored
         For each model but the baseline, the labelled rows that it has no score for. Labels in a
-        joined table count. Rows that the baseline lacks too do not.
+        joined table count. Rows that the baseline lacks too do not, but a summary cannot tell.
 
     Examples
     --------
@@ -67,7 +68,7 @@ class Evaluation(Result):
         self,
         plan: Plan,
         sliced: Sequence[Sliced],
-        baseline: int | None,
+        baseline: str | None,
         metadata: Metadata,
         budget: Budget,
         summaries: Sequence[Summary],
@@ -75,11 +76,13 @@ class Evaluation(Result):
         unmatched: frozenset[str] = frozenset(),
     ) -> None:
         self._few_rows, self._unmatched, self.method = few_rows, unmatched, plan.method
-        self._plan, self._sliced, self._baseline = plan, sliced, baseline
+        self._plan, self._sliced = plan, sliced
         self._metadata, self._budget, self._summaries = metadata, budget, summaries
         self.models, self.figures, self.level = plan.models, plan.names, plan.level
+        self.has_rows = plan.has_rows
         self.keys = tuple(key.column for key in plan.keys)
-        self.baseline = None if baseline is None else plan.models[baseline]
+        self.baseline = None if baseline is None else str(baseline)
+        self._baseline = None if baseline is None else plan.models.index(str(baseline))
         self.slices: int = sum(each.count for each in sliced)
         self.rows, self.dropped, self.filtered = metadata.rows, metadata.dropped, metadata.filtered
         (overall,) = sliced[0].hold()
@@ -93,13 +96,13 @@ class Evaluation(Result):
     def table(self) -> pa.Table:
         """A row for each slice, model and figure: "all" first, then each slicing by its keys."""
         self._require_room(len(self.models), "iter_tables")
-        return self._whole(self._plan.table, "Figures")
+        return self._whole(self._plan.table)
 
     @functools.cached_property
     def differences(self) -> pa.Table:
         """A row for each slice, pair of models and figure: `model` less `baseline`."""
         self._require_room(len(self._plan.pairs), "iter_differences")
-        return self._whole(self._differences_maker(), "Differences")
+        return self._whole(self._differences_maker())
 
     def iter_tables(self) -> Iterator[pa.Table]:
         """Return every row of `table` once: whole if that fits in memory, else in pieces.
@@ -187,7 +190,9 @@ class Evaluation(Result):
     def _extent(self) -> Extent:
         slices = self.slices - 1 if self.keys else None
         lacking = {name: n for name, n in self._lacking.items() if n or name != self.baseline}
-        return Extent(self.rows, self.dropped, self.filtered, slices, lacking)
+        return Extent(
+            self.rows, self.dropped, self.filtered, slices, lacking if self._plan.has_rows else {}
+        )
 
     def _comparisons(self) -> pa.Table:
         """The first figure's tests on all rows, as `compare` gives them."""
@@ -224,28 +229,20 @@ class Evaluation(Result):
         Examples
         --------
         >>> result = fastroc.evaluate("label", "new", data=frame, figures="auc", by="country")
-        >>> result.gaps()
-        Gaps, with 95% intervals
-        model  figure  worst       best           gap     low    high   ratio
-        new    auc     country=DE  country=US  0.0234  0.0000  0.1343  0.9728
+        >>> result.gaps().to_pandas()[["worst", "best", "gap", "low", "high"]].round(4)
+                worst        best     gap  low    high
+        0  country=DE  country=US  0.0234  0.0  0.1342
         """
         require_count("min_rows", min_rows, 0)
         if len(self._sliced) < 2:
             raise InputError(
                 "gaps need slices: evaluate with ", Option("by"), " or ", Option("each")
             )
-        title = "Gaps" if self.level is None else f"Gaps, with {100 * self.level:g}% intervals"
         if reference is None:
-            table = gaps.extremes(self._plan, self._sliced[1:], min_rows)
-            hidden = ["slicing", "worst_value", "best_value", "slices"]
-            return readable(
-                table, title, hidden + ["note"] * (table["note"].null_count == len(table))
-            )
+            return gaps.extremes(self._plan, self._sliced[1:], min_rows)
         if not isinstance(reference, str):
             raise InputError(Option("reference"), " must be a slice's name, such as 'country=DE'")
-        table = gaps.against(self._plan, self._sliced, reference, min_rows)
-        hidden = ["slicing", "reference", "value", "reference_value"]
-        return readable(table, f"{title}: each slice against {reference}", hidden)
+        return gaps.against(self._plan, self._sliced, reference, min_rows)
 
     def ranking(self, figure: str = "auc", *, better: str | None = None) -> pa.Table:
         """Return a leaderboard of the models, with the best on all rows first.
@@ -272,11 +269,11 @@ class Evaluation(Result):
 
         Examples
         --------
-        >>> fastroc.evaluate("label", ["old", "new"], data=frame, by="country").ranking()
-        Models by auc, with mean ranks over 3 of 3 slices
-        model   value  mean_rank  wins  losses  slice_wins  slice_losses
-        new    0.8480     1.0000     1       0           2             0
-        old    0.8085     2.0000     0       1           0             2
+        >>> result = fastroc.evaluate("label", ["old", "new"], data=frame, by="country")
+        >>> result.ranking().to_pandas().round(4)
+          model   value  mean_rank  wins  losses  slice_wins  slice_losses
+        0   new  0.8480        1.0     1       0           2             0
+        1   old  0.8085        2.0     0       1           0             2
         """
         overall, within = self._contests(figure)
         if better is not None:
@@ -287,11 +284,7 @@ class Evaluation(Result):
                 f"neither end of {figure!r} is known to be better: say which, as with ",
                 Option("better", "higher"),
             )
-        table, ranked = ranking.ranking(self._sliced, overall, within)
-        if self.slices == 1:
-            return readable(table, f"Models by {figure}", ["slice_wins", "slice_losses"])
-        ranks = f"mean ranks over {ranked:,} of {self.slices - 1:,} slices"
-        return readable(table, f"Models by {figure}, with {ranks}")
+        return ranking.ranking(self._sliced, overall, within)
 
     def to_markdown(
         self, across: str = "figure", *, intervals: bool = True, decimals: int = 4
@@ -381,9 +374,9 @@ class Evaluation(Result):
         >>> result = fastroc.evaluate("label", ["new", "old"], data=frame, by="country")
         >>> ax = result.plot("auc", "differences")
         """
-        from fastroc.views.plots import evaluations
+        from fastroc.results.evaluation import plotting
 
-        return evaluations.draw(self, figure, kind, ax, slicing)
+        return plotting.draw(self, figure, kind, ax, slicing)
 
     def save_plot(
         self,
@@ -411,7 +404,7 @@ class Evaluation(Result):
         --------
         >>> fastroc.evaluate("label", "new", data=frame, by="country").save_plot("slices.svg")
         """
-        from fastroc.views.plots import canvas
+        from fastroc.plots import canvas
 
         canvas.save(path, lambda ax: self.plot(figure, kind, ax, slicing=slicing))
 
@@ -427,6 +420,8 @@ class Evaluation(Result):
         """For each model, the AUCs of the first slicing as `aucs_by_group` gives them."""
         if len(self._sliced) < 2 or Auc() not in self._plan.figures:
             raise InputError("groups need a slicing, and 'auc' among the ", Option("figures"))
+        if not self._plan.has_rows and any(f.own_sizes is not None for f in self._sliced[1].hold()):
+            raise InputError("groups need models of the same rows: evaluate each model alone")
         sliced, place = self._sliced[1], self._plan.figures.index(Auc())
         keys = (
             ["group"] if len(sliced.keys) == 1 else [self._plan.keys[k].column for k in sliced.keys]
@@ -452,15 +447,15 @@ class Evaluation(Result):
         >>> sum(roc.rows for name, model, roc in result.iter_rocs() if name != "all")
         1000
         """
-        if any(each.rows is None for each in self._sliced[1:]):
+        if any(each.summaries is None for each in self._sliced[1:]):
             raise InputError(
                 "the slices' rows were not kept: evaluate with ", Option("keep_rocs", True)
             )
         yield from ((ALL, model, roc) for model, roc in self.rocs.items())
         for each in self._sliced[1:]:
-            for example, summaries in each.summaries():
+            for example, summaries in each.summaries() if each.summaries else ():
                 gaps = np.zeros(1, np.int64) if example.gaps is None else example.gaps
-                named = Findings(example.keys, gaps, gaps, gaps, gaps)
+                named = Findings.of_keys(example.keys, gaps)
                 (name,) = self._plan.slice_names(
                     each.keys, self._plan.key_columns(each.keys, named)
                 )
@@ -539,12 +534,12 @@ class Evaluation(Result):
         what = f"a table of {self.slices:,} slices"
         self._budget.require(self._size(columns), what, f", or take it in pieces with {method}")
 
-    def _whole(self, make: Callable[[Sequence[int], Findings], pa.Table], title: str) -> pa.Table:
+    def _whole(self, make: Callable[[Sequence[int], Findings], pa.Table]) -> pa.Table:
         tables = [
             make(each.keys, self._plan.in_key_order(each.keys, each.pieces()))
             for each in self._sliced
         ]
-        return readable(pa.concat_tables(tables), title, self.keys)
+        return pa.concat_tables(tables)
 
     def _pieces(self, make: Callable[[Sequence[int], Findings], pa.Table]) -> Iterator[pa.Table]:
         for each in self._sliced:

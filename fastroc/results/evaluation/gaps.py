@@ -12,6 +12,7 @@ from fastroc.core.lazy import pa
 from fastroc.core.types import Array
 from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.scoring import Sliced
+from fastroc.figures.shared import Sharing
 from fastroc.results.evaluation.columns import numbers, table_of, texts_at
 from fastroc.results.evaluation.ranking import merit
 from fastroc.results.evaluation.tables import Plan
@@ -180,7 +181,7 @@ def _against(
     for number, place in enumerate(plan.places):
         one, other = (_bounded(plan, each, place, plan.level) for each in (found, row))
         # Slices share rows with "all", and may share clusters or a threshold with each other.
-        shared = getattr(plan.figure_at(place), "shared", None) is not None
+        shared = isinstance(plan.figure_at(place), Sharing)
         independent = not (overlapping or plan.design.clustered or shared)
         columns[..., number] = (
             *_difference(one, other, independent),

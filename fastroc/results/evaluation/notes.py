@@ -8,7 +8,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.engine.slices.findings import Findings
-from fastroc.figures.figure import Figure
+from fastroc.figures.figure import Caveats, Figure
 from fastroc.inference.intervals import Single, Uncertain
 from fastroc.inference.variance import Design
 
@@ -28,19 +28,23 @@ def add_notes(
     design: Design,
 ) -> None:
     """Offer each note that applies, the most telling first. `figure` is None for a function."""
+    caveats = figure.caveats if figure else Caveats()
     pos, neg = found.masses.T[:, :, None]
     undefined = np.any([np.isnan(found.values[:, place][:, side]) for side in sides], axis=0)
+    if found.own_sizes is not None:
+        lacking = np.any([found.own_sizes[:, side, 0] == 0 for side in sides], axis=0)
+        add(lacking, "no rows: this slice is not in the model's summaries")
     add(undefined & (found.rows[:, None] == 0), "no rows: all were dropped as missing")
     add(undefined & (pos + neg == 0), "no weight")
-    if figure is None or figure.needs_both_classes or not figure.why_undefined:
+    if figure is None or figure.needs_both_classes or not caveats.why_undefined:
         add(undefined & (pos == 0), "one class: there are no positives")
         add(undefined & (neg == 0), "one class: there are no negatives")
     remarks = [] if found.remarks is None else [found.remarks[:, place][:, side] for side in sides]
     without_interval = False if unsure is None else ~unsure.usable  # which has its own reason
-    for code, text in enumerate(figure.remarks if figure and np.any(remarks) else (), 1):
+    for code, text in enumerate(caveats.remarks if np.any(remarks) else (), 1):
         applies = np.any([own == code for own in remarks], axis=0)
         add(applies & (text.startswith("undefined") | ~(undefined | without_interval)), text)
-    add(undefined, f"undefined: {(figure and figure.why_undefined) or 'it is 0/0 on these rows'}")
+    add(undefined, f"undefined: {caveats.why_undefined or 'it is 0/0 on these rows'}")
     if unsure is not None:
         _add_doubts(add, found, unsure, design)
 

@@ -37,7 +37,7 @@ class Contest(NamedTuple):
         It is 0 if neither is, and NaN if there is no test.
         """
         with np.errstate(all="ignore"):
-            test = self.plan.contest(found, self.place)
+            test = self.plan.contest(found, self.place) if self.plan.has_rows else None
             if self.holm is None or self.plan.level is None or test is None:
                 return np.full((len(found.rows), len(self.plan.pairs)), np.nan)
             p_values = self.holm.adjusted(test.p_value())
@@ -47,7 +47,7 @@ class Contest(NamedTuple):
     def p_values(self, found: Findings) -> Array:
         """Those that are defined, before any adjustment."""
         with np.errstate(all="ignore"):
-            test = self.plan.contest(found, self.place)
+            test = self.plan.contest(found, self.place) if self.plan.has_rows else None
             p_values = np.zeros(0) if test is None else test.p_value().ravel()
         return np.asarray(p_values[p_values == p_values])
 
@@ -69,8 +69,7 @@ class Contest(NamedTuple):
         return np.array([np.bincount(sides, each, models) for each in counts])
 
 
-def ranking(slicings: Sequence[Sliced], overall: Contest, within: Contest) -> tuple[pa.Table, int]:
-    """The table, and how many slices its mean ranks rest on."""
+def ranking(slicings: Sequence[Sliced], overall: Contest, within: Contest) -> pa.Table:
     from scipy.stats import rankdata
 
     plan, place, better, _ = overall
@@ -99,7 +98,7 @@ def ranking(slicings: Sequence[Sliced], overall: Contest, within: Contest) -> tu
         "mean_rank": numbers(mean_ranks[order]),
         **{t: numbers(c[order]).cast(pa.int64()) for t, c in zip(titles, counts, strict=True)},
     }
-    return table_of(columns), ranked
+    return table_of(columns)
 
 
 BEST, NOT_WORSE = 2, 1

@@ -28,6 +28,11 @@ from fastroc.results.evaluation.columns import Place, Texts, key_order, numbers,
 from fastroc.results.evaluation.notes import add_notes
 
 ALL, MISSING = "all", "(missing)"
+NEEDS_ROWS = "not tested: a paired test needs the rows, and summaries do not hold them"
+APPROXIMATE = "approximate: scores in one bucket count as tied, and the interval allows for that"
+APPROXIMATE_BOUNDS = (
+    "approximate: low and high bound the exact value, and are no confidence interval"
+)
 METHODS = ("influence", "delong")
 _RANGES = re.compile(r":[-+0-9.eE, ]+$")
 # A key with one of these names gets "key_" before it.
@@ -70,6 +75,8 @@ class Plan:
     design: Design
     method: str = "influence"  # one of `METHODS`, or "bootstrap" if the variances come from that
     cluster_type: KeyType | None = None
+    # Summaries do not pair the models' rows. A difference then has only a bound on its variance.
+    has_rows: bool = True
 
     def figure_at(self, place: int) -> Figure | None:
         """None for a function."""
@@ -101,7 +108,8 @@ class Plan:
         from fastroc.core.arrays import from_numpy
 
         shown = dict(zip(slicing, self.key_columns(slicing, found), strict=True))
-        columns = {"slice": texts_at(self.slice_names(slicing, list(shown.values())), rows)}
+        names = self.slice_names(slicing, list(shown.values()))
+        columns = {"slice": texts_at(names, rows if slicing else 0 * rows)}
         for k, key in enumerate(self.keys):
             if k in shown:
                 columns[key.column] = shown[k].take(from_numpy(rows))
@@ -110,13 +118,13 @@ class Plan:
                 columns[key.column] = nothing.take(from_numpy(np.zeros(len(rows), np.int64)))
         return columns
 
-    def sizes(self, found: Findings, rows: Array) -> dict[str, pa.Array]:
-        sizes = {
-            "rows": found.rows,
-            "positives": found.masses[:, 0],
-            "negatives": found.masses[:, 1],
-        }
-        return {name: numbers(column.take(rows)) for name, column in sizes.items()}
+    def sizes(self, found: Findings, rows: Array, models: Array) -> dict[str, pa.Array]:
+        """For these slices, and in each for this model."""
+        sizes = found.rows.take(rows), *found.masses.take(rows, axis=0).T
+        if found.own_sizes is not None:
+            own = found.own_sizes[rows, models].T
+            sizes = own[0].astype(np.int64), own[1], own[2]
+        return dict(zip(("rows", "positives", "negatives"), map(numbers, sizes), strict=True))
 
     def cluster_names(self, found: Findings) -> list[str]:
         assert self.cluster_type is not None
@@ -125,7 +133,7 @@ class Plan:
     def _rule(self, figure: Figure) -> Rule:
         if self.method == "delong" and has_delong_test(figure):
             return "delong"
-        return "binomial" if figure.is_rate and self.design.has_equal_units else "influence"
+        return "binomial" if figure.caveats.is_rate and self.design.has_equal_units else "influence"
 
     def single(self, found: Findings, place: int, models: Sequence[int] | slice) -> Single | None:
         """With an axis for the slices and one for the models. None if there are no variances."""
@@ -134,6 +142,9 @@ class Plan:
         assert found.support is not None
         variance = _fields(found.variance[:, place, : len(self.models)][:, models])
         support = Support(*_fields(found.support[:, place][:, models]))
+        if found.doubt is not None:
+            down, up = _fields(found.doubt[:, place][:, models])
+            support = support._replace(below=support.below + down, above=support.above + up)
         value = found.values[:, place][:, models]
         return Single.of(value, Variance(*variance), support, figure.limits, self._rule(figure))
 
@@ -147,7 +158,7 @@ class Plan:
         if one is None or other is None or found.variance is None:
             return None
         variance = Variance(*_fields(found.variance[:, place, len(self.models) :][:, pairs]))
-        return Paired.of(one, other, variance, self.figures[place].shares_doubt)
+        return Paired.of(one, other, variance, self.figures[place].caveats.shares_doubt)
 
     def contest(self, found: Findings, place: int, pairs: slice = slice(None)) -> Paired | None:
         """The test of which model is better. Near 1, that is the test of the distances from 1."""
@@ -160,13 +171,15 @@ class Plan:
         # On opposite sides of 1, the distances differ as the sum of the two values does.
         of_sum = 2 * (np.array(one.variance) + np.array(other.variance)) - np.array(test.variance)
         of_sum[1] = 8 * (one.variance.noise + other.variance.noise)
-        variance = np.where((one.value > 1) == (other.value > 1), test.variance, of_sum.clip(0))
+        is_one_side = ((one.value > 1) == (other.value > 1)) | (not self.has_rows)
+        variance = np.where(is_one_side, test.variance, of_sum.clip(0))
         gap = np.abs(one.value - 1) - np.abs(other.value - 1)
         return replace(test, value=gap, variance=Variance(*variance))
 
     def name_tests(self, names: Texts, at: Place, tests: Paired | None) -> None:
         if tests is not None:
             published, otherwise = differences.names_of_tests(self.method, self.design.clustered)
+            names.add(at, tests.usable & (not self.has_rows), differences.WORST_CASE_TEST)
             names.add(at, tests.usable & tests.is_normal, published)
             names.add(at, tests.usable, otherwise)
 
@@ -185,7 +198,11 @@ class Plan:
             notes.add(at, applies, text)
 
         add_notes(add, found, place, self.figure_at(place), sides, unsure, self.design)
+        add(len(sides) > 1 and unsure is None and not self.has_rows, NEEDS_ROWS)
         add(unsure is None and self.level is not None, "a function has no interval")
+        if found.doubt is not None and len(sides) == 1:
+            is_off = found.doubt[:, place][:, sides[0]].max(axis=-1) > 0
+            add(is_off, APPROXIMATE if self.level else APPROXIMATE_BOUNDS)
 
     def table(self, slicing: Sequence[int], found: Findings) -> pa.Table:
         shape, models = (
@@ -201,6 +218,10 @@ class Plan:
                 )
                 if single is not None and self.level is not None:
                     columns[1:, ..., f] = *single.bounds(self.level), single.shown_error(self.level)
+                elif found.doubt is not None:
+                    down, up = _fields(found.doubt[:, place])
+                    ends = found.values[:, place] - down, found.values[:, place] + up
+                    columns[1:3, ..., f] = np.where(down + up > 0, ends, np.nan)
                 self.explain(notes, np.s_[:, :, f], found, place, [list(models)], single)
         rows, model, figure = np.indices(shape).reshape(3, -1)
         named = {"model": texts_at(self.models, model), "figure": texts_at(self.names, figure)}
@@ -209,7 +230,7 @@ class Plan:
             {
                 **self.leading(slicing, found, rows),
                 **named,
-                **self.sizes(found, rows),
+                **self.sizes(found, rows, model),
                 "note": notes.column(),
             }
         )
@@ -217,7 +238,7 @@ class Plan:
     def p_values(self, found: Findings) -> list[Array]:
         """For each figure, those that are defined."""
         with np.errstate(all="ignore"):
-            tests = (self.paired(found, place) for place in self.places)
+            tests = (self.paired(found, place) if self.has_rows else None for place in self.places)
             each = [np.zeros(0) if test is None else test.p_value().ravel() for test in tests]
         return [values[values == values] for values in each]
 
@@ -232,7 +253,8 @@ class Plan:
                 columns[0, ..., f] = (
                     found.values[:, place][:, sides[0]] - found.values[:, place][:, sides[1]]
                 )
-                if (test := self.paired(found, place)) is not None and self.level is not None:
+                test = self.paired(found, place) if self.has_rows else None
+                if test is not None and self.level is not None:
                     p_value = test.p_value()
                     columns[1:, ..., f] = (
                         *test.bounds(self.level),

@@ -120,20 +120,22 @@ def figures_printout(caption: str, plan: Plan, table: pa.Table, slices: int) -> 
 
 def differences_printout(plan: Plan, table: pa.Table, slices: int) -> Printout:
     """`table` holds the differences on all rows."""
-    rows = [["model", "baseline", "figure", "difference", *["adjusted p"] * bool(plan.level)]]
+    is_tested = bool(plan.level and plan.has_rows)
+    rows = [["model", "baseline", "figure", "difference", *["adjusted p"] * is_tested]]
     for record in table[:SHOWN_ROWS].to_pylist():
         difference = display.figure(record["difference"], signed=True)
         rows.append(
             [
                 *(record[name] for name in rows[0][:3]),
                 _with_interval(difference, record, signed=True),
-                *[display.p_value(record["p_adjusted"])] * bool(plan.level),
+                *[display.p_value(record["p_adjusted"])] * is_tested,
             ]
         )
     footer = "The slices' are in `differences`." * (slices > 1)
     if len(table) > SHOWN_ROWS:
         footer = f"{SHOWN_ROWS} of {len(table):,} are shown: `differences` gives all."
-    method = f", by the {tests_named(plan)}" if plan.level else ""
+    footer += "" if plan.has_rows else " " * bool(footer) + "A paired test needs the rows."
+    method = f", by the {tests_named(plan)}" if is_tested else ""
     return Printout(f"Differences on all rows{method}", rows, footer, 3)
 
 

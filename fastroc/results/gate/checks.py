@@ -41,7 +41,7 @@ def checks_of(
     checks = [
         Check(kind, figure, model, limit, kind == "minimum")
         for kind, given in (("minimum", minimum), ("maximum", maximum))
-        for figure, limit in _by_figure(plan, kind, given).items()
+        for figure, limit in by_figure(plan, kind, given).items()
         for model in models
     ]
     if not isinstance(margin, Mapping):
@@ -53,7 +53,7 @@ def checks_of(
             if figure not in limited or _better(plan, figure) != "neither"
         ]
         margin = dict.fromkeys(compared or (plan.names if margin else []), margin)
-    margins = _by_figure(plan, "margin", margin)
+    margins = by_figure(plan, "margin", margin)
     if baseline is not None:
         for figure, size in margins.items():
             _require_comparable(plan, figure)
@@ -97,7 +97,7 @@ def _require_comparable(plan: Plan, figure: int) -> None:
         )
 
 
-def _by_figure(plan: Plan, keyword: str, given: Limits | None) -> dict[int, float]:
+def by_figure(plan: Plan, keyword: str, given: Limits | None) -> dict[int, float]:
     if not isinstance(given, Mapping | None):
         raise InputError(Option(keyword), " must give a number for each figure, as in {'auc': 0.8}")
     limits: dict[int, float] = {}
@@ -108,11 +108,11 @@ def _by_figure(plan: Plan, keyword: str, given: Limits | None) -> dict[int, floa
             raise InputError(Option(keyword), f" names {plan.names[figure]} twice: give it once")
         limits[figure] = float(limit)
         if own := plan.figure_at(plan.places[figure]):
-            require_reachable(keyword, name, limits[figure], own.limits)
+            _require_reachable(keyword, name, limits[figure], own.limits)
     return limits
 
 
-def require_reachable(keyword: str, name: str, limit: float, limits: tuple[float, float]) -> None:
+def _require_reachable(keyword: str, name: str, limit: float, limits: tuple[float, float]) -> None:
     """Refuse a limit that no value could break, such as 5 for an FPR of 5%."""
     least, most = limits
     slack = {"minimum": least - limit, "maximum": limit - most, "margin": limit - (most - least)}

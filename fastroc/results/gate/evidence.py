@@ -36,9 +36,10 @@ class Evidence:
 
     def _forward(self, found: Findings) -> Findings:
         """A figure that is blind to direction counts as 0 where the candidate has turned around."""
-        if not self.figure or BACKWARD not in self.figure.remarks or found.remarks is None:
+        remarks = self.figure.caveats.remarks if self.figure else ()
+        if BACKWARD not in remarks or found.remarks is None:
             return found
-        backward = found.remarks[:, self.place] == self.figure.remarks.index(BACKWARD) + 1
+        backward = found.remarks[:, self.place] == remarks.index(BACKWARD) + 1
         turned = backward[:, self.check.model] & ~(
             self.is_paired & backward[:, self.check.baseline]
         )
@@ -63,6 +64,17 @@ class Evidence:
     def bounds(self, level: float | None) -> tuple[Array, Array]:
         unknown = np.full(self.value.shape, np.nan)
         return self.unsure.bounds(level) if self.unsure and level else (unknown, unknown)
+
+    @functools.cached_property
+    def exact_ends(self) -> tuple[Array, Array]:
+        """The least and the most that the value would be, had a sketch not joined some scores."""
+        if self.found.doubt is None:
+            return self.value, self.value
+        own, *others = (self.found.doubt[:, self.place][:, side] for side in self.check.sides)
+        if self.is_paired and self.figure and self.figure.better == "nearer 1":
+            own, others = own.max(axis=-1, keepdims=True), [others[0].max(axis=-1, keepdims=True)]
+        reach = own + others[0][..., ::-1] if others else own
+        return self.value - reach[..., 0], self.value + reach[..., -1]
 
     def is_within(self, values: Array) -> Array:
         limit = self.check.limit

@@ -35,6 +35,8 @@ from fastroc.results.gate.outcomes import (
 from fastroc.results.gate.telling import Basis
 from fastroc.results.gate.verdict import Verdict
 
+_ONLY_ROWS_TELL = "worse by more than the margin, and it takes the rows to tell how surely"
+
 
 @dataclasses.dataclass(frozen=True)
 class Judge:
@@ -54,6 +56,8 @@ class Judge:
                 Option("level"),
             )
         (overall,) = sliced[0].hold()
+        for found in () if plan.has_rows else (piece for each in sliced for piece in each.hold()):
+            self._require_same_rows(found)
         tested = functools.partial(self._p_values, overall)
         p_values = np.concatenate(
             [np.zeros((2, 0, len(self.checks))), *(p for s in sliced[1:] for p in s.map(tested))],
@@ -76,8 +80,19 @@ class Judge:
 
         count = len(self.checks) * slices + sum(len(each.table) for each in lacking)
         maxima = not all(check.from_below for check in self.checks)
-        basis = Basis(plan.level, self.confidence, len(sliced) > 1, maxima)
+        exact = overall.doubt is None or not overall.doubt.any()
+        basis = Basis(plan.level, self.confidence, len(sliced) > 1, maxima, exact)
         return Verdict(pieces, count, budget, basis, extent)
+
+    def _require_same_rows(self, found: Findings) -> None:
+        for check in self.checks:
+            if found.own_sizes is not None and check.kind == "baseline":
+                own, other = found.own_sizes[:, check.model], found.own_sizes[:, check.baseline]
+                if (own[:, 0] != other[:, 0]).any() or not np.allclose(own, other, 1e-12, 0):
+                    names = self.plan.models[check.model], self.plan.models[check.baseline]
+                    raise InputError(
+                        f"the summaries of {' and '.join(names)} are of different rows"
+                    )
 
     def _unscored(self, sliced: Sequence[Sliced], slices: int) -> Iterator[Checked]:
         candidates = [check.model for check in self.checks]
@@ -135,8 +150,9 @@ class Judge:
                 if isinstance(evidence.unsure, Paired):
                     plan.name_tests(tests, at, evidence.unsure)
         slices, number = np.indices(shape[:2]).reshape(2, -1)
+        models = np.take([check.model for check in checks], number)
         named = {
-            "model": texts_at(plan.models, np.take([c.model for c in checks], number)),
+            "model": texts_at(plan.models, models),
             "baseline": texts_at(plan.models, np.take([c.baseline for c in checks], number)),
             "figure": texts_at([plan.names[c.figure] for c in checks], number),
             "check": texts_at([c.kind for c in checks], number),
@@ -145,7 +161,7 @@ class Judge:
             "test": tests.column(),
         }
         checked = Checked.of(
-            plan, slicing, found, slices, named, outcomes.ravel(), columns[-1].ravel()
+            plan, slicing, found, slices, models, named, outcomes.ravel(), columns[-1].ravel()
         )
         return checked.not_passed() if failures else checked
 
@@ -176,15 +192,26 @@ class _Ruling:
         )
         in_noise = is_past & evidence.is_paired & evidence.is_within(ends[1 - self.far])
         far = ends[self.far] if self.judge.confidence is None else self.bound
+        self._note(in_noise & (not self.judge.plan.has_rows), _ONLY_ROWS_TELL)
         self._suggest_margin(in_noise, "worse, but within noise", far)
         outcome[in_noise] = INCONCLUSIVE
         blind = evidence.is_paired & np.isinf(evidence.value) & (outcome == PASSED)
         self._note(blind, "the baseline's is infinite, so any candidate would pass")
         outcome[blind] = INCONCLUSIVE
+        self._allow_for_summaries(outcome)
         if self.judge.confidence is None:
             return outcome
         has_no_bound = np.isfinite(evidence.value) & np.isnan(self.bound)
         return np.where(has_no_bound, NOT_JUDGED, self._if_shown(outcome, outcome == PASSED))
+
+    def _allow_for_summaries(self, outcome: Array) -> None:
+        """A sketch's figure decides nothing while the limit lies within its bounds."""
+        evidence, ends = self.evidence, self.evidence.exact_ends
+        is_open = evidence.is_within(ends[1 - self.far]) & ~evidence.is_within(ends[self.far])
+        self._note(is_open, "the limit lies within the bounds of this approximate figure")
+        outcome[is_open] = INCONCLUSIVE
+        if self.judge.confidence is None:
+            self.bound = np.where(ends[0] < ends[1], ends[self.far], np.nan)
 
     def on_slices(self, family: Holm, by_rows: Holm) -> Array:
         """A slice fails only if it is surely past its limit."""
@@ -204,6 +231,9 @@ class _Ruling:
                 undecided, "past its limit, but a function has no interval to tell how surely"
             )
             outcome[undecided] = INCONCLUSIVE
+        elif evidence.is_paired and not judge.plan.has_rows:
+            self._note(undecided & is_tested, _ONLY_ROWS_TELL)
+            outcome[undecided & is_tested] = INCONCLUSIVE
         elif found.cluster_share is not None and undecided.any():
             saved = undecided & (by_rows.adjusted(evidence.p_value_by_rows()) <= SURELY)
             saved &= found.cluster_share[:, None] > 0

@@ -33,11 +33,12 @@ class Checked(NamedTuple):
         slicing: Sequence[int],
         found: Findings,
         slices: Array,
+        models: Array,
         columns: Mapping[str, pa.Array],
         outcomes: Array,
         excess: Array,
     ) -> Checked:
-        """`slices` says which of the findings each row is about. Other columns are null."""
+        """`slices` and `models` say what each row is about. Other columns are null."""
         from fastroc.core.arrays import from_numpy
 
         def own(name: str) -> pa.Array:
@@ -49,7 +50,7 @@ class Checked(NamedTuple):
             {
                 **plan.leading(slicing, found, slices),
                 **{name: own(name) for name in ("model", "baseline", "figure", "check", *NUMBERS)},
-                **plan.sizes(found, slices),
+                **plan.sizes(found, slices, models),
                 "passed": from_numpy(outcomes == PASSED, judged),
                 "note": own("note"),
                 "outcome": texts_at(OUTCOMES, np.where(judged, outcomes, -1)),

@@ -10,7 +10,7 @@ from fastroc.engine.slices.findings import Findings
 from fastroc.results.evaluation.columns import numbers, texts_at
 from fastroc.results.evaluation.tables import Plan
 from fastroc.results.gate.checks import MAX_UNSCORED
-from fastroc.results.gate.outcomes import FAILED, SURELY, Checked
+from fastroc.results.gate.outcomes import FAILED, INCONCLUSIVE, SURELY, Checked
 
 UNSCORED = "unscored"  # the name of this check, and of its figure
 MOST = 0.5
@@ -56,6 +56,10 @@ def failures(
         f"it has no score for {part:,} of {whole:,} {_ROWS[kind]}"
         for part, whole, kind in zip(lacking[cells], labelled[cells], kinds, strict=True)
     ]
+    outcome = FAILED if plan.has_rows else INCONCLUSIVE
+    if not plan.has_rows:
+        why = "rows were dropped, and a summary does not say what they lacked"
+        notes = [f"{part:,} {why}" for part in lacking[cells]]
     columns = {
         "model": texts_at(plan.models, models),
         **dict.fromkeys(("figure", "check"), texts_at([UNSCORED], 0 * each)),
@@ -63,5 +67,5 @@ def failures(
         "limit": numbers(limits[kinds]),
         "note": texts_at(notes, each),
     }
-    outcomes, excess = np.full(len(each), FAILED), shares[cells] - limits[kinds]
-    return Checked.of(plan, slicing, found, places, columns, outcomes, excess)
+    outcomes, excess = np.full(len(each), outcome), shares[cells] - limits[kinds]
+    return Checked.of(plan, slicing, found, places, models, columns, outcomes, excess)

@@ -11,7 +11,6 @@ from fastroc.core.docstrings import documented
 from fastroc.core.lazy import pa
 from fastroc.core.pages import Extent, MarkdownPage, Page
 from fastroc.core.result import Printout, Result, table_printout
-from fastroc.core.tables import readable
 from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.results.gate import telling
@@ -53,7 +52,7 @@ class Verdict(Result):
         """`pieces` is told whether to give only what did not pass, and whether to sort by key."""
         self._pieces, self._checks, self._budget = pieces, checks, budget
         self._basis, self._extent = basis, extent
-        self.failures = readable(worst_first(list(pieces(True, False))), "Checks that did not pass")
+        self.failures = worst_first(list(pieces(True, False)))
         self.passed: bool = self.failures.num_rows == 0
         self.outcome: Literal["passed", "failed", "inconclusive"] = (
             "passed" if self.passed else self.failures["outcome"][0].as_py()
@@ -69,7 +68,7 @@ class Verdict(Result):
             f"a table of {self._checks:,} checks",
             ", or look at its failures",
         )
-        return readable(worst_first(list(self._pieces(False, True))), "Checks")
+        return worst_first(list(self._pieces(False, True)))
 
     def iter_tables(self) -> Iterator[pa.Table]:
         """Return every row of `table` once: whole if that fits in memory, else in unsorted pieces.

@@ -63,14 +63,7 @@ def summarise(
 
 def collector_like(metadata: Metadata, options: Options, ways: int = 1) -> Collector:
     """An empty collector that summaries with these metadata can be added to."""
-    blank = Metadata(
-        metadata.scale,
-        metadata.labels,
-        metadata.approximate,
-        metadata.weighted,
-        options.weight_kind,
-        name=metadata.name,
-    )
+    blank = metadata.without_rows(options.weight_kind)
     return Collector(blank, options, Budget.of(options.memory or STREAM_MEMORY).divided(ways))
 
 

@@ -162,7 +162,7 @@ class Collector:
             self.sorted_runs.layers, self._sorting = self._sorting(), None
 
     def _widen(self, scale: Scale) -> None:
-        if convert := _conversion(self.scale, scale):
+        if convert := conversion(self.scale, scale):
             self._finish_sorting()
             self.sketch = self.sketch and self.sketch.rekeyed(convert)
             self.sorted_runs.layers = tuple(
@@ -215,7 +215,7 @@ class Collector:
             self.metadata.dropped,
         )
         self.filtered = self.metadata.filtered
-        return _conversion(metadata.scale, self.scale)
+        return conversion(metadata.scale, self.scale)
 
     def summary(self, labels: Labels | None = None) -> Summary:
         """The summary so far. Adding may go on."""
@@ -229,7 +229,8 @@ class Collector:
         )
 
 
-def _conversion(old: Scale, new: Scale) -> Callable[[Array], Array] | None:
+def conversion(old: Scale, new: Scale) -> Callable[[Array], Array] | None:
+    """What turns the keys of one scale into those of a wider one, unless they are the same."""
     if old.family == new.family:
         return None
     return lambda keys: new.keys(np.asarray(old.scores(keys), new.family))

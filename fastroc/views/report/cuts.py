@@ -15,9 +15,9 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.curves.points import Points
 from fastroc.inputs.scale import LEAST_KEY, Scale
-from fastroc.summary.block import Span
+from fastroc.plots.score_ranges import Axis
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
-from fastroc.views.score_ranges import Axis
 
 # How far outside the axis, as a share of it, the page puts scores past it and the cut of no rows.
 BEYOND, NOTHING = 0.015, 0.03
@@ -47,9 +47,9 @@ def tables_at(summary: Summary, keys: Array) -> Points:
     return tables
 
 
-def _tables_in(keys: Array, span: Span) -> tuple[Array, Points]:
-    rows = span.keys.searchsorted(keys, "right")
-    return rows > 0, Points.of(span, rows[rows > 0] - 1)
+def _tables_in(keys: Array, segment: Segments) -> tuple[Array, Points]:
+    rows = segment.keys.searchsorted(keys, "right")
+    return rows > 0, Points.of(segment, rows[rows > 0] - 1)
 
 
 def listed_cuts(summary: Summary, keys: Array) -> dict[str, Any]:
@@ -92,8 +92,8 @@ def _next_scores(summary: Summary, keys: Array) -> list[Any]:
     return [*summary.scale.scores(following).tolist(), None]
 
 
-def _firsts_after(keys: Array, span: Span) -> Array:
-    firsts = span.keys if span.block.firsts is None else span.block.firsts
+def _firsts_after(keys: Array, segment: Segments) -> Array:
+    firsts = segment.keys if segment.block.firsts is None else segment.block.firsts
     rows = np.unique(np.append(0, firsts.searchsorted(keys, "right")))
     return np.asarray(firsts[rows[rows < len(firsts)]])
 

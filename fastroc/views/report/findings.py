@@ -1,4 +1,4 @@
-"""The report's figures and tests, from an evaluation or, without the rows, from summaries alone."""
+"""The report's figures and tests, from an evaluation."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from fastroc.core.types import Array
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.evaluation.tables import ALL
 from fastroc.results.roc import Roc
-from fastroc.views.words import plain_reason
 
 MOST_CURVES = 5000  # slices times models
 
@@ -41,18 +40,6 @@ class Findings:
     test_name: str = ""
 
     @classmethod
-    def of_summaries(
-        cls,
-        rocs: Mapping[str, Roc],
-        level: float,
-        method: str,
-        weight_kind: str | None,
-        no_tests: str,
-    ) -> Findings:
-        figures = {name: _figures_of(roc, level, method, weight_kind) for name, roc in rocs.items()}
-        return cls(rocs, Slice(figures), no_tests)
-
-    @classmethod
     def of_evaluation(cls, evaluation: Evaluation, no_intervals: str) -> Findings:
         """`no_intervals` is the reason, if the evaluation was made without a level."""
         for roc in evaluation.rocs.values():
@@ -60,7 +47,9 @@ class Findings:
         _require_few_slices(evaluation)
         slices = _slices_of(evaluation)
         overall, no_tests = slices.pop(ALL), no_intervals
-        for figures in overall.figures.values():
+        for model, figures in overall.figures.items():
+            if not (roc := evaluation.rocs[model]).exact:
+                figures["bounds"] = roc.auc_bounds()
             figures["noInterval"] = None if figures["interval"] else no_intervals or figures["note"]
         # A slice keeps only the best model's tests, or they would grow with the square.
         best = max(evaluation.models, key=lambda model: overall.figures[model]["auc"])
@@ -69,7 +58,7 @@ class Findings:
             numbers = [row[name] for name in ("difference", "low", "high", "p_adjusted")]
             test = [*map(evaluation.models.index, pair), *numbers]
             if row["slice"] != ALL:
-                slices[row["slice"]].tests += [test] if best in pair else []
+                slices[row["slice"]].tests += [test] if best in pair and evaluation.has_rows else []
             elif row["p_adjusted"] is None:
                 no_tests = row["note"]
             else:
@@ -105,23 +94,7 @@ def _slices_of(evaluation: Evaluation) -> dict[str, Slice]:
         if row["figure"] == "average_precision":
             figures["averagePrecision"] = row["value"]
         else:
-            interval = None if row["low"] is None else [row["low"], row["high"]]
+            interval = None if row["std_error"] is None else [row["low"], row["high"]]
             figures |= {"auc": row["value"], "interval": interval}
             figures |= {"rows": row["rows"], "note": row["note"]}
     return slices
-
-
-def _figures_of(roc: Roc, level: float, method: str, weight_kind: str | None) -> Figures:
-    roc._summary.require_classes()
-    if not roc.exact:
-        return {"auc": roc.auc(), "bounds": roc.auc_bounds()}
-    found = roc.overview(level, weight_kind=weight_kind)
-    interval = found.interval
-    if interval is not None and method == "delong":
-        interval = roc.auc_interval(level, method, weight_kind=weight_kind)
-    return {
-        "auc": found.auc,
-        "averagePrecision": found.average_precision,
-        "interval": None if interval is None else [interval.low, interval.high],
-        "noInterval": found.no_interval and plain_reason(found.no_interval),
-    }

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.plots import score_ranges
+from fastroc.plots.log_axis import LogAxis
+from fastroc.plots.score_axis import number_text, tick_text
+from fastroc.plots.score_ranges import Axis, Cuts
+from fastroc.plots.words import class_names
 from fastroc.results.roc import Roc
-from fastroc.views import score_ranges
-from fastroc.views.log_axis import LogAxis
 from fastroc.views.report import cuts
 from fastroc.views.report.detail import Detail
 from fastroc.views.report.targets import target_keys
-from fastroc.views.score_axis import number_text, tick_text
-from fastroc.views.score_ranges import Axis, Cuts
-from fastroc.views.words import class_names
 
 MOST_DOTS = 600
 MOST_BYTES = 290_000  # which leaves room for the rest of a model under 300 kB

@@ -7,25 +7,34 @@ from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, Literal, Unpack
 
-from fastroc.api.evaluating import evaluation_of, models_named
+from fastroc.api.evaluating import (
+    are_summaries,
+    evaluation_of,
+    evaluation_of_saved,
+    keyed_request,
+    models_named,
+)
 from fastroc.api.functions import rocs_of
 from fastroc.core.atomic import atomic
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_choice, require_flag, require_share
 from fastroc.core.types import ColumnLike, DataLike
+from fastroc.engine.keyed.tabulating import Form, tabulate
 from fastroc.inference.estimate import known_weight_kind
-from fastroc.inputs.labelling.labels import Labels
+from fastroc.inputs.keys.names import slicings_of
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request
+from fastroc.plots.score_ranges import are_probabilities
+from fastroc.plots.words import plain_reason
+from fastroc.results.evaluation.asking import DEFAULT_FIGURES, Asked
 from fastroc.results.evaluation.tables import METHODS
 from fastroc.results.roc import Roc
+from fastroc.results.summaries import Summaries
 from fastroc.views.report.content import content_of
 from fastroc.views.report.findings import Findings
 from fastroc.views.report.model import Settings
 from fastroc.views.report.page import page_of
-from fastroc.views.score_ranges import are_probabilities
-from fastroc.views.words import plain_reason
 
 MOST_MODELS = 50
 FROM_SAVED = "this page was made from saved summaries, without the rows"
@@ -35,7 +44,7 @@ FROM_SKETCHES = "the option “approximate” keeps no rows"
 @documented
 def report(
     y_true: ColumnLike | None,
-    scores: ColumnLike,
+    scores: ColumnLike | Roc | Mapping[str, Roc] | Summaries,
     path: str | os.PathLike[str],
     *,
     threshold: float | str | None = None,
@@ -61,7 +70,7 @@ def report(
         The labels: a column, or the name of one in `data`. None for saved summaries.
     scores
         One model's scores or up to 50: names in `data`, a column, `{name: column}`, a frame or a
-        2-D array. For saved summaries, a `Roc` or `{name: Roc}`.
+        2-D array. For saved summaries, a `Roc`, `{name: Roc}` or a `Summaries`.
     path
         The file to write. It appears whole or not at all.
     threshold
@@ -77,8 +86,8 @@ def report(
     method
         "delong" gives the AUC the published interval and test, as in `evaluate`.
     approximate
-        Summarise the scores with a sketch, which needs no disk. The page then has no intervals,
-        tests or slices.
+        Summarise the scores with a sketch, which needs no disk. The page then has no paired
+        tests, and its AUCs are ranges.
 
     Returns
     -------
@@ -104,27 +113,36 @@ def report(
         raise InputError(Option("scale", scale), " must be the score that stands for certainty")
     column = y_true if isinstance(y_true, str) else None
     settings = Settings(scale or 1, _plain(threshold), column, level, cluster is not None)
-    if isinstance(scores, Roc):
-        scores = {scores.name or "score": scores}
-    named = models_named(scores, data, options, [y_true, sample_weight, cluster, each])
-    if len(named) > MOST_MODELS:
+    saved, named = y_true is None or are_summaries(scores), {}
+    if not saved:
+        named = models_named(scores, data, options, [y_true, sample_weight, cluster, each])
+    elif not are_summaries(scores):
+        raise InputError("pass labels and columns of scores, or else None and {name: Roc} alone")
+    models = scores if saved and isinstance(scores, Mapping) else getattr(scores, "models", named)
+    if len(models) > MOST_MODELS:
         raise InputError(f"a report shows at most {MOST_MODELS} models: name fewer")
     request = Request(y_true, named, sample_weight, data=data)
-    saved = y_true is None or any(isinstance(score, Roc) for score in named.values())
-    if saved or approximate:
-        _refuse_without_rows(saved, each=each, cluster=cluster)
+    asked = Asked(DEFAULT_FIGURES, level=level, method=method)
+    if approximate and cluster is not None:
+        raise InputError(
+            Option("cluster"), " needs exact figures: leave out ", Option("approximate", True)
+        )
     # The file is opened first, so that a bad path is refused before a long read.
     with atomic(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         if saved:
-            summaries = _saved(request, options)
-            found = Findings.of_summaries(summaries, level, method, options.weight_kind, FROM_SAVED)
+            unused = {"y_true": y_true, "data": data, "sample_weight": sample_weight}
+            given = {**keywords, **unused, "cluster": cluster}
+            found = _of_summaries(scores, asked, each, given, FROM_SAVED)
         elif approximate:
-            sketches = dict(zip(named, rocs_of(request, options, approximate), strict=True))
-            found = Findings.of_summaries(
-                sketches, level, method, options.weight_kind, FROM_SKETCHES
-            )
+            keys, slicings = slicings_of(None, each, data)
+            by_name = [[list(keys)[key] for key in slicing] for slicing in slicings] or None
+            sketches = _sketches(request, options, keys)
+            found = _of_summaries(sketches, asked, by_name, {}, FROM_SKETCHES)
         else:
-            found = _evaluated(request, options, each, cluster, level, method)
+            why = _why_no_intervals(sample_weight is not None, options.weight_kind)
+            asked = asked._replace(level=None if why else level)
+            result, _ = evaluation_of(request, options, asked, None, each, cluster, keep_rocs=True)
+            found = Findings.of_evaluation(result, why)
         _require_scale_fits(found.rocs, scale)
         heading = "Choose a cut" if title is None else str(title)
         file.write(page_of(heading, content_of(found, settings)))
@@ -140,59 +158,37 @@ def _plain(threshold: object) -> float | str | None:
     return int(value) if isinstance(value, Integral) else float(value)
 
 
-def _refuse_without_rows(saved: bool, **keys: object) -> None:
-    for keyword, key in keys.items():
-        if key is not None and saved:
-            raise InputError(Option(keyword), " needs the rows, which a saved summary lacks")
-        if key is not None:
-            raise InputError(
-                Option(keyword), " needs exact figures: leave out ", Option("approximate", True)
-            )
-
-
-def _evaluated(
-    request: Request, options: Options, each: Any, cluster: Any, level: float, method: str
-) -> Findings:
-    no_intervals = ""
+def _why_no_intervals(weighted: bool, weight_kind: str | None) -> str:
     try:
-        known_weight_kind(request.weights is not None, options.weight_kind, None)
+        known_weight_kind(weighted, weight_kind, None)
     except InputError as error:  # the rest of the page holds whatever the weights mean
-        no_intervals = plain_reason(error)
-    evaluation = evaluation_of(
-        request,
-        options,
-        ("auc", "average_precision"),
-        each=each,
-        cluster=cluster,
-        level=None if no_intervals else level,
-        keep_rocs=True,
-        method=method,
-    )
-    return Findings.of_evaluation(evaluation, no_intervals)
+        return plain_reason(error)
+    return ""
 
 
-def _saved(request: Request, options: Options) -> dict[str, Roc]:
-    saved = dict(request.scores)
-    unused = request.label, request.weights, request.data
-    if any(x is not None for x in unused) or not all(isinstance(r, Roc) for r in saved.values()):
-        raise InputError("pass labels and columns of scores, or else None and {name: Roc} alone")
-    _refuse_without_rows(True, where=options.where, join=options.join)
-    asked, options = Labels.of(options), options.for_scores([[name] for name in saved])
-    for score, (name, roc) in enumerate(saved.items()):
-        roc._summary.require_classes()
-        label, direction = asked.pos_label, options.direction_of(score)
-        for option, differs in (
-            (
-                Option("pos_label", label),
-                label is not None and not asked.is_positive(roc.classes[1]),
-            ),
-            (Option("direction", direction), direction not in ("higher", roc.direction)),
-        ):
-            if differs:
-                raise InputError(
-                    f"the summary {name!r} was not built with ", option, ": build it anew"
-                )
-    return saved
+def _sketches(
+    request: Request, options: Options, keys: Mapping[str, Any]
+) -> dict[str, Roc] | Summaries:
+    if not keys:
+        return dict(zip(request.scores, rocs_of(request, options, approximate=True), strict=True))
+    form = Form(list(request.scores), list(keys), approximate=True)
+    return Summaries(tabulate(keyed_request(request, keys), options, form))
+
+
+def _of_summaries(
+    scores: Any, asked: Asked, each: object, keywords: Mapping[str, Any], no_tests: str
+) -> Findings:
+    why = ""
+    for one in scores.values() if isinstance(scores, Mapping) else [scores]:
+        if isinstance(one, Roc | Summaries):
+            kind = keywords.get("weight_kind") or one.weight_kind
+            why = why or _why_no_intervals(one.weighted, kind)
+            if isinstance(one, Roc) and not one.exact and one.weighted and kind == "sampling":
+                why = "a sketch does not keep the squares of sampling weights"
+    asked = asked._replace(level=None if why else asked.level)
+    found = Findings.of_evaluation(evaluation_of_saved(scores, asked, None, each, keywords), why)
+    found.no_tests, found.test_name = no_tests, ""
+    return found
 
 
 def _require_scale_fits(models: Mapping[str, Roc], scale: float | None) -> None:

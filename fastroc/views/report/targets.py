@@ -14,7 +14,7 @@ from fastroc.core.types import Array
 from fastroc.curves.points import Points
 from fastroc.curves.thresholds import WEIGHTED_SLACK
 from fastroc.figures.measures import Cells, Parameters, measure
-from fastroc.summary.block import Span
+from fastroc.summary.segments import Segments
 from fastroc.summary.summary import Summary
 
 
@@ -39,7 +39,7 @@ def target_keys(summary: Summary, targets: Targets) -> Array:
     return _best(targets, candidates).keys
 
 
-def _best(targets: Targets, points: Span | Points) -> Points:
+def _best(targets: Targets, points: Segments | Points) -> Points:
     cells, slack = Cells(points, Parameters()), WEIGHTED_SLACK * (points.tp.dtype.kind == "f")
     tp, fp = points.tp, points.fp
     most_fpr = np.array(targets.fpr) * (1 + slack)

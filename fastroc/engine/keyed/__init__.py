@@ -1,0 +1,1 @@
+"""From rows to summaries with keys, and from summaries to the findings that rows would give."""

@@ -1,0 +1,1 @@
+"""Figures over time, and alerts where a slice has become worse than it was."""

@@ -1,1 +1,0 @@
-"""Summaries of rows on Dask or Spark."""

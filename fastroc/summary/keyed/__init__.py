@@ -1,0 +1,1 @@
+"""Summaries with keys: the mass of each class at each score, for each slice."""
