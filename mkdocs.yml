@@ -61,7 +61,9 @@ nav:
       - Intervals, tests and power: uncertainty.md
       - The AUC of each user: groups.md
       - More than two classes: multiclass.md
-  - Watch for drift: drift.md
+  - Watch a model over time:
+      - Monitoring: monitor.md
+      - Drift: drift.md
   - With other tools:
       - Command line: command-line.md
       - The scikit-learn mirror: scikit-learn.md

@@ -15,7 +15,7 @@ import psutil
 
 import fastroc
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "support"))
 from local_clusters import dask_client, spark_session
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 import fastroc
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 import populations
 import simulation
 

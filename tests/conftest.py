@@ -1,13 +1,11 @@
 import os
-from pathlib import Path
 
 import both_ways
 import pytest
+from folders import ROOT
 from hypothesis import HealthCheck, settings
 
 from fastroc.kernels.runtime import uncompiled
-
-ROOT = Path(__file__).parent.parent
 
 settings.register_profile(
     "seeded",

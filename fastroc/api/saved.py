@@ -225,9 +225,10 @@ def load_groups(groups: Mapping[str, list[Saved]], keywords: Mapping[str, Any]) 
 
 
 def load_keyed_groups(groups: Mapping[str, list[Saved]], keywords: Mapping[str, Any]) -> Summaries:
+    options = options_of(keywords)
     for saved in groups.values():
         require_agreeing(saved[0].metadata, keywords)
-    return Summaries(loading.load_keyed(groups, options_of(keywords)))
+    return Summaries(loading.load_keyed(groups, options))
 
 
 def save_repeatably(

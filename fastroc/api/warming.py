@@ -12,6 +12,7 @@ from fastroc.api.comparing import compare
 from fastroc.api.evaluating import evaluate
 from fastroc.api.functions import confusion, roc, roc_auc
 from fastroc.api.groups import auc_by_group
+from fastroc.api.keyed import summaries
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.kernels.runtime import cache, uncompiled
@@ -88,6 +89,10 @@ def _usual_calls(labels: Array, scores: Array, weights: Array | None) -> None:
             sample_weight=weights,
             weight_kind=kind,
         )
+    for approximate in (False, True):
+        by, weighted = {"day": keys, "name": names}, {"sample_weight": weights, "weight_kind": kind}
+        kept = summaries(labels, scores, by=by, approximate=approximate, **weighted)  # type: ignore[arg-type]
+        kept.monitor("day", 7, each="name", figures=FIGURES[0])
     _in_batches(labels, scores, weights)
 
 

@@ -4,9 +4,8 @@ import runpy
 from pathlib import Path
 
 import pytest
+from folders import ROOT
 from matplotlib import pyplot
-
-ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture

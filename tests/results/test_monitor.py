@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from commands import run_fixture  # noqa: F401
 from matplotlib.figure import Figure
-from test_keyed import in_small_pieces
+from small_parts import in_small_pieces
 
 import fastroc
 from fastroc import InputError

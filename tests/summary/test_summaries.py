@@ -5,18 +5,16 @@ import json
 import os
 import tempfile
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 import scores as made
+from folders import DATA
 from strategies import on_path
 
 import fastroc
 from fastroc.summary.builders import sorted_runs
-
-DATA = Path(__file__).parent / "data"
 
 
 def test_format_1_files_open_whole():

@@ -5,16 +5,16 @@ import inspect
 import math
 import re
 import typing
-from pathlib import Path
 
 import numpy as np
 import pytest
+from folders import ROOT
 
 import fastroc
 from fastroc.core.docstrings import described_names, sections
 from fastroc.core.result import Result
 
-REFERENCE = Path(__file__).parent.parent / "docs" / "reference"
+REFERENCE = ROOT / "docs" / "reference"
 CONVERSIONS = {"to_arrow", "to_pandas", "to_polars", "to_dict"}  # shown on the classes
 
 

@@ -243,9 +243,32 @@ def test_the_docs_example_runs(engine, cancer_csv):
     assert names["roc"].auc() == local
 
 
-def test_drift_by_slice_is_that_of_one_machine(engine):
+def test_summaries_with_keys_are_those_of_one_machine(engine):
+    table, keywords = AWKWARD[::40], {"by": "g:0", "approximate": True, **KEYWORDS}
+    frame = engine.frame([table[:0], table[:3000], table[3000:]])
+    with mock.patch.object(dealing, "PART_ROWS", 3000):
+        ours = pickle.loads(pickle.dumps(fastroc.summaries("y", "s", data=frame, **keywords)))
+    local = fastroc.summaries("y", "s", data=table, **keywords)
+    assert ours.evaluate(by="g:0").table == local.evaluate(by="g:0").table
+    assert (ours.exact, ours.roc().dropped) == (False, local.roc().dropped)
+
+
+def test_kept_rocs_take_no_second_read(on_dask, tmp_path):
+    def noted(rows):
+        with (tmp_path / "reads").open("a") as file:
+            file.write("read\n")
+        return rows
+
+    frame = on_dask.frame([pa.table(SMALL[:150]), pa.table(SMALL[150:])])
+    frame = frame.map_partitions(noted, meta=SMALL[:0])
+    result = fastroc.evaluate("y", "s", data=frame, figures="auc", keep_rocs="all")
+    assert result.rocs["s"].auc() == fastroc.roc_auc(SMALL.y, SMALL.s)
+    assert (tmp_path / "reads").read_text().count("read") == 2
+
+
+def test_drift_by_slice_is_that_of_one_machine(on_dask):
     before, now = pa.table(SMALL[:150]), pa.table(SMALL[150:])
-    ours = fastroc.drift(engine.frame([before[:70], before[70:]]), now, score="s", by="y")
+    ours = fastroc.drift(on_dask.frame([before[:70], before[70:]]), now, score="s", by="y")
     assert ours.to_dict() == fastroc.drift(before, now, score="s", by="y").to_dict()
 
 

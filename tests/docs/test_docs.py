@@ -4,13 +4,12 @@ import re
 import shlex
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
+from folders import ROOT
 
 from fastroc import cli
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 

@@ -1,11 +1,9 @@
 """Summaries with keys give what their rows give, however they are built, merged and saved."""
 
-import contextlib
 import datetime
 import pickle
 import shutil
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -13,17 +11,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from commands import run_fixture  # noqa: F401
+from folders import DATA
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from small_parts import in_small_pieces
 
 import fastroc
 from fastroc import InputError
-from fastroc.execution.budget import Budget
-from fastroc.summary.keyed import grouped
 
 pytestmark = pytest.mark.kernels
 
-DATA = Path(__file__).parent / "data"
 FIGURES = [
     *("auc", "gini", "average_precision", "ks", "auc@fpr=0.3", "equal_error_rate", "brier"),
     *(
@@ -65,17 +62,6 @@ def assert_same(ours, theirs, rtol=1e-9):
             np.testing.assert_allclose(ours[name], theirs[name], rtol, 1e-12, err_msg=name)
         else:
             assert ours[name] == theirs[name], name
-
-
-@contextlib.contextmanager
-def in_small_pieces(is_small=True):
-    """A few thousand rows then spill, are merged early, and make slices too large for a block."""
-    with contextlib.ExitStack() as stack:
-        if is_small:
-            stack.enter_context(mock.patch.object(grouped, "MOST_ENTRIES", 500))
-            budget = Budget(1 << 30, 70_000)
-            stack.enter_context(mock.patch.object(Budget, "of", return_value=budget))
-        yield
 
 
 @pytest.mark.parametrize("is_small", [False, True])
@@ -227,13 +213,21 @@ def test_a_model_may_join_later_and_is_then_compared_on_its_own_days_only():
     assert kept.evaluate("auc", baseline="old", where={"day:month": "2024-02"}).gate().passed
 
 
-@pytest.mark.parametrize("file", sorted(DATA.glob("format_*.roc")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("file", sorted(DATA.glob("format_[12]_*.roc")), ids=lambda path: path.stem)
 def test_files_without_keys_load_as_summaries_too(file, tmp_path):
     expected = fastroc.load_each(file)
     fastroc.load_summaries(file).save(tmp_path / "again.roc")
     for name, roc in fastroc.load_each(tmp_path / "again.roc").items():
         assert roc.to_dict() == expected[name].to_dict() | {"name": name}
         assert roc.curve().to_dict() == expected[name].curve().to_dict()
+
+
+def test_a_file_of_version_3_opens_whole():
+    kept = fastroc.load_summaries(DATA / "format_3_days.roc")
+    rows = {"y": [0, 1, 0, 1, 1], "new": [0.1, 0.4, 0.5, 0.8, 0.3], "old": [1, 2, 2, 3, 0]}
+    rows |= {"day": [datetime.date(2024, 1, d) for d in (1, 1, 2, 2, 2)], "k": [*"aabb", None]}
+    expected = fastroc.evaluate("y", MODELS, data=rows, by=["day", "k"])
+    assert_same(kept.evaluate(by=["day", "k"]).table, expected.table)
 
 
 def test_a_damaged_file_is_refused(tmp_path):

@@ -8,6 +8,7 @@ from strategies import on_path
 
 from fastroc.engine.slices import dealing, only_auc, ranking
 from fastroc.execution.budget import Budget
+from fastroc.summary.keyed import grouped
 
 # The rows of a part, the most that a slice has before it is split, and the memory's share.
 ROUTES = {"whole": None, "dealt": (6, 40, None), "split": (7, 4, None), "spilled": (9, 4, 3000)}
@@ -27,4 +28,15 @@ def on_route(name, scale=1):
             if share:
                 budget = Budget(1 << 30, share * scale)
                 stack.enter_context(mock.patch.object(Budget, "of", return_value=budget))
+        yield
+
+
+@contextlib.contextmanager
+def in_small_pieces(is_small=True):
+    """A few thousand rows then spill, are merged early, and make slices too large for a block."""
+    with contextlib.ExitStack() as stack:
+        if is_small:
+            stack.enter_context(mock.patch.object(grouped, "MOST_ENTRIES", 500))
+            budget = Budget(1 << 30, 70_000)
+            stack.enter_context(mock.patch.object(Budget, "of", return_value=budget))
         yield

@@ -5,11 +5,11 @@ import io
 import json
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pytest
+from folders import INPUTS
 from saved_files import (
     CLEAN,
     MIB,
@@ -29,7 +29,6 @@ from fastroc import InputError
 from fastroc.inputs.files import class_files, column_names, item_count
 from fastroc.inputs.parts import ReadLimits
 
-INPUTS = Path(__file__).parent / "data" / "inputs"
 LIMITS = ReadLimits(MIB, 1)
 NUMBERS = [(1, 0.5), (0, 0.25), (1, -2.0)]
 

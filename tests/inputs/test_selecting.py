@@ -2,7 +2,6 @@
 
 import datetime
 import uuid
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -12,13 +11,13 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
+from folders import INPUTS
 
 import fastroc
 from fastroc import InputError
 from fastroc.execution.spill import SpillFile
 from fastroc.inputs.source import list_items
 
-DATA = Path(__file__).parent / "data" / "inputs"
 Y = [1, 0, 1, 0, 0, 1, 0, 1]
 S = [0.91, 0.12, 0.47, 0.47, 0.66, 0.83, 0.05, 0.38]
 AUC = 0.78125
@@ -75,7 +74,7 @@ def test_filtered_rows_are_counted_and_not_checked(make):
 
 def test_two_of_three_labels():
     kinds = {"kind": ["target", "nontarget"]}
-    path = DATA / "three_labels.txt"
+    path = INPUTS / "three_labels.txt"
     assert fastroc.roc_auc("kind", "score", data=path, pos_label="target", where=kinds) == AUC
 
 
@@ -134,8 +133,8 @@ KEYS = {"id": [9, *range(8)][::-1], "y": [1, *Y][::-1]}
 
 
 def test_labels_from_a_key_file():
-    joined = {"join": DATA / "trial_keys.tsv", "on": "id", "pos_label": "real"}
-    assert fastroc.roc_auc("label", "score", data=DATA / "trial_scores.tsv", **joined) == AUC
+    joined = {"join": INPUTS / "trial_keys.tsv", "on": "id", "pos_label": "real"}
+    assert fastroc.roc_auc("label", "score", data=INPUTS / "trial_scores.tsv", **joined) == AUC
 
 
 def test_either_table_may_be_any_data(make):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from commands import run_fixture, write  # noqa: F401
+from folders import INPUTS
 
-INPUTS = Path(__file__).parent / "data" / "inputs"
 TRIALS = "trial_scores.tsv --join trial_keys.tsv --label label --pos-label real --score score"
 FORMS = [
     "three_labels.txt --label kind --pos-label target --score score --where kind=target,nontarget",

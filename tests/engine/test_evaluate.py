@@ -4,7 +4,6 @@ import itertools
 import pickle
 import tracemalloc
 from dataclasses import dataclass
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -12,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+from folders import INPUTS
 from small_parts import ROUTES, on_route
 
 import fastroc
@@ -23,7 +23,6 @@ from fastroc.inference.holm import holm
 
 pytestmark = pytest.mark.kernels
 
-INPUTS = Path(__file__).parent / "data" / "inputs"
 Y, S = (
     np.array([1, 0, 1, 0, 0, 1, 0, 1]),
     np.array([0.91, 0.12, 0.47, 0.47, 0.66, 0.83, 0.05, 0.38]),

@@ -9,11 +9,11 @@ import importlib.util
 import inspect
 import re
 import types
-from pathlib import Path
 from unittest import mock
 
 import pytest
 import sklearn.metrics
+from folders import ROOT
 from sklearn.metrics.tests import test_ranking as original  # loads what it needs, unswapped
 
 import fastroc.metrics
@@ -105,6 +105,6 @@ def test_the_suite_calls_the_mirror(name):
 
 
 def test_the_docs_give_the_key_phrases_and_count_the_exceptions():
-    page = (Path(__file__).parents[1] / "docs/scikit-learn.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/scikit-learn.md").read_text(encoding="utf-8")
     assert f"{len(OWN_WORDING)} tests expect a whole sentence" in page
     assert all(f"`{phrase}`" in page for phrase in KEY_PHRASES)

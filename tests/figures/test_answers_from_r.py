@@ -1,13 +1,13 @@
 """pROC's and ROCR's answers on the example data, as data/answers_from_r.R wrote them."""
 
 import json
-from pathlib import Path
 
 import pytest
+from folders import DATA
 
 import fastroc
 
-ANSWERS = json.loads((Path(__file__).parent / "data" / "answers_from_r.json").read_text())
+ANSWERS = json.loads((DATA / "answers_from_r.json").read_text())
 
 
 def near(expected):

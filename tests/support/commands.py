@@ -2,14 +2,14 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from folders import ROOT
 
 from fastroc import cli
 
-CANCER = Path(__file__).parent.parent / "examples" / "breast_cancer.csv"
+CANCER = ROOT / "examples" / "breast_cancer.csv"
 
 
 class Ran(NamedTuple):

@@ -1,17 +1,17 @@
 """Inputs on which other libraries go wrong, each in the container that exposes the mistake."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from folders import DATA
 
 import fastroc
 
-CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_text())
+CASES = json.loads((DATA / "cases.json").read_text())
 ROLES = ("labels", "scores", "weights")
 
 

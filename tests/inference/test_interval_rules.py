@@ -7,15 +7,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import CANCER, run_fixture  # noqa: F401
+from folders import INPUTS
+from jackknife import derivatives, rows_by, sample, smooth_figures
 from scipy import stats
 from small_parts import on_route
-from test_evaluate_figures import derivatives, rows_by, sample, smooth_figures
 
 import fastroc
 from fastroc import InputError
 from fastroc.inference import student
 
-SMALL_STUDY = Path(__file__).parent / "data" / "inputs" / "small_study.csv"
+SMALL_STUDY = INPUTS / "small_study.csv"
 ROWS = {"data": CANCER, "pos_label": "malignant"}
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from commands import run_fixture  # noqa: F401
+from folders import INPUTS
 from sklearn.metrics import roc_auc_score
 
 import fastroc
 from fastroc import InputError
 
-INPUTS = Path(__file__).parent / "data" / "inputs"
 WAYS = "two_ways.csv --label failed --score heat --score pressure"
 MODELS = "model_tree.csv model_linear.csv model_boost.csv --file-per-model --on id"
 JUDGED = "run.txt --join judged.txt --on 0 --on 2 --label join.3 --score 4 --no-header"

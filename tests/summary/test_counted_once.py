@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import run_fixture, write  # noqa: F401
+from folders import DATA
 
 import fastroc
 from fastroc.summary import storage
 from fastroc.summary.origins import Origins
-
-DATA = Path(__file__).parent / "data"
 
 
 def shard():

@@ -1,0 +1,7 @@
+"""Where the tests find the project and their data."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests" / "data"
+INPUTS = DATA / "inputs"
