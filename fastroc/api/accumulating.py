@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import threading
 from collections.abc import Iterable, Mapping, Sized
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 import numpy as np
 
@@ -25,9 +25,12 @@ from fastroc.inputs.source import Request
 from fastroc.results.roc import Roc
 from fastroc.results.summaries import Summaries
 from fastroc.summary.builders.collector import Collector
+from fastroc.summary.keyed.summary import KeyedSummary
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.origins import Origins
 from fastroc.summary.summary import Summary
+
+AnySummary = TypeVar("AnySummary", Summary, KeyedSummary)
 
 _PLAIN = ColumnTitles(("y_score",), None, "y_true"), ("y_score", "y_true")
 _WEIGHTED = (
@@ -107,7 +110,7 @@ class Accumulator:
         y_true
             The true classes. A batch may hold only one of them.
         y_score
-            The scores.
+            The scores. With `by`, also `{name: column}` for one model or several.
         sample_weight
             The rows' weights, in every batch or in none.
         by
@@ -152,9 +155,12 @@ class Accumulator:
                 raise
 
     def _update_keyed(self, y_true: Any, y_score: Any, weights: Any, by: Any) -> None:
-        y_true, y_score, weights = map(_as_rows, (y_true, y_score, weights))
+        is_named = isinstance(y_score, Mapping) and bool(y_score)
+        given = y_score if is_named else {"y_score": y_score}
+        scores = {str(name): _as_rows(column) for name, column in given.items()}
+        models, first = list(scores) if is_named else [UNNAMED], next(iter(scores.values()))
         if isinstance(by, Mapping):
-            by = {name: _for_each_row(key, y_score) for name, key in by.items()}
+            by = {name: _for_each_row(key, first) for name, key in by.items()}
         keys, _ = slicings_of(by, None, None)
         with self._lock:
             if not keys or self._collector.rows:
@@ -164,9 +170,10 @@ class Accumulator:
                     " in every batch, or in none and with no ",
                     Option("thresholds"),
                 )
-            form = Form([UNNAMED], list(keys), self._approximate, self._thresholds)
+            form = Form(models, list(keys), self._approximate, self._thresholds)
             keyed = self._keyed or KeyedRows(form, self._options, weights is not None)
-            request = Request(y_true, {"y_score": y_score}, weights)
+            keyed.require_models(models)
+            request = Request(_as_rows(y_true), scores, _as_rows(weights))
             keyed.add(keyed_request(request, keyed.in_order(keys)))
             self._keyed = keyed
 
@@ -184,15 +191,17 @@ class Accumulator:
         2
         """
         with self._lock:
-            summary = (
-                self._keyed.summary() if self._keyed else self._collector.summary(self._labels)
-            )
-            # Not before it has rows: copies of an empty accumulator collect separate shards.
-            if summary.metadata.rows:
-                self._origins = self._origins.completed()
-            origins = Origins(self._origins.ids)
-            summary.metadata = dataclasses.replace(summary.metadata, origins=origins)
-            return Roc(summary) if isinstance(summary, Summary) else Summaries({UNNAMED: summary})
+            if self._keyed:
+                return Summaries({n: self._marked(s) for n, s in self._keyed.summaries().items()})
+            return Roc(self._marked(self._collector.summary(self._labels)))
+
+    def _marked(self, summary: AnySummary) -> AnySummary:
+        """With the id that all results of this accumulator share."""
+        # Not before it has rows: copies of an empty accumulator collect separate shards.
+        if summary.metadata.rows:
+            self._origins = self._origins.completed()
+        summary.metadata = dataclasses.replace(summary.metadata, origins=Origins(self._origins.ids))
+        return summary
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:

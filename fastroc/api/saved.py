@@ -15,6 +15,7 @@ from fastroc.core.options import STREAM_MEMORY, Options, SummaryKeywords
 from fastroc.execution.budget import Budget
 from fastroc.inputs.files import File, list_files
 from fastroc.inputs.labelling.labels import Labels
+from fastroc.results.evaluation.of_summaries import key_names
 from fastroc.results.roc import Roc, summaries_of
 from fastroc.results.summaries import Summaries
 from fastroc.summary import loading, storage
@@ -170,13 +171,17 @@ def load_each(path: Paths, **keywords: Unpack[SummaryKeywords]) -> dict[str, Roc
 
 
 @_of_summaries
-def load_summaries(path: Paths, **keywords: Unpack[SummaryKeywords]) -> Summaries:
+def load_summaries(
+    path: Paths, *, by: str | Sequence[str] | None = None, **keywords: Unpack[SummaryKeywords]
+) -> Summaries:
     """Read what `Summaries.save` wrote, and merge the files model by model and slice by slice.
 
     Parameters
     ----------
     path
         Files, folders, globs or URIs. What `Roc.save` wrote is a summary with no keys.
+    by
+        Keep only these keys, which makes the summaries smaller. The files' others may then differ.
 
     Returns
     -------
@@ -196,7 +201,8 @@ def load_summaries(path: Paths, **keywords: Unpack[SummaryKeywords]) -> Summarie
     >>> fastroc.load_summaries("*.roc").rows
     1000
     """
-    return load_keyed_groups(files_by_score(_files_at(path)), keywords)
+    keys = None if by is None else key_names(by, None)[0]
+    return load_keyed_groups(files_by_score(_files_at(path)), keywords, keys)
 
 
 def files_by_score(files: Sequence[File], join_unnamed: bool = False) -> dict[str, list[Saved]]:
@@ -224,11 +230,15 @@ def load_groups(groups: Mapping[str, list[Saved]], keywords: Mapping[str, Any]) 
     return rocs
 
 
-def load_keyed_groups(groups: Mapping[str, list[Saved]], keywords: Mapping[str, Any]) -> Summaries:
+def load_keyed_groups(
+    groups: Mapping[str, list[Saved]],
+    keywords: Mapping[str, Any],
+    keys: Sequence[str] | None = None,
+) -> Summaries:
     options = options_of(keywords)
     for saved in groups.values():
         require_agreeing(saved[0].metadata, keywords)
-    return Summaries(loading.load_keyed(groups, options))
+    return Summaries(loading.load_keyed(groups, options, keys=keys))
 
 
 def save_repeatably(

@@ -182,10 +182,14 @@ class Inputs(Reading):
         approximate: bool = False,
         keys: Sequence[str] = (),
         thresholds: Sequence[object] = (),
+        to_save: bool = False,
     ) -> dict[str, fastroc.Roc] | fastroc.Summaries:
-        """As they were saved; or else from the rows, with these keys."""
+        """With these keys. Saved ones keep their others too, unless they are `to_save` again."""
         if self.saved:
-            return self.load(self.saved_by_score(*more_scores))
+            by_score = self.saved_by_score(*more_scores)
+            stored = [each.keys for own in by_score.values() for each in own]
+            shared = [key for key in stored[0] if all(key in own for own in stored)]
+            return self.load(by_score, keys if to_save and keys else shared)
         rows = {**self.rows(*more_scores), "approximate": approximate}
         if not keys:
             return fastroc.rocs(**rows)
@@ -217,12 +221,16 @@ class Inputs(Reading):
             raise InputError(f"{score!r} stands for several scores: name one")
         return first
 
-    def load(self, by_score: dict[str, list[Saved]]) -> dict[str, fastroc.Roc] | fastroc.Summaries:
+    def load(
+        self, by_score: dict[str, list[Saved]], keys: Sequence[str] | None = None
+    ) -> dict[str, fastroc.Roc] | fastroc.Summaries:
         """With their keys, if all have some. `where` is left to the question that follows."""
         if self.weight and not all(own[0].metadata.weighted for own in by_score.values()):
             raise InputError(Option("weight"), " cannot add weights to a saved summary")
         self._loaded, keywords = by_score, self.keywords | {"where": None}
-        return (load_keyed_groups if self._has_keys else load_groups)(by_score, keywords)
+        if self._has_keys:
+            return load_keyed_groups(by_score, keywords, keys)
+        return load_groups(by_score, keywords)
 
     def recipe(self, output: os.PathLike[str]) -> str | None:
         """What is the same when this run is repeated on unchanged files, and only then."""

@@ -15,6 +15,7 @@ from fastroc.plots.shapes import Frame, Line
 
 class Trends(NamedTuple):
     names: Sequence[str]  # of the lines
+    models: int  # so many of the first lines are of all rows
     periods: Array  # times, numbers or names
     values: Array  # a row for each line, with NaN where it has a gap
     alerts: Array
@@ -28,11 +29,10 @@ def draw(ax: Axes | None, trends: Trends) -> Axes:
     in_colour = np.ones(len(trends.names), bool)
     if len(in_colour) > slices.MOST_SERIES:
         counts = trends.alerts.sum(axis=1)
-        in_colour = np.isin(
-            np.arange(len(counts)), (-counts).argsort(kind="stable")[: slices.MOST_SERIES - 1]
-        )
+        counts[: trends.models] = trends.alerts.size
+        in_colour = np.zeros(len(counts), bool)
+        in_colour[(-counts).argsort(kind="stable")[: slices.MOST_SERIES - 1]] = True
         in_colour &= counts > 0
-        in_colour[0] = True  # all rows
     for values in trends.values[~in_colour]:
         (faint,) = ax.plot(x, values, color=canvas.GREY, linewidth=0.7, alpha=0.5, zorder=1.8)
         canvas.listed(faint, "other slices")
@@ -45,6 +45,7 @@ def draw(ax: Axes | None, trends: Trends) -> Axes:
         for line in np.flatnonzero(in_colour).tolist()
     ]
     lines.draw(ax, Frame(trends.time, trends.figure, legend=canvas.ABOVE), named)
+    ax.margins(x=0.005)  # wider ones would name a month that has no periods
     if is_named:
         every = slice(None, None, -(-len(x) // 12))
         ax.set_xticks(

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastroc.core.errors import InputError
 from fastroc.core.options import STREAM_MEMORY, Options
 from fastroc.execution.budget import Budget
 from fastroc.execution.progress import progress_bar
@@ -107,8 +109,12 @@ def load(saved: Sequence[Saved], options: Options, ways: int = 1) -> Summary:
 
 
 def load_keyed(
-    models: Mapping[str, Sequence[Saved]], options: Options, ways: int = 1
+    models: Mapping[str, Sequence[Saved]],
+    options: Options,
+    ways: int = 1,
+    keys: Sequence[str] | None = None,
 ) -> dict[str, KeyedSummary]:
+    """With `keys`, slices that differ only in other keys are merged."""
     budget = Budget.of(options.memory or STREAM_MEMORY).divided(ways)
     merger, listed = Merger(options, budget), [(m, s) for m, own in models.items() for s in own]
 
@@ -125,8 +131,22 @@ def load_keyed(
     with progress_bar(options.progress, "Reading") as show:
         for done, ((model, saved), blocks) in enumerate(found, 1):
             metadata = dataclasses.replace(saved.metadata, name=model)
-            collector = merger.admitted(saved.file.name, metadata, saved.keys, saved.thresholds)
-            for directory, slices in blocks:
-                collector.add(directory, slices, metadata.scale)
+            names, name = saved.keys if keys is None else keys, saved.file.name
+            with _naming(name):
+                collector = merger.admitted(name, metadata, names, saved.thresholds)
+                for directory, slices in blocks:
+                    own = directory if set(names) == set(saved.keys) else directory.of_names(names)
+                    collector.add(own, slices, metadata.scale)
             show(done, len(listed))
     return merger.summaries()
+
+
+@contextlib.contextmanager
+def _naming(file: str) -> Iterator[None]:
+    """One file that does not fit would be hard to find among a year's."""
+    try:
+        yield
+    except InputError as error:
+        if file in str(error):
+            raise
+        raise InputError(f"{file}: ", *error.parts) from None

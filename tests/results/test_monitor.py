@@ -97,6 +97,53 @@ def test_an_improvement_or_a_change_within_the_margin_raises_no_alert():
     assert not better.monitor("number", 7, each="country", margin=0.01).alerts
 
 
+@pytest.mark.parametrize("days", [2, 9])
+@pytest.mark.parametrize("reference", [None, (None, "2024-03-20")])
+@pytest.mark.parametrize(
+    ("figure", "damage"),
+    [
+        ("auc", lambda s: s * np.nan),
+        ("auc", lambda s: s.where(s.index % 4 > 0)),
+        ("brier", lambda s: s * 100),
+        ("log_loss", lambda s: s * 0),
+        ("precision@threshold=0.3", lambda s: s * 0),
+        ("ks", lambda s: 1 - s),
+    ],
+)
+def test_a_broken_model_alerts(figure, damage, reference, days):
+    rows = make_days(30, 300)
+    rows.loc[rows.index % 50 == 0, "s"] = np.nan  # some scores have always been missing
+    is_late = rows.number >= 30 - days
+    for scores, alert in (rows.s, False), (rows.s.mask(is_late, damage(rows.s)), True):
+        kept = kept_of(rows.assign(s=scores), missing="drop")
+        watch = kept.monitor("day", "2d", figures=figure, margin=0.02, reference=reference)
+        assert watch.latest["alert"].to_pylist() == [alert]
+
+
+@pytest.mark.parametrize("reference", [None, ("2024-03-01", "2024-03-10")])
+def test_one_infinite_loss_does_not_end_the_watch(reference):
+    rows = make_days(12, 600)
+    rows.loc[rows.y.idxmax(), "s"] = 0
+    rows.loc[rows.number > 9, "s"] **= 4
+    watch = kept_of(rows).monitor("day", "7d", figures="log_loss", reference=reference)
+    assert watch.latest["alert"].to_pylist() == [True]
+    assert 0 < watch.latest["reference"][0].as_py() < 1
+
+
+def test_a_slice_that_never_flags_a_row_raises_no_alert():
+    rows = make_days(20)
+    rows.loc[rows.country == "FR", "s"] /= 10
+    watch = kept_of(rows).monitor("day", "3d", each="country", figures="precision@threshold=0.5")
+    assert "country=FR" not in watch.alerts["slice"].to_pylist()
+
+
+def test_rows_with_no_time_are_counted_and_seconds_are_not_days():
+    rows = make_days(9, 50)
+    assert kept_of(rows.assign(day=rows.day.mask(rows.number > 6))).monitor("day").undated == 100
+    with pytest.raises(InputError, match="holds no times"):
+        kept_of(rows.assign(day=rows.number * 86400)).monitor("day", "7d")
+
+
 def test_every_spelling_of_the_days_gives_the_same_windows():
     rows = make_days(33, 60).query("number != 5")  # summer time starts on 31 March
     times = pd.to_datetime(rows.day)
@@ -123,6 +170,7 @@ def test_every_spelling_of_the_days_gives_the_same_windows():
         ("also makes slices", {"each": "day"}),
         ("not a length", {"window": "1m"}),
         ("holds 2 of the periods", {"reference": ("2024-03-01", "2024-03-02")}),
+        ("ends before it starts", {"reference": ("2024-03-05", "2024-03-01")}),
         ("not a period", {"reference": ("first", "last")}),
         ("grows with the number of rows", {"figures": "fp@threshold=0.5"}),
         ("no interval", {"figures": lambda roc: roc.auc()}),
@@ -165,3 +213,29 @@ def test_the_command_exits_with_1_only_while_the_last_period_has_an_alert(run):
     assert (saved["last_period"], saved["alerts"][-1]["slice"]) == ("2024-04-19", "country=FR")
     assert run(f"monitor store {line} --where country=DE,UK").status == 2
     assert "Nothing could be judged" in run("monitor store --time day --window 60d").out
+
+
+def test_a_store_opens_whichever_way_its_days_were_written(run):
+    Path("store").mkdir()
+    rows = make_days(5, 40)
+    times = pd.to_datetime(rows.day)
+    spellings = rows.day.astype(str), rows.day, *(times.dt.as_unit(u) for u in ("us", "ns", "s"))
+    for number, days in enumerate(spellings):
+        kept_of(rows.assign(day=days)[rows.number == number]).save(f"store/{number}.roc")
+    expected = kept_of(rows).monitor("day", "2d").table["value"]
+    assert fastroc.load_summaries("store").monitor("day", "2d").table["value"] == expected
+
+    more_keys = ["day", "country", "number"]
+    fastroc.summaries("y", "s", data=rows, by=more_keys).save("store/more.roc")
+    with pytest.raises(InputError, match=r"more\.roc: these rows are sliced by .*'number'"):
+        fastroc.load_summaries("store")
+    assert fastroc.load_summaries("store", by="country").keys == ("country",)
+    assert run("monitor store --time day").status == 0
+    assert run("eval store --by day:month --save months.roc").status == 0
+    months = fastroc.load_summaries("months.roc")
+    assert (months.keys, months.slices, months.rows) == (("day:month",), 1, 400)
+    assert "needs the rows" in run("eval store --approximate --save sketch.roc").err
+
+    kept_of(rows.assign(day="soon")).save("store/more.roc")
+    with pytest.raises(InputError, match=r"more\.roc: the key 'day' mixes the types"):
+        fastroc.load_summaries("store")

@@ -390,3 +390,29 @@ def test_the_commands_save_slices_and_take_them_back(run):
     run("eval 0.csv --label y --score new --save plain.roc")
     assert run("eval plain.roc --figure brier --json").json["table"][0]["low"] > 0
     assert "only some" in run("merge plain.roc store/1.roc -o both.roc").err
+
+
+def test_a_gate_refuses_models_of_different_days_with_equal_totals():
+    days = [
+        fastroc.summaries([0, 1], {model: [0.2, 0.7]}, by={"day": [day, day]})
+        for day, model in enumerate(["old", "new"])
+    ]
+    with pytest.raises(InputError, match="of different rows"):
+        fastroc.merge(days).evaluate("auc", baseline="old").gate()
+
+
+def test_every_row_is_used_dropped_or_filtered():
+    rows = {"y": [0, 1, 1] * 2, "s": [0.1, 0.9, None] * 2, "c": list("aaabbb")}
+    kept = fastroc.summaries("y", "s", data=rows, by="c", missing="drop")
+    found = kept.evaluate(where={"c": "a"})
+    assert (found.rows, found.dropped, found.filtered) == (2, 1, 3)
+
+
+def test_an_accumulator_with_keys_takes_named_models():
+    accumulator = fastroc.Accumulator()
+    for day in 1, 2:
+        accumulator.update([0, 1], {"new": [0.1, 0.9], "old": [0.9, 0.1]}, by={"day": day})
+    with pytest.raises(InputError, match="must have the models"):
+        accumulator.update([0, 1], {"new": [0.1, 0.9]}, by={"day": 3})
+    kept = accumulator.result()
+    assert (kept.rows, kept.roc("new").auc(), kept.roc("old").auc()) == (4, 1, 0)

@@ -68,7 +68,8 @@ def run(
         _print_tests(out, heading, "auc", _unpaired(inputs, level))
     elif inputs.saved:
         raise InputError(
-            "a paired test needs the rows: for summaries of different rows, add --unpaired"
+            "a paired test needs the rows: for summaries of different rows, add --unpaired; for "
+            "those of the same rows, use gate or eval with --baseline"
         )
     elif resampled:
         if slicing.sliced or len(names) > 1 or heading["figure"] not in RESAMPLED:

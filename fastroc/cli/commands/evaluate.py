@@ -123,10 +123,12 @@ def run(
     check_outputs(inputs.files, output, out.table, plot, save)
     if save and inputs.saved and inputs.where:
         raise InputError("--save keeps all the slices of saved summaries: leave out --where")
+    if save and inputs.saved and approximate:
+        raise InputError("--approximate needs the rows: give it where the summary is built")
     needs_table = bool(slicing.asked or baseline or plot or out.table or out.format == "csv")
     asked = _asked(slicing, questions, baseline, bool(output))
     result, rocs, keyed = _evaluated(
-        inputs, slicing, questions, asked, needs_table, out, approximate
+        inputs, slicing, questions, asked, needs_table, out, approximate, bool(save)
     )
     saves = _to_save(save, rocs, keyed()) if save else {}
     check_outputs(inputs.files, output, out.table, plot, *saves)
@@ -175,6 +177,7 @@ def _evaluated(
     needs_table: bool,
     out: Output,
     approximate: bool,
+    to_save: bool,
 ) -> _Evaluated:
     """Summaries are the quickest way, but only rows give pairs and clusters."""
 
@@ -190,7 +193,7 @@ def _evaluated(
         asked = asked._replace(baseline=inputs.saved_name(asked.baseline))
     cuts = [] if questions.cut is None else [questions.cut]
     found = inputs.summaries(
-        asked.baseline, approximate=approximate, keys=slicing.keys, thresholds=cuts
+        asked.baseline, approximate=approximate, keys=slicing.keys, thresholds=cuts, to_save=to_save
     )
     kept = found if isinstance(found, fastroc.Summaries) else None
     if not (needs_table or out.format == "json"):

@@ -59,7 +59,7 @@ def run(
     watch: Watch,
     out: Output,
     plot: Annotated[
-        Path | None, flag(OUTPUT, "FILE", "Draw the first figure over time, as .png, .svg or .pdf.")
+        Path | None, flag(OUTPUT, "FILE", "Draw a figure over time, as .png, .svg or .pdf.")
     ] = None,
     level: Level = 0.95,
     approximate: Approximate = False,
@@ -88,11 +88,14 @@ def run(
             level=level,
         )
     if plot:
-        found.save_plot(plot)
+        alerting = found.alerts["figure"]
+        found.save_plot(plot, alerting[-1].as_py() if len(alerting) else None)
     current = found.latest.filter(found.latest["alert"])
     out.write(lambda: [found.table])
     if out.format == "json":
-        latest = {"time": found.time, "last_period": found.periods[-1], "alert": len(current) > 0}
+        is_judged = found.latest["alert"].null_count < len(found.latest)
+        latest = {"time": found.time, "last_period": found.periods[-1], "undated": found.undated}
+        latest["alert"] = len(current) > 0 if is_judged else None
         print_json(latest | {"alerts": records([found.alerts]), "table": records([found.table])})
     elif out.format != "csv":
         _print_monitor(out.page(), found, len(current))
@@ -129,7 +132,7 @@ def _print_monitor(page: Page, found: fastroc.Monitor, current: int) -> None:
     alerted = len(found.alerts[found.time].unique())
     page.paragraph(f"{periods}, from {first} to {last}: {alerted:,} with an alert.")
     if found.undated:
-        page.below(f"Left out for having no time: {counted(found.undated, 'slice')}.")
+        page.below(f"Left out for having no time: {counted(found.undated, 'row')}.")
     if earlier := found.alerts[: len(found.alerts) - current][-EARLIER_ALERTS:].to_pylist():
         page.rows(earlier, cells, 5, "The latest alerts of earlier periods:")
     latest = sorted(records([found.latest]), key=lambda row: not row["alert"])

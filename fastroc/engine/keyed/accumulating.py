@@ -36,6 +36,10 @@ class KeyedRows:
         names = tuple(self._tabulator.form.keys)
         return {name: keys[name] for name in Directory.empty(list(keys)).in_order_of(names).names}
 
+    def require_models(self, names: list[str]) -> None:
+        if names != (known := list(self._tabulator.form.models)):
+            raise InputError(f"every batch must have the models {known}, but this one has {names}")
+
     def add(self, request: Request) -> None:
         """The rows are copied. If they are bad, or do not fit the earlier ones, none is added."""
         if self._weighted != (request.weights is not None):
@@ -56,10 +60,10 @@ class KeyedRows:
     def _require_fitting(self, layout: Layout) -> None:
         """What sorting would refuse must be refused now, while the batch can still be left out."""
         form, earlier = self._tabulator.form, self._layout.scales if self._layout else ()
-        for scale in layout.scales:
+        for model, scale in enumerate(layout.scales):
             for threshold in form.thresholds:
                 scale.last_flagged(threshold, False)
-            if form.approximate and earlier and earlier[0].family != scale.family:
+            if form.approximate and earlier and earlier[model].family != scale.family:
                 raise InputError(MIXED_TYPES)
 
     def _flush(self) -> None:
@@ -69,7 +73,6 @@ class KeyedRows:
             del self._waiting[: len(some)]
         self._waiting_rows = 0
 
-    def summary(self) -> KeyedSummary:
+    def summaries(self) -> dict[str, KeyedSummary]:
         self._flush()
-        (summary,) = self._tabulator.summaries(self._labels, self._dropped, 0).values()
-        return summary
+        return self._tabulator.summaries(self._labels, self._dropped, 0)

@@ -100,8 +100,10 @@ def evaluate_keyed(
         grouping = selection.grouping(keys.of_keys(slicing))
         sliced.append(_in_slicing(job, scorers, listed, slicing, grouping))
     rocs = [selection.as_summary(model, whole) for model, whole in enumerate(wholes)]
+    gated = plan.pairs if asked.baseline is not None else ()
+    unlike = tuple(pair for pair in gated if not selection.have_same_rows(*pair))
     return Evaluation(
-        with_keys(plan, names, keys.types),
+        with_keys(dataclasses.replace(plan, unlike_pairs=unlike), names, keys.types),
         sliced,
         asked.baseline,
         rocs[_first_candidate(plan, asked)].metadata,

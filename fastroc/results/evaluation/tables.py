@@ -77,6 +77,7 @@ class Plan:
     cluster_type: KeyType | None = None
     # Summaries do not pair the models' rows. A difference then has only a bound on its variance.
     has_rows: bool = True
+    unlike_pairs: tuple[tuple[int, int], ...] = ()  # whose stored slices differ in their rows
 
     def figure_at(self, place: int) -> Figure | None:
         """None for a function."""

@@ -8,13 +8,13 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.engine.slices.findings import Findings
-from fastroc.figures.figure import BACKWARD
 from fastroc.figures.support import Support
 from fastroc.inference.intervals import Uncertain
 from fastroc.results.evaluation.tables import Plan
+from fastroc.results.gate import broken
 from fastroc.results.gate.checks import DIGITS, Check
 
-_UNITS, _ROWS, _BIAS, _FLAGGED = map(Support._fields.index, ("units", "rows", "bias", "flagged"))
+_UNITS, _ROWS, _FLAGGED = map(Support._fields.index, ("units", "rows", "flagged"))
 
 
 class Evidence:
@@ -36,20 +36,10 @@ class Evidence:
 
     def _forward(self, found: Findings) -> Findings:
         """A figure that is blind to direction counts as 0 where the candidate has turned around."""
-        remarks = self.figure.caveats.remarks if self.figure else ()
-        if BACKWARD not in remarks or found.remarks is None:
-            return found
-        backward = found.remarks[:, self.place] == remarks.index(BACKWARD) + 1
-        turned = backward[:, self.check.model] & ~(
-            self.is_paired & backward[:, self.check.baseline]
-        )
-        if not turned.any():
-            return found
-        found = found.take(np.arange(len(turned)))  # a copy
-        found.values[turned, self.place, self.check.model] = 0
-        if found.support is not None:
-            found.support[turned, self.place, self.check.model, _BIAS] = 0
-        return found
+        backward = broken.is_backward(self.figure, found, self.place)
+        if self.is_paired:
+            backward &= ~backward[:, [self.check.baseline]]
+        return broken.as_zero(found, self.place, backward)
 
     def _uncertain(self, found: Findings) -> Uncertain | None:
         if not self.is_paired:
@@ -117,22 +107,12 @@ class Evidence:
         return unsure.p_value_past(self.check.limit, self.check.from_below)
 
     def _broken_by_chance(self) -> Array:
-        """A good model too may flag none of a few rows, or all of them.
-
-        This is the sign test against the rows that the baseline puts on the other side of the
-        threshold. With no baseline, those are the rows expected from the candidate's own share on
-        all rows. What does not come from a threshold is never chance.
-        """
+        """What is usual is the baseline's share of flagged rows, or else that of all rows."""
         found, overall, check = self.found, self._overall, self.check
         if not self.figure or found.support is None or overall.support is None:
             return np.zeros(1)
         flagged = found.support[:, self.place, :, _FLAGGED]
-        own, usual = flagged[:, check.model], flagged[:, check.baseline]
+        usual = flagged[:, [check.baseline]]
         if not self.is_paired:
-            usual = overall.support[:, self.place, check.model, _FLAGGED]
-        # Between those ends, a ratio is 0 or infinite because one class lies all on one side.
-        smaller = found.masses.min(axis=1) / found.masses.sum(axis=1)
-        share = np.select(
-            [own == 0, own == 1, self._is_extreme[:, 0]], [usual, 1 - usual, smaller], np.inf
-        )
-        return np.where(np.isnan(own), 0, 0.5 ** (share * found.rows))[:, None]
+            usual = overall.support[:, self.place, [check.model], _FLAGGED]
+        return broken.by_chance(flagged[:, [check.model]], usual, self._is_extreme, found)

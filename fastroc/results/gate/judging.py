@@ -86,13 +86,19 @@ class Judge:
 
     def _require_same_rows(self, found: Findings) -> None:
         for check in self.checks:
+            pair = check.model, check.baseline
+            is_unlike = pair in self.plan.unlike_pairs
             if found.own_sizes is not None and check.kind == "baseline":
-                own, other = found.own_sizes[:, check.model], found.own_sizes[:, check.baseline]
-                if (own[:, 0] != other[:, 0]).any() or not np.allclose(own, other, 1e-12, 0):
-                    names = self.plan.models[check.model], self.plan.models[check.baseline]
-                    raise InputError(
-                        f"the summaries of {' and '.join(names)} are of different rows"
-                    )
+                own, other = (found.own_sizes[:, model] for model in pair)
+                is_unlike |= (own[:, 0] != other[:, 0]).any() or not np.allclose(
+                    own, other, 1e-12, 0
+                )
+            if is_unlike:
+                raise InputError(
+                    f"the summaries of {' and '.join(self.plan.models[m] for m in pair)} are of "
+                    "different rows: if they have keys, choose the slices that both have with ",
+                    Option("where"),
+                )
 
     def _unscored(self, sliced: Sequence[Sliced], slices: int) -> Iterator[Checked]:
         candidates = [check.model for check in self.checks]

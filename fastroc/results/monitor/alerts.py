@@ -6,15 +6,19 @@ undefined, so callers silence numpy's warnings.
 
 from __future__ import annotations
 
+import dataclasses
 from typing import NamedTuple
 
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.engine.slices.findings import Findings
 from fastroc.figures.figure import Figure
 from fastroc.figures.support import Support
 from fastroc.inference.intervals import Paired, Single
 from fastroc.inference.variance import Variance
+from fastroc.results.gate import broken
+from fastroc.results.gate.checks import MAX_UNSCORED
 from fastroc.results.monitor.periods import LEAST_REFERENCE
 
 
@@ -34,6 +38,14 @@ class Timeline(NamedTuple):
     references: Spans
 
 
+class Series(NamedTuple):
+    """One figure of each period, of each window, and of a fixed reference if there is one."""
+
+    periods: Single
+    windows: Single
+    reference: Single | None
+
+
 class Judged(NamedTuple):
     reference: Array
     p_value: Array  # one-sided, for being worse by more than the margin
@@ -41,16 +53,54 @@ class Judged(NamedTuple):
 
 
 def judged(
-    figure: Figure,
-    margin: float,
-    timeline: Timeline,
-    periods: Single,
-    windows: Single,
-    reference: Single | None,
+    figure: Figure, margin: float, timeline: Timeline, series: Series, windows: Findings
 ) -> Judged:
-    """`reference` is the figure of a fixed reference's rows, if there is one."""
-    units = np.nan_to_num(periods.support.units)
-    reference = reference or _earlier_windows(timeline.references, periods, windows)
+    """A figure that has become undefined or infinite has no interval, and needs none."""
+    found = _compared(figure.better, figure.caveats.shares_doubt, margin, timeline, series)
+    value, flagged = series.windows.value, series.periods.support.flagged
+    is_infinite = np.isposinf(value) & (figure.better != "higher")
+    is_lost = (np.isnan(value) | is_infinite).reshape(len(windows.rows), -1)
+    is_lost &= figure.allowed_by(windows.masses.T)[:, None]
+    if windows.own_sizes is not None:  # a model is not to blame for rows that it was never given
+        is_lost &= figure.allowed_by(windows.own_sizes.T[1:]).T
+    known = np.isfinite(flagged)
+    usual = _weighted(timeline.references, known, flagged) / timeline.references.sums(known)
+    now, usual, is_infinite = (
+        np.reshape(each, is_lost.shape)
+        for each in (series.windows.support.flagged, usual, is_infinite)
+    )
+    by_chance = broken.by_chance(now, usual, is_infinite, windows)
+    # A slice that has never had a row on the other side of the threshold has not changed.
+    by_chance = np.where(by_chance < 1, by_chance, np.nan).reshape(value.shape)
+    return found._replace(p_value=np.where(is_lost.reshape(value.shape), by_chance, found.p_value))
+
+
+def unscored_share(found: Findings, slices: int) -> Single:
+    """The share of the labelled rows that have no score."""
+    assert found.scored is not None
+    assert found.unscored is not None
+    lacking = found.unscored.sum(axis=1).reshape(slices, -1, found.unscored.shape[-1])
+    rows = lacking + found.scored.sum(axis=1).reshape(slices, -1, 1)
+    share = lacking / rows
+    squares = share * (1 - share) / rows
+    variance = Variance(squares, 0 * squares, squares, squares)
+    return Single.of(share, variance, Support(rows, rows, 0 * share), (0, 1))
+
+
+def more_unscored(timeline: Timeline, shares: Series) -> Array:
+    """The p-value for more rows lacking a score than used to, by over what a gate allows."""
+    return _compared("lower", False, MAX_UNSCORED, timeline, shares).p_value
+
+
+def _compared(
+    better: str, shares_doubt: bool, margin: float, timeline: Timeline, series: Series
+) -> Judged:
+    periods, windows, reference = series
+    units = np.where(np.isfinite(periods.value), np.nan_to_num(periods.support.units), 0)
+    reference = reference or _mean_of(timeline.references, periods, windows)
+    if np.isinf(periods.value).any():
+        # One infinite loss must not leave the slice without a reference.
+        reference = _or_else(reference, _mean_of(timeline.references, periods, periods))
     # Each period's own shift moves a figure by that period's share of it.
     own, others = (spans.sums(units**2) / spans.sums(units) ** 2 for spans in timeline)
     by_periods = _excess_variance(timeline.references, periods)
@@ -62,20 +112,18 @@ def judged(
     variance = Variance(
         squares, windows.variance.noise + reference.variance.noise, squares, squares
     )
-    test = Paired.of(windows, reference, variance, figure.caveats.shares_doubt)
+    test = Paired.of(windows, reference, variance, shares_doubt)
     change = windows.value - reference.value
-    if figure.better == "nearer 1":
+    if better == "nearer 1":
         change = np.abs(windows.value - 1) - np.abs(reference.value - 1)
     # The variance between periods is known only as well as their number allows.
     support = test.support._replace(units=np.minimum(test.support.units, count))
     test = Paired(change, variance, support, test.limits, "influence", test.range)
-    below = change < 0 if figure.better == "neither" else figure.better == "higher"
+    below = change < 0 if better == "neither" else better == "higher"
     p_value = test.p_value_past(np.where(below, -margin, margin), below)
-    p_value = np.minimum(1, 2 * p_value) if figure.better == "neither" else p_value
-    # A loss that has become infinite has no interval, and needs none.
-    is_lost = np.isposinf(change) & np.isfinite(reference.value) & (figure.better != "higher")
+    p_value = np.minimum(1, 2 * p_value) if better == "neither" else p_value
     is_new = count < LEAST_REFERENCE
-    p_value = np.where(is_new, np.nan, np.where(is_lost, 0, p_value))
+    p_value = np.where(is_new, np.nan, p_value)
     return Judged(np.broadcast_to(reference.value, change.shape), p_value, is_new)
 
 
@@ -87,7 +135,17 @@ def _weighted(spans: Spans, weights: Array, values: Array | float) -> Array:
     return spans.sums(np.where(weights > 0, weights * values, 0))
 
 
-def _earlier_windows(spans: Spans, periods: Single, windows: Single) -> Single:
+def _or_else(first: Single, second: Single) -> Single:
+    def chosen(one: Array | float, other: Array | float) -> Array:
+        return np.where(first.usable, one, other)
+
+    variance = Variance(*map(chosen, first.variance, second.variance))
+    support = Support(*map(chosen, first.support, second.support))
+    value = chosen(first.value, second.value)
+    return dataclasses.replace(first, value=value, variance=variance, support=support)
+
+
+def _mean_of(spans: Spans, periods: Single, windows: Single) -> Single:
     """The mean of the windows that end in the reference. Unlike the figure of all their rows, it
     has the same bias as the window that is judged.
     """

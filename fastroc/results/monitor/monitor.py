@@ -38,7 +38,7 @@ class Monitor(Result):
     models, figures, level
         As they were given.
     undated
-        The number of stored slices that are left out because their time is missing.
+        The number of rows that are left out because their time is missing.
 
     Examples
     --------
@@ -115,7 +115,8 @@ class Monitor(Result):
         )
         is_ordered = pa.types.is_dictionary(self._periods.type)
         along = np.array(self.periods, str) if is_ordered else self._periods.clock
-        return trends.draw(ax, trends.Trends(list(lines), along, values, alerts, self.time, figure))
+        drawn = trends.Trends(list(lines), len(models), along, values, alerts, self.time, figure)
+        return trends.draw(ax, drawn)
 
     def save_plot(
         self, path: str | os.PathLike[str], figure: str | None = None, *, model: str | None = None
@@ -151,6 +152,6 @@ class Monitor(Result):
         shown = self.alerts if alerted else self.latest
         caption += "" if alerted else ". The last period:"
         found = table_printout(caption, shown.select([self.time, *_SHOWN]))
-        undated = f"Left out for having no time: {counted(self.undated, 'slice')}."
+        undated = f"Left out for having no time: {counted(self.undated, 'row')}."
         lines = [found.footer, undated * bool(self.undated)]
         return found._replace(footer="\n".join(filter(None, lines)))

@@ -19,6 +19,7 @@ LEAST_REFERENCE = 3  # periods: fewer cannot show how much periods differ
 _LENGTH = re.compile(r"([1-9][0-9]{0,5}) *(min|minute|h|hour|d|day|w|week|)s?")
 _UNITS = {"m": "m", "h": "h", "d": "D", "w": "W"}
 _DAY = np.timedelta64(1, "D")
+_LONGEST_GAP = 366  # numbers that lie further apart, such as seconds since 1970, are not days
 _PACKED_DAYS = range(19000101, 30000101)  # whole numbers such as 20240131
 
 
@@ -43,7 +44,8 @@ class Periods:
             # Days go by the local clock, on which one of them may have 23 hours.
             places = self.clock if is_days else self._instants
             return np.asarray(places.searchsorted(places - length, "right"))
-        if is_days and not pa.types.is_dictionary(self.type):  # they number the days
+        is_near = self.count < 2 or np.diff(self.clock).min() <= _LONGEST_GAP
+        if is_days and is_near and not pa.types.is_dictionary(self.type):  # they number the days
             return np.asarray(self.clock.searchsorted(self.clock - length // _DAY, "right"))
         raise InputError(
             f"the key {self.name!r} holds no times, so give the window as a number of periods: ",
@@ -54,7 +56,12 @@ class Periods:
         """The first period of a reference, and the end of its periods."""
         if not isinstance(reference, list | tuple) or len(reference) != 2:
             raise InputError(Option("reference"), " must be its first and its last period")
-        (start, _), (_, end) = map(self._span_of, reference)
+        start = self.clock[0] if reference[0] is None else self._span_of(reference[0])[0]
+        end = self.clock[-1] if reference[1] is None else self._span_of(reference[1])[1]
+        if start > end and None not in reference:
+            raise InputError(
+                Option("reference"), " ends before it starts: give the first one first"
+            )
         first, stop = (
             int(self.clock.searchsorted(start)),
             int(self.clock.searchsorted(end, "right")),

@@ -27,18 +27,26 @@ from fastroc.results.evaluation.asking import Asked, with_keys
 from fastroc.results.evaluation.columns import key_order, numbers, texts_at
 from fastroc.results.evaluation.of_summaries import key_names, planned
 from fastroc.results.evaluation.tables import RESERVED, Plan
+from fastroc.results.gate import broken
 from fastroc.results.gate.checks import by_figure
 from fastroc.results.gate.outcomes import SURELY
-from fastroc.results.monitor.alerts import Spans, Timeline, judged
+from fastroc.results.monitor import alerts
+from fastroc.results.monitor.alerts import Series, Spans, Timeline
 from fastroc.results.monitor.monitor import Monitor
 from fastroc.results.monitor.periods import Periods
 from fastroc.summary.keyed.directory import Directory
 from fastroc.summary.keyed.grouped import Grouped, whole_of
 from fastroc.summary.keyed.selection import Selection
+from fastroc.summary.keyed.slice_block import ROWS
 from fastroc.summary.keyed.windows import Windows
 
 _OWN_COLUMNS = frozenset(["reference", "change", "alert"])
-_TOO_NEW = "not judged: the reference has too few periods"
+_NOTES = (
+    "more of the labelled rows have no score than in the reference",
+    "not judged: the reference has too few periods",
+    "not judged: the reference has no interval",
+)
+_UNSCORED, _TOO_NEW, _NO_REFERENCE = range(len(_NOTES))
 
 
 class _Scored(NamedTuple):
@@ -91,7 +99,11 @@ def watch(
         )
         scored = _scored(job, scorers, selection, groups, slices.length, windows, fixed)
         tables.append(_table(plan, slicing, slices, scored, timeline, margins))
-    return _monitor(plan, periods, tables, int(np.count_nonzero(period_of < 0)))
+    undated = zip(
+        selection.summaries, selection.by_model(np.where(period_of < 0, 0, -1)), strict=True
+    )
+    rows = max(int(summary.counts[own == 0, ROWS].sum()) for summary, own in undated)
+    return _monitor(plan, periods, tables, rows)
 
 
 def _margins(plan: Plan, margin: float | Mapping[str, float]) -> list[float]:
@@ -154,6 +166,7 @@ def _scored(
 
 def _over_time(plan: Plan, found: Findings, place: int, slices: int) -> Single:
     """With an axis for the slices, one for the periods and one for the models."""
+    found = broken.as_zero(found, place, broken.is_backward(plan.figures[place], found, place))
     single = plan.single(found, place, slice(None))
     assert single is not None
 
@@ -173,7 +186,7 @@ class _Rows(NamedTuple):
     period: Array
     reference: Array
     p_value: Array
-    is_new: Array
+    notes: Array  # places in `_NOTES`, or -1
 
 
 def _table(
@@ -185,22 +198,34 @@ def _table(
     margins: Sequence[float],
 ) -> _Rows:
     periods, figures = len(timeline.windows.firsts), []
-    for place, margin in zip(plan.places, margins, strict=True):
-        alone, windows, reference = (
-            f and _over_time(plan, f, place, slices.length) for f in scored
-        )
-        assert alone
-        assert windows
-        with np.errstate(all="ignore"):
-            figures.append(judged(plan.figures[place], margin, timeline, alone, windows, reference))
-    used = np.flatnonzero(scored.windows.rows)  # a window without rows is left out
+    assert scored.windows.unscored is not None
+    lacks_scores, unscored = scored.windows.unscored.any(axis=(1, 2)), np.full(1, np.nan)
+    with np.errstate(all="ignore"):
+        if lacks_scores.any():
+            shares = Series._make(f and alerts.unscored_share(f, slices.length) for f in scored)
+            unscored = np.where(
+                shares.windows.value > 0, alerts.more_unscored(timeline, shares), np.nan
+            )
+        for place, margin in zip(plan.places, margins, strict=True):
+            series = Series._make(f and _over_time(plan, f, place, slices.length) for f in scored)
+            found = alerts.judged(plan.figures[place], margin, timeline, series, scored.windows)
+            figures.append(_with_unscored(found, unscored))
+    used = np.flatnonzero((scored.windows.rows > 0) | lacks_scores)  # other windows are left out
     named = Rows.of_keys(slices.keys, slices.gaps_at(slicing)).take(used // periods)
     assert named.gaps is not None
-    found = scored.windows.take(used)._replace(keys=named.keys, gaps=named.gaps)
+    windows = scored.windows.take(used)._replace(keys=named.keys, gaps=named.gaps)
     each = len(plan.models) * len(plan.names)
     columns = (np.stack(own, axis=-1).reshape(-1, each)[used] for own in zip(*figures, strict=True))
     period = (used % periods).repeat(each)
-    return _Rows(plan.table(slicing, found), period, *(column.ravel() for column in columns))
+    return _Rows(plan.table(slicing, windows), period, *(column.ravel() for column in columns))
+
+
+def _with_unscored(found: alerts.Judged, unscored: Array) -> tuple[Array, Array, Array]:
+    """The last three fields of `_Rows`. A model that stops giving scores alerts on each figure."""
+    is_lacking = (unscored <= SURELY) & ~(found.p_value <= unscored)
+    p_value = np.where(is_lacking, unscored, found.p_value)
+    reasons = is_lacking, p_value == p_value, found.is_new
+    return found.reference, p_value, np.select(reasons, [_UNSCORED, -1, _TOO_NEW], _NO_REFERENCE)
 
 
 def _monitor(plan: Plan, periods: Periods, slicings: Sequence[_Rows], undated: int) -> Monitor:
@@ -210,14 +235,15 @@ def _monitor(plan: Plan, periods: Periods, slicings: Sequence[_Rows], undated: i
 
     tables, *columns = zip(*slicings, strict=True)
     order = np.concatenate(columns[0]).argsort(kind="stable")
-    period, reference, p_value, is_new = (np.concatenate(each)[order] for each in columns)
+    period, reference, p_value, why = (np.concatenate(each)[order] for each in columns)
     table, p_adjusted = pa.concat_tables(tables).take(numbers(order)), p_value.copy()
     # All the checks of one period are one family, so quiet periods seldom raise any alert.
     for own in np.split(p_adjusted, np.flatnonzero(np.diff(period)) + 1):
         own[own == own] = holm(own[own == own])
     time, values = plan.keys[-1].column, floats_of(table["value"])
     table = table.drop_columns(time).add_column(0, time, periods.values.take(numbers(period)))
-    notes = pc.coalesce(table["note"], texts_at([_TOO_NEW], is_new.astype(int) - 1))
+    urgent = texts_at(_NOTES, np.where(why == _UNSCORED, why, -1))
+    notes = pc.coalesce(urgent, table["note"], texts_at(_NOTES, why))
     table = table.set_column(table.column_names.index("note"), "note", notes)
     with np.errstate(invalid="ignore"):
         added = {"reference": reference, "change": values - reference, "p_adjusted": p_adjusted}

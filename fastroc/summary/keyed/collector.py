@@ -67,7 +67,11 @@ class KeyedCollector:
         """`directory` has the keys of each segment. `admit` must have had the rows' metadata."""
         if convert := slices.entries and conversion(scale, self.metadata.scale):
             slices = slices.rekeyed(convert)
-        self._waiting.append((directory.in_order_of(self._directory.names), slices))
+        directory = directory.in_order_of(self._directory.names)
+        last = self._waiting[-1][0] if self._waiting else self._directory
+        if directory.types != last.types:
+            Directory.joined([last, directory])  # refuse now, while the caller can name the source
+        self._waiting.append((directory, slices))
         self._waiting_entries += slices.entries + GROUP_ENTRIES * directory.length
         if 2 * self._waiting_entries >= task_entries(self._machine.budget):
             self._flush()

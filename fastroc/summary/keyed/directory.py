@@ -16,6 +16,8 @@ from fastroc.inputs.keys.values import Key, KeyType, decoded, key_of, taken
 from fastroc.inputs.selecting import made_keys
 from fastroc.inputs.selecting.conditions import Condition, nothing_kept
 
+_UNITS = ("D", "s", "ms", "us", "ns")
+
 
 class Directory(NamedTuple):
     names: tuple[str, ...]
@@ -44,6 +46,8 @@ class Directory(NamedTuple):
         """One after the other, with the keys in the order of the first."""
         first = directories[0]
         alike = [each.in_order_of(first.names) for each in directories]
+        for place in range(len(first.names)):
+            alike = _with_one_type_of_time(alike, place)
         types = functools.reduce(first.types_with, (each.types for each in alike))
         keys = map(KeyType.joined, types, zip(*(each.keys for each in alike), strict=True))
         return cls(first.names, types, list(keys), np.concatenate([each.gaps for each in alike]))
@@ -55,10 +59,10 @@ class Directory(NamedTuple):
         if names == self.names:
             return self
         if set(names) != set(self.names):
-            one, other = (", ".join(map(repr, each)) or "none" for each in (names, self.names))
+            one, other = (", ".join(map(repr, each)) or "no key" for each in (self.names, names))
             raise InputError(
-                f"some rows have the keys {one} and others {other}, so their slices do not merge: "
-                "give all the same ",
+                f"these rows are sliced by {one} and the earlier ones by {other}, so they do not "
+                "merge: name only the keys that all have in ",
                 Option("by"),
             )
         return self.of_keys([self.names.index(name) for name in names])
@@ -73,6 +77,10 @@ class Directory(NamedTuple):
             gaps |= (self.gaps >> old & 1) << new
         names, types = tuple(self.names[k] for k in places), tuple(self.types[k] for k in places)
         return Directory(names, types, [self.keys[k] for k in places], gaps)
+
+    def of_names(self, names: Sequence[str]) -> Directory:
+        """These keys of every slice, of which some may be made from the stored ones."""
+        return Directory.of_columns({name: self.column(name) for name in names}, self.length)
 
     def gaps_at(self, places: Sequence[int]) -> Array:
         """`gaps` for a longer list of keys, in which the first of these have these places."""
@@ -122,6 +130,28 @@ class Directory(NamedTuple):
         period = made[1].fitted_to(Condition(_title(name), wanted).values, _title(name))
         column = period.key(column, _title(name), lambda _: "a summary")
         return Condition(_title(name), wanted, periods=True), column
+
+
+def _with_one_type_of_time(directories: list[Directory], place: int) -> list[Directory]:
+    """One day may come as text from CSV, as a date from Parquet, and as a time from pandas."""
+    types = {each.types[place].arrow for each in directories} - {None}
+    times = [kind for kind in types if pa.types.is_date(kind) or pa.types.is_timestamp(kind)]
+    if len(types) < 2 or len({getattr(kind, "tz", None) for kind in times}) != 1:
+        return directories
+    finest = max(times, key=lambda kind: _UNITS.index(getattr(kind, "unit", "D")))
+
+    def converted(directory: Directory) -> Directory:
+        if directory.types[place].arrow not in {*times, pa.large_string()} - {finest}:
+            return directory
+        columns = {name: directory.column(name) for name in directory.names}
+        name = directory.names[place]
+        columns[name] = columns[name].cast(finest)
+        return Directory.of_columns(columns, directory.length)
+
+    try:
+        return list(map(converted, directories))
+    except pa.ArrowInvalid:
+        return directories  # whose types are then refused
 
 
 def _title(name: str) -> str:

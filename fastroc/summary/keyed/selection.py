@@ -11,6 +11,7 @@ import numpy as np
 from fastroc.core.types import Array
 from fastroc.summary.keyed.directory import Directory
 from fastroc.summary.keyed.merged import Merged
+from fastroc.summary.keyed.slice_block import CLASS_ROWS, DROPPED_ROWS, ROWS
 from fastroc.summary.keyed.summary import KeyedSummary
 from fastroc.summary.summary import Summary
 
@@ -39,14 +40,22 @@ class Selection:
         if self.kept[model].all():
             summary.metadata = keyed.metadata
         else:
-            filtered = keyed.metadata.filtered + keyed.metadata.rows - summary.metadata.rows
+            left_out = keyed.counts[~self.kept[model]][:, [ROWS, DROPPED_ROWS]]
+            filtered = keyed.metadata.filtered + int(left_out.sum())
             summary.metadata = dataclasses.replace(summary.metadata, filtered=filtered)
         return summary
 
+    def have_same_rows(self, *models: int) -> bool:
+        """Whether these models have as many positives and negatives in every stored slice."""
+        slices, groups = self.grouping(self._slices.take(np.flatnonzero(self._kept)))
+        counts = np.zeros((len(models), slices.length + 1, 2), np.int64)
+        for own, model in zip(counts, models, strict=True):
+            np.add.at(own, groups[model], self.summaries[model].counts[:, CLASS_ROWS])
+        return bool((counts == counts[0])[:, :-1].all())
+
     def keys(self, names: Sequence[str]) -> Directory:
         """These keys of every slice that is kept."""
-        slices = self._slices.take(np.flatnonzero(self._kept))
-        return Directory.of_columns({name: slices.column(name) for name in names}, slices.length)
+        return self._slices.take(np.flatnonzero(self._kept)).of_names(names)
 
     def grouping(self, keys: Directory) -> Grouping:
         """A group for each distinct value of some of those keys."""
