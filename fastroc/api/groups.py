@@ -11,7 +11,7 @@ from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.slices import dataset
 from fastroc.engine.slices.dataset import KeyedRequest
 from fastroc.engine.slices.job import Job
-from fastroc.engine.slices.scoring import dealer_for, score
+from fastroc.engine.slices.scoring import Scorer
 from fastroc.figures.area import Auc
 from fastroc.inputs.columns import is_distributed
 from fastroc.inputs.keys.names import named_keys
@@ -102,7 +102,7 @@ def aucs_by_group(
     request = Request(y_true, named, sample_weight, list(keys.values()), data)
     rows = dataset.read(KeyedRequest.of(request, [(role, "groups")] * len(keys)), options)
     summaries, job = rows.summaries() if overall else [], Job(len(named), [[Auc()] * len(named)])
-    sliced = score(dealer_for(rows, job), job, tuple(range(len(keys))))
+    sliced = Scorer(rows, job).score(job, tuple(range(len(keys))))
     metadata = rows.shape.metadata
     results = GroupAucs._for_models(
         list(named), sliced, 0, list(keys), metadata, rows.shape.budget, summaries

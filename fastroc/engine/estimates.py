@@ -53,7 +53,7 @@ def estimate(
         bounds = stratified.bounds(summary, weight_kind, asked, plan, np.array([value]))
         low, high, error = (column.item() for column in bounds)
         return Estimate(value, low, high, error, level, "bootstrap")
-    found = findings_in(Job(1, [[figure]], Design(weight_kind)), (), merged_of(summary))
+    found = findings_in(Job(1, [[figure]], Design(weight_kind)), merged_of(summary))
     assert found.variance is not None
     assert found.support is not None
     variance, support = Variance(*found.variance[0, 0].T), Support(*found.support[0, 0].T)

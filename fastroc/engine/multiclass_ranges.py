@@ -55,7 +55,7 @@ def doubled_wins_by_class(data: Dataset, masses: Array) -> Array:
     task_bytes = (
         min(data.length, dealer.sizes.whole) * dealer.sizes.row_bytes
         if not placement.large
-        else dealer.sizes.split * dealer.sizes.row_bytes
+        else dealer.sizes.split_bytes
     )
     ranges = dealer.dealt(placement, all_keys=True).shuffle(
         functools.partial(_to_ranges, data.shape, count, units, cuts, firsts),

@@ -80,7 +80,7 @@ def resampled(data: Dataset, design: Design, figure: Figure, plan: Resampling) -
     )
     threads = thread_count(shape.options.threads, data.length * plan.resamples // 8)
     rows = shape.layout.joined(list(data.batches()))
-    arranged = Arrangement.of(rows)
+    arranged = Arrangement(rows)
 
     def by_class(column: Array) -> list[Array]:
         return np.split(column, [arranged.spans[1]])

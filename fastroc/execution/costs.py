@@ -15,6 +15,7 @@ LOOKUP_ROW = 64  # of a joined table, in Arrow's hash table
 
 # A row, while it is scored.
 BLOCK_ROW = 160  # while a summary's block is merged and analysed
+BLOCK_OF_ROW = 64  # its share of a block of whole slices
 RANGE_ROW = 120  # while the block of a split slice is made or used
 COLUMN_ROW = 64  # of one of many score columns
 HELD_ROW = 32  # while it is sorted for the paired bootstrap

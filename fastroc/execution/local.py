@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import os
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from fastroc.core.options import Options
+from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
 from fastroc.execution.executor import Column, Page, Piece, Task, cut, selected
 from fastroc.execution.progress import progress_bar
-from fastroc.execution.spill import SpilledField, SpilledText, SpillFile
+from fastroc.execution.spill import Spilled, SpilledField, SpilledIntegers, SpilledText, SpillFile
 from fastroc.execution.threads import in_order
 
 T = TypeVar("T")
 
-SHORT_READ = 4096  # rows, below which a read for each column costs more than the bytes do
+SHORT_READ = 2048  # rows, below which a read for each column costs more than the bytes do
 AHEAD = 8  # tasks for each thread, whose answers may wait for an earlier one
 
 
@@ -29,6 +32,20 @@ class Machine:
     def __init__(self, options: Options, budget: Budget, threads: int) -> None:
         self.options, self.budget, self.threads = options, budget, threads
         self.held, self._counting = 0, threading.RLock()
+        self._idle: list[weakref.ref[SpillFile]] = []
+
+    @contextlib.contextmanager
+    def spill_file(self) -> Iterator[SpillFile]:
+        """One that no other thread is writing to, so that none waits."""
+        file = None
+        with self._counting:
+            # After a fork, parent and child would write to the same place.
+            while self._idle and not (file and file.owner == os.getpid()):
+                file = self._idle.pop(0)()
+        file = file if file and file.owner == os.getpid() else SpillFile(self.options.temp_dir)
+        yield file
+        with self._counting:
+            self._idle.append(weakref.ref(file))
 
     def reserve(self, size: int) -> bool:
         """Whether this many more bytes may wait in memory. A negative size gives bytes back."""
@@ -45,8 +62,6 @@ class Machine:
 class LocalExecutor:
     def __init__(self, machine: Machine, pages: Sequence[Page] = (), count: int = 0) -> None:
         self._machine = machine
-        # One for each thread, so that none waits to write.
-        self._files: dict[tuple[int, int], SpillFile] = {}
         self._reserved: list[int] = []
         self._owner: LocalExecutor | None = None  # of a snapshot's memory
         weakref.finalize(self, _give_back, machine, self._reserved)
@@ -87,16 +102,27 @@ class LocalExecutor:
         ((piece, _),) = self._addressed(number)
         return _read(piece, rows)
 
-    def _stored(self, page: Page) -> Page:
+    def pieces(self) -> Iterator[Piece]:
+        """All of them whole, in the order in which they came."""
+        return (_read(page.piece, slice(None)) for page in self._pages)
+
+    def beside(self, pieces: Iterable[Piece]) -> LocalExecutor:
+        """One new part, which shares this machine's memory."""
+        return LocalExecutor.of(self._machine, [pieces])
+
+    def _stored(self, page: Page, sources: _Sources | None = None) -> Page:
+        """A column that a task hands on as it was read stays where it is."""
         tag, columns = page.piece
-        size = sum(column.nbytes for column in columns if column is not None)
+        kept = [sources and sources.of(column) for column in columns]
+        new = [None if old is not None else each for old, each in zip(kept, columns, strict=True)]
+        size = sum(column.nbytes for column in new if column is not None)
         if self._machine.reserve(size):
             self._reserved.append(size)
-            return page
-        # After a fork, parent and child would append to the same place.
-        if (thread := (os.getpid(), threading.get_ident())) not in self._files:
-            self._files[thread] = SpillFile(self._machine.options.temp_dir)
-        return page._replace(piece=Piece(tag, _spilled(self._files[thread], page)))
+        else:
+            with self._machine.spill_file() as file:
+                new = _spilled(file, new, page.starts)
+        stored = [each if old is None else old for old, each in zip(kept, new, strict=True)]
+        return page._replace(piece=Piece(tag, stored))
 
     def _addressed(self, number: int) -> Iterator[tuple[Piece, slice]]:
         for i in np.flatnonzero((self._firsts <= number) & (number < self._ends)).tolist():
@@ -112,6 +138,11 @@ class LocalExecutor:
         def run(number: int) -> list[T]:
             return list(task(number, (_read(*each) for each in self._addressed(number))))
 
+        return self._answers(run, numbers, task_bytes)
+
+    def _answers(
+        self, run: Callable[[int], list[T]], numbers: Sequence[int] | None, task_bytes: int
+    ) -> Iterator[T]:
         numbers = range(self.count) if numbers is None else numbers
         fitting = self._machine.budget.for_tasks // max(1, task_bytes)
         threads = max(1, min(self._machine.threads, len(numbers), fitting))
@@ -129,8 +160,13 @@ class LocalExecutor:
 
     def shuffle(self, task: Task[Page], count: int, task_bytes: int = 0) -> LocalExecutor:
         new = LocalExecutor(self._machine)
-        pages = self.map(lambda *part: map(new._stored, task(*part)), None, task_bytes)
-        new._arrange(list(pages), count)
+
+        def run(number: int) -> list[Page]:
+            sources = _Sources()
+            pieces = itertools.starmap(sources.read, self._addressed(number))
+            return [new._stored(page, sources) for page in task(number, pieces)]
+
+        new._arrange(list(self._answers(run, None, task_bytes)), count)
         return new
 
     def select(self, columns: Sequence[int]) -> LocalExecutor:
@@ -146,10 +182,28 @@ class LocalExecutor:
         return found
 
 
-def _spilled(file: SpillFile, page: Page) -> list[Column]:
-    arrays = [column for column in page.piece.columns if isinstance(column, np.ndarray)]
-    parts = 0 if page.starts is None else np.count_nonzero(np.diff(page.starts))
-    written: Iterator[Column] = map(file.write, arrays)
+class _Sources:
+    """Where on disk the arrays lie that one task has read whole."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[weakref.ref[Array], Column]] = {}
+
+    def read(self, piece: Piece, rows: slice) -> Piece:
+        found = _read(piece, rows)
+        for stored, column in zip(piece.columns, found.columns, strict=True):
+            if isinstance(stored, Spilled | SpilledIntegers) and len(column) == len(stored):
+                self._known[id(column)] = weakref.ref(column), stored
+        return found
+
+    def of(self, column: Column) -> Column:
+        read, stored = self._known.get(id(column), (None, None))
+        return stored if read and read() is column else None
+
+
+def _spilled(file: SpillFile, columns: Sequence[Column], starts: Array | None) -> list[Column]:
+    arrays = [column for column in columns if isinstance(column, np.ndarray)]
+    parts = 0 if starts is None else np.count_nonzero(np.diff(starts))
+    written: Iterator[Column] = map(file.write_compactly, arrays)
     if len(arrays) > 1 and len(arrays[0]) < SHORT_READ * parts:
         written = iter(SpilledField.of_each(file, arrays))
     return [
@@ -158,7 +212,7 @@ def _spilled(file: SpillFile, page: Page) -> list[Column]:
         else None
         if column is None
         else SpilledText(file, column)
-        for column in page.piece.columns
+        for column in columns
     ]
 
 

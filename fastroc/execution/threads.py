@@ -18,6 +18,8 @@ R = TypeVar("R")
 
 # Starting a thread costs about as much as this many rows.
 ROWS_PER_THREAD = 1 << 16
+# What is made of so many rows stays in the last cache, and outweighs the calls that make it.
+STRETCH_ROWS = 1 << 19
 
 
 def thread_count(asked: int | None, rows: int | None = None) -> int:
@@ -50,7 +52,7 @@ def _keep_freed_memory() -> None:
 
     glibc keeps freed memory only up to twice the largest piece that it has seen freed.
     """
-    np.empty(8 << 20, np.uint8)
+    np.empty(31 << 20, np.uint8)
 
 
 def in_order(
@@ -114,6 +116,22 @@ def in_turns(work: Callable[[Iterable[T]], R], items: Sequence[T], threads: int)
             deque(remaining, 0)
 
     return in_shares(run, range(max(1, min(threads, len(items)))), threads)
+
+
+def each_of(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
+    """Like `map`, with all answers at once. It costs less for each item than `in_order` does."""
+    _keep_freed_memory()
+    if threads == 1 or len(items) < 2:
+        return list(map(work, items))
+    shares = in_turns(lambda some: [(i, work(items[i])) for i in some], range(len(items)), threads)
+    found = dict(itertools.chain.from_iterable(shares))
+    return [found[i] for i in range(len(items))]
+
+
+def stretches(rows: int) -> list[slice]:
+    """About equal ones, and at least one. They never depend on the threads, so no result does."""
+    count = max(1, -(-rows // STRETCH_ROWS))
+    return [slice(rows * i // count, rows * (i + 1) // count) for i in range(count)]
 
 
 def in_background(work: Callable[[], R]) -> Callable[[], R]:

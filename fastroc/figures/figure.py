@@ -60,8 +60,11 @@ class Figure:
         return -math.inf, math.inf
 
     needs_both_classes: ClassVar[bool] = True
-    # If not, negatives with no positive among them may come as one entry, which is quicker.
-    needs_every_score: ClassVar[bool] = True
+
+    @property
+    def needs_every_score(self) -> bool:
+        """If not, negatives with no positive among them may come as one entry, which is quicker."""
+        return True
 
     @property
     def caveats(self) -> Caveats:

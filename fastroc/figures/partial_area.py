@@ -31,6 +31,8 @@ from fastroc.summary.summary import Summary
 
 ROUNDING = 1e-12  # moves an end of the range to the inner side of a vertical step
 
+U = np.uint64
+
 
 def checked_range(fpr: Any, tpr: Any) -> tuple[str, float, float]:
     """Which rate is limited, and from where to where."""
@@ -74,6 +76,11 @@ class PartialAuc(Figure):
     @property
     def _is_interior(self) -> bool:
         return self.low > 0 and self.high < 1
+
+    @property
+    def needs_every_score(self) -> bool:
+        """A step that only negatives make is level, so they all have one influence there."""
+        return self._is_interior or not self.side
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -157,33 +164,52 @@ class PartialAuc(Figure):
 
     def influence(self, block: Segments, fit: Fit) -> tuple[Array, Array]:
         """As for the AUC, with each placement held within the range."""
-        side, low, high = self.side, self.low, self.high
-        area, first, last, unseen_rise = map(block.spread, fit.state)
-        along, across = (block.spread(block.total[s]) for s in (side, 1 - side))
-        end = (block.fp if side else block.tp) / along
-        start = end - (block.neg if side else block.pos) / along
-        before, after = (
-            np.minimum(end, low) - np.minimum(start, low),
-            np.maximum(end, high) - np.maximum(start, high),
-        )
-        left, right = start.clip(low, high), end.clip(low, high)
-        step = before + (right - left) + after
-        place = np.where(
-            step > 0, (before * low + (right**2 - left**2) / 2 + after * high) / step, left
-        )
-        own_heights = np.full(len(end), np.nan)
-        self._areas(block, own_heights)
-        outside = np.where(end <= low, first, last)
-        heights = np.where(np.isnan(own_heights), outside, own_heights / across)
-        heights = np.where(
-            step > 0, (before * first + (right - left) * heights + after * last) / step, heights
-        )
-        scale = (self.limits[1] - self.limits[0]) / (high - low)
-        if self._is_interior:
-            heights += unseen_rise * ((place - low) / (high - low) - (1 - (low + high) / 2))
-        own = (heights - (low * first + area + (1 - high) * last)) * (scale / along)
-        other = ((high - place if side else place - low) - area) * (scale / across)
-        return (other, own) if side else (own, other)
+        side, out = self.side, np.empty((2, len(block.keys)))
+        area, first, last, unseen_rise = fit.state
+        state = np.array([area, first, last, unseen_rise if self._is_interior else 0 * area])
+        heights = np.full(len(block.keys), np.nan)
+        self._areas(block, heights)
+        along, ends = (block.neg, block.fp) if side else (block.pos, block.tp)
+        total = block.total[:: -1 if side else 1].astype(np.float64)
+        scale = (self.limits[1] - self.limits[0]) / (self.high - self.low)
+        shape = self.low, self.high, scale, bool(side)
+        _place_within(along, ends, heights, block.starts, total, state, *shape, out)
+        return out[side], out[1 - side]
+
+
+@kernel
+def _place_within(
+    along: Array,
+    ends: Array,
+    heights: Array,
+    starts: Array,
+    total: Array,
+    state: Array,
+    low: float,
+    high: float,
+    scale: float,
+    rising: bool,
+    out: Out,
+) -> None:
+    """Store the influences of the class whose rate is limited, and below them the other's."""
+    for s in range(len(starts) - 1):
+        area, first, last, unseen_rise = state[0, s], state[1, s], state[2, s], state[3, s]
+        per_own, per_other = 1 / total[0, s], 1 / total[1, s]
+        mean = low * first + area + (1 - high) * last
+        for i in range(starts[s], starts[s + 1]):
+            end, height = ends[U(i)] / total[0, s], heights[U(i)] * per_other
+            start = end - along[U(i)] / total[0, s]
+            place, right = min(max(start, low), high), min(max(end, low), high)
+            height = height if height == height else first if end <= low else last
+            before, after = min(end, low) - min(start, low), max(end, high) - max(start, high)
+            inside = right - place
+            step = before + inside + after
+            if step > 0:  # the mean over the step
+                place = (before * low + inside * (right + place) / 2 + after * high) / step
+                height = (before * first + inside * height + after * last) / step
+            height += unseen_rise * ((place - low) / (high - low) - (1 - (low + high) / 2))
+            out[0, U(i)] = (height - mean) * (scale * per_own)
+            out[1, U(i)] = ((high - place if rising else place - low) - area) * (scale * per_other)
 
 
 @kernel

@@ -135,7 +135,7 @@ def _pull(
             mass = pos[U(i)]
             # Sums of weights may lose their last digits on the way back.
             tp, fp = max(tp, mass), max(fp, neg[U(i)])
-            per_row = 1.0 / np.float64(tp + fp)
+            per_row = 1.0 / np.float64(tp + fp) if tp + fp else 0.0
             precision = tp * per_row
             up += mass * per_row * (1 - precision)
             down += mass * per_row * precision

@@ -7,18 +7,22 @@ over any split of the units.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.execution.threads import each_of, stretches
 from fastroc.kernels.stats import moments as kernels
 from fastroc.summary.segments import split_sums
 
 # A cluster is large if it holds more than so much of a slice's positives, negatives or rows.
 LARGE_SHARES = np.array([1 / 2, 1 / 2, 1 / 5])
 LARGE_ROWS = 20  # and at least so many rows, since any cluster is a large share of a tiny slice
+
+# For each row. Or, so that they need never be in memory at once, what gives those of some rows.
+Influences: TypeAlias = Array | Callable[[slice], Array]
 
 
 class Design(NamedTuple):
@@ -72,7 +76,7 @@ def variances(
 class RowUnits:
     """Rows in the order of their slices, the positives first. `spans` says where each starts."""
 
-    clustered = False
+    clustered, threads = False, 1
 
     def __init__(self, spans: Array, weights: Array | None, counts: Array | None = None) -> None:
         """`weights` are those of sampling. With `counts`, a row stands for so many equal units."""
@@ -92,15 +96,14 @@ class RowUnits:
         if self.counts is not None:
             rows = np.add(*split_sums(self.counts, self.spans)).reshape(-1, 2).T
         if self.weights is not None:
-            shares = (self.weights / total.T.ravel().repeat(np.diff(self.spans))) ** 2
-            shares *= 1 if self.counts is None else self.counts
-            squares = split_sums(shares, self.spans)[0].reshape(-1, 2).T
+            kernels.sum_squared_shares(self.weights, self.counts, self.spans, total, squares)
         of_all = np.nansum(squares * (total / total.sum(axis=0)) ** 2, axis=0)
         return np.vstack([rows, rows.sum(axis=0), squares, of_all])
 
-    def summed(self, influences: Array) -> Array:
+    def summed(self, influences: Influences) -> Array:
         """Each unit's influence."""
-        return influences if self.weights is None else influences * self.weights
+        own = influences(slice(0, self.spans[-1])) if callable(influences) else influences
+        return own if self.weights is None else own * self.weights
 
     def shared(self, carried: Array, dependence: Array) -> Array:
         """What the units add to each slice's figure through a figure of all rows."""
@@ -121,17 +124,17 @@ class RowUnits:
                 left -= set(places)
         return found.swapaxes(0, 1)
 
-    def moments(self, influences: Sequence[Array], columns: Array) -> Array:
+    def moments(self, influences: Sequence[Influences], columns: Array) -> Array:
         """The sums of `kernels.stats.moments` for each slice and column.
 
         A column is a model and the one to subtract from it, or -1. Those with -1 come first, one
         for each model in turn.
         """
-        return self._powers(list(map(self.summed, influences)), columns)
+        return self._powers(each_of(self.summed, influences, self.threads), columns)
 
     def moments_with_shared(
         self,
-        influences: Sequence[Array],
+        influences: Sequence[Influences],
         columns: Array,
         carried: Sequence[Array],
         dependence: Array,
@@ -147,9 +150,11 @@ class RowUnits:
 class ClusterUnits(RowUnits):
     clustered = True
 
-    def __init__(self, spans: Array, weights: Array | None, clusters: Array, count: int) -> None:
+    def __init__(
+        self, spans: Array, weights: Array | None, clusters: Array, count: int, threads: int = 1
+    ) -> None:
         """`clusters` has a number below `count` for each row."""
-        self.spans, self.weights = spans, weights
+        self.spans, self.weights, self.threads = spans, weights, threads
         self.units, self.starts = (
             np.empty(len(clusters), np.int32),
             np.empty(len(spans) // 2 + 1, np.int64),
@@ -157,7 +162,7 @@ class ClusterUnits(RowUnits):
         kernels.number_within_slices(
             clusters, spans, np.full(count, -1, np.int32), self.units, self.starts
         )
-        self.masses = self.summed(np.ones(len(clusters)))
+        self.masses = self.summed(None)
 
     def sizes(self, total: Array) -> Array:
         out = np.empty((kernels.SIZES, len(self.starts) - 1))
@@ -183,9 +188,12 @@ class ClusterUnits(RowUnits):
         )
         return shares, rows
 
-    def summed(self, influences: Array) -> Array:
+    def summed(self, influences: Influences | None) -> Array:
+        """None stands for an influence of 1."""
         sums = np.zeros(2 * self.starts.item(-1))
-        kernels.sum_by_unit(influences, self.weights, self.units, sums)
+        for some in stretches(len(self.units)):
+            own = influences(some) if callable(influences) else _among(influences, some)
+            kernels.sum_by_unit(own, _among(self.weights, some), self.units[some], sums)
         return sums
 
     def shared(self, carried: Array, dependence: Array) -> Array:
@@ -195,3 +203,7 @@ class ClusterUnits(RowUnits):
 
     def store_powers(self, own: Array, other: Array | None, out: Array) -> None:
         kernels.sum_cluster_powers(own, other, self.starts, out)
+
+
+def _among(column: Array | None, some: slice) -> Array | None:
+    return None if column is None else column[some]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeAlias
@@ -71,6 +71,10 @@ class Scale:
     def plain(self) -> str | None:
         """numpy's code for arrays that have this scale whatever their values."""
         return {"float32": "f", "float64": "d"}.get(self.type)
+
+    def reversed(self) -> Scale:
+        """The same scores, with the other end as the positive one."""
+        return replace(self, direction="lower" if self.flip else "higher")
 
     def widened(self, other: Scale) -> Scale:
         """The scale that holds both exactly."""

@@ -18,7 +18,7 @@ from fastroc.engine.estimates import AUC_RULES
 from fastroc.engine.slices.dataset import Dataset
 from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.job import Job
-from fastroc.engine.slices.scoring import dealer_for, score
+from fastroc.engine.slices.scoring import Scorer
 from fastroc.figures.area import Auc
 from fastroc.figures.figure import Figure
 from fastroc.figures.partial_area import PartialAuc, checked_range
@@ -188,7 +188,7 @@ class Comparison(Result):
             known_weight_kind(metadata.weighted, metadata.weight_kind, weight_kind), self.clustered
         )
         job = Job(len(self.names), [[figure] * len(self.names)], design, pairs)
-        (found,) = score(dealer_for(self._rows, job), job, ()).hold()
+        (found,) = Scorer(self._rows, job).score(job, ()).hold()
         require_classes(metadata, Mass(*found.masses[0].tolist()))
         assert found.sizes is not None
         effective = "effective " * (self.clustered or design.sampled)

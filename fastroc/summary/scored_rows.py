@@ -51,6 +51,16 @@ class ScoredRows:
         rows.sketch = None if block.block.firsts is None else block
         return rows, homes
 
+    def between(self, some: slice) -> ScoredRows:
+        """Some consecutive rows. They keep all slices, of which many may then be empty."""
+        if some.stop - some.start == self.spans[-1]:
+            return self
+        mass = None if self.mass is None else self.mass[some]
+        spans = self.spans.clip(some.start, some.stop) - some.start
+        rows = ScoredRows(self.keys[some], spans, self.total, self.scale, mass)
+        rows._terms = {figure: terms[some] for figure, terms in self._terms.items()}
+        return rows
+
     @property
     def starts(self) -> Array:
         """Of each slice, and the end of the last."""
@@ -107,8 +117,10 @@ class ScoredRows:
     def step(self, key: Array, before: Array, at: Array, after: Array) -> Array:
         """For each row, one of three values, by where it stands against its slice's `key`.
 
-        The values are laid out as `total` is.
+        The values are laid out as `total` is. Those of one slice hold for all.
         """
         out, values = np.empty(len(self.keys)), np.array([before, at, after], np.float64)
+        if len(key) < self.count:
+            key, values = key.repeat(self.count), values.repeat(self.count, axis=-1)
         kernels.choose_by_key(self.keys, self.spans, np.ascontiguousarray(key), values, out)
         return out

@@ -5,18 +5,17 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.engine.slices.findings import Findings, findings_of, with_variances
+from fastroc.engine.slices.functions import values_of_functions
 from fastroc.engine.slices.job import Job, Sums
-from fastroc.engine.slices.ranking import store_influences
-from fastroc.engine.slices.whole import values_of_functions
+from fastroc.engine.slices.ranking import ByEntry
 from fastroc.figures import area
-from fastroc.figures.figure import Figure, Fit, RowFigure, fit_of
+from fastroc.figures.figure import Figure, Fit, fit_of
 from fastroc.inference.variance import RowUnits
 from fastroc.inputs.rows import Rows
 from fastroc.kernels.count.buckets import untie
@@ -27,15 +26,7 @@ from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 
-class SharedFit(NamedTuple):
-    """A figure of all rows that the slices' figures depend on."""
-
-    figure: RowFigure
-    fit: Fit
-    total: Array
-
-
-def findings_in(job: Job, shared: Sequence[SharedFit], merged: Merged) -> Findings:
+def findings_in(job: Job, merged: Merged) -> Findings:
     """`job` is for one model. The findings have no keys."""
     counts, total = merged.counts, merged.totals
     fits = [[fit] for fit in fits_in(merged, job.figures_of(0), job.design is not None)]
@@ -46,7 +37,7 @@ def findings_in(job: Job, shared: Sequence[SharedFit], merged: Merged) -> Findin
     ):
         values[len(job.figures) :] = values_of_functions(job, [summary])
     if job.design is not None:
-        sums = functools.reduce(Sums.plus, merged.map(functools.partial(_sums, job, fits, shared)))
+        sums = functools.reduce(Sums.plus, merged.map(functools.partial(_sums, job, fits)))
         if job.design.sampled:
             sums.sizes[:2] = counts[:, CLASS_ROWS].T
             sums.sizes[2] = sums.sizes[:2].sum(axis=0)
@@ -66,9 +57,7 @@ def fits_in(merged: Merged, figures: Sequence[Figure], with_influences: bool = T
     return [fit_of(figure, merged.parts(figure), merged.totals) for figure in figures]
 
 
-def _sums(
-    job: Job, fits: Sequence[Sequence[Fit]], shared: Sequence[SharedFit], block: Segments
-) -> Sums:
+def _sums(job: Job, fits: Sequence[Sequence[Fit]], block: Segments) -> Sums:
     assert job.design
     rows, homes = ScoredRows.of_block(block)
     assert rows.mass is not None
@@ -77,14 +66,9 @@ def _sums(
         weights = _row_weights(block, rows, homes)
         units = RowUnits(rows.spans, weights, rows.mass / weights)
 
-    def by_rank(figure: int) -> list[Array]:
-        out = np.empty(len(homes))
-        store_influences(block, homes, rows.spans, job.figures[figure][0], fits[figure][0], out)
-        return [out]
-
-    influences = job.influences(fits, map(by_rank, job.by_rank), [rows])
-    carried = [_shared_influences(each, rows) for each in shared]
-    return job.sums([units], block.total, fits, influences, carried)[0]
+    by_entry = (ByEntry.of(block, job.figures[f][0], fits[f][0]) for f in job.by_rank)
+    influences = job.influences(fits, ([e.of_rows(homes, rows.spans)] for e in by_entry), [rows])
+    return job.sums([units], block.total, fits, influences, job.on_shared([rows]))[0]
 
 
 def _row_weights(block: Segments, rows: ScoredRows, homes: Array) -> Array:
@@ -99,16 +83,6 @@ def _row_weights(block: Segments, rows: ScoredRows, homes: Array) -> Array:
             "them; in other summaries they are out of range, so multiply the weights by a constant"
         )
     return weights
-
-
-def _shared_influences(shared: SharedFit, rows: ScoredRows) -> Array:
-    """These rows' influences on a figure of all rows, in which they are one slice."""
-    length, sides = len(rows.keys), []
-    for spans in np.array([[0, length, length], [0, 0, length]]):
-        as_one_class = ScoredRows(rows.keys, spans, shared.total, rows.scale)
-        with np.errstate(all="ignore"):
-            sides.append(shared.figure.row_influence(as_one_class, shared.fit))
-    return np.where(rows.positive, *sides)
 
 
 def _doubt(block: Segments, figures: Sequence[Figure], fits: Sequence[Sequence[Fit]]) -> Array:

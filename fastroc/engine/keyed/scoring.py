@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.engine.keyed.one_model import SharedFit, findings_in, fits_in, for_model
+from fastroc.engine.keyed.one_model import findings_in, fits_in, for_model
+from fastroc.engine.slices.backgrounds import backgrounds_in
 from fastroc.engine.slices.findings import BY_COLUMN, BY_MODEL, Findings
 from fastroc.engine.slices.job import Job, Shared
-from fastroc.engine.slices.whole_table import backgrounds_in
 from fastroc.figures.area import Auc
 from fastroc.inference.variance import Design
 from fastroc.summary.keyed.grouped import Grouped
@@ -34,27 +34,29 @@ class ModelScorer:
 
     def overall(self) -> Findings:
         assert self._whole
-        return findings_in(self._job, (), self._whole)
+        return findings_in(self._job, self._whole)
 
     @functools.cached_property
-    def _for_slices(self) -> tuple[Job, list[SharedFit]]:
+    def _for_slices(self) -> Job:
         job, whole = self._job, self._whole
         if not (figures := {f: each.shared for f, each in job.sharing.items()}):
-            return job, []
+            return job
         assert whole
         fits = dict(zip(figures, fits_in(whole, list(figures.values())), strict=True))
         job = job.given({f: [fit] for f, fit in fits.items()})
         if job.design is None:
-            return job, []
+            return job
         own = Job(1, [[figure] for figure in figures.values()], job.design)
-        variance = findings_in(own, (), whole).variance
+        variance = findings_in(own, whole).variance
         assert variance is not None
-        carried = {f: Shared(i, variance[0, i, :, 0]) for i, f in enumerate(figures)}
-        shared = [SharedFit(figures[f], fits[f], whole.totals) for f in figures]
-        return dataclasses.replace(job, shared=carried), shared
+        shared = {
+            f: Shared(figures[f], [fits[f]], whole.totals, variance[0, i, :, 0])
+            for i, f in enumerate(figures)
+        }
+        return dataclasses.replace(job, shared=shared)
 
     def in_groups(self, grouped: Grouped, windows: Windows | None = None) -> Findings:
-        pieces = grouped.map(functools.partial(findings_in, *self._for_slices), windows)
+        pieces = grouped.map(functools.partial(findings_in, self._for_slices), windows)
         return Findings.joined(list(pieces), ())
 
     def in_slicing(self, summary: KeyedSummary, groups: Array, count: int) -> Findings:
@@ -68,7 +70,7 @@ class ModelScorer:
             gives_positives = (groups == group) == wanted[f].takes_positives
             tidy = functools.partial(_one_class_each, gives_positives)
             (merged,) = Grouped(summary, np.minimum(groups, 0), 1, tidy=tidy).in_turn()
-            own = findings_in(plain, (), merged)
+            own = findings_in(plain, merged)
             for name in ("values", "support", "variance", "doubt"):
                 if (array := getattr(found, name)) is not None:
                     array[group, f] = getattr(own, name)[0, 0]

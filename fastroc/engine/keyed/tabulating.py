@@ -72,7 +72,7 @@ def tabulated(form: Form, options: Options, layout: Layout, some: Sequence[Rows]
         [decoded(taken(key, examples)) for key in rows.keys],
         gaps[0][examples] if gaps else np.zeros(count, np.int64),
     )
-    arranged = Arrangement.of(rows, slices, count)
+    arranged = Arrangement(rows, slices, count)
     weights, models = arranged.take(rows.weights), []
     for model, counts in enumerate(_counts(rows, slices, arranged, options)):
         metadata = Metadata.blank(options, form.approximate, model)

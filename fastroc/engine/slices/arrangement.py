@@ -2,84 +2,74 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
+
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.inputs.keys.numbering import ordered
+from fastroc.execution.threads import each_of, stretches
 from fastroc.inputs.keys.values import Key, taken
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
-from fastroc.kernels.sort.collapsing import put_keys, take_keys
-from fastroc.kernels.sort.hashing import place_by_bucket, put
-from fastroc.kernels.sort.runs import append_by_class
+from fastroc.kernels.sort.collapsing import put_keys
+from fastroc.kernels.sort.hashing import count_spans, place_from, put
 from fastroc.summary.scored_rows import positive_in
-
-FEW_SLICES = 256  # up to here, putting rows in their places is twice as quick as taking them
 
 
 class Arrangement:
     """`spans` says where each class of each slice starts, and where the last one ends.
 
-    Rows that were dropped or weigh nothing are left out.
+    Rows that were dropped or weigh nothing are left out: their `places` lie past that end.
     """
 
     def __init__(
-        self, positive: Array, spans: Array, order: Array | None, places: Array | None = None
+        self,
+        rows: Rows,
+        slices: Array | None = None,
+        count: int = 1,
+        threads: int = 1,
+        room: Array | None = None,
     ) -> None:
-        """`order` has the row for each place, and `places` the place of each row.
+        """`slices` has a number below `count` for each row. `room` may be that very array."""
+        self._threads, self._stretches = threads, stretches(rows.length)
+        self.places, idle = np.empty(rows.length, np.int32) if room is None else room, rows.idle()
 
-        With neither, all rows are one slice, whose negatives come in reverse.
-        """
-        self._positive, self.spans, self._order, self._places = positive, spans, order, places
-        self.length: int = spans.item(-1)
+        def counted(some: slice) -> Array:
+            sizes, own = np.zeros(2 * count + 1, np.int64), self.places[some]
+            if slices is not None and slices is not room and count > 1:
+                own[:] = slices[some]
+            count_spans(rows.positive[some], None if idle is None else idle[some], own, sizes)
+            return sizes
 
-    @classmethod
-    def of(cls, rows: Rows, slices: Array | None = None, count: int = 1) -> Arrangement:
-        idle, positive = rows.idle(), rows.positive
-        has_idle = idle is not None and idle.any()
-        if count == 1 and not has_idle:
-            return cls(positive, np.array([0, np.count_nonzero(positive), rows.length]), None)
-        spans = (~positive).astype(np.int32) if slices is None else 2 * slices + ~positive
-        if has_idle:
-            spans[idle] = 2 * count
-        elif count <= FEW_SLICES:
-            places, starts = np.empty(rows.length, np.int32), np.zeros(2 * count + 1, np.int64)
-            place_by_bucket(spans, starts, places)
-            return cls(positive, starts, None, places)
-        order, starts = ordered(spans, 2 * count + 1)
-        return cls(positive, starts[:-1], order[: starts[-2]])
+        sizes = np.array(each_of(counted, self._stretches, threads)).T
+        firsts = (sizes.cumsum().reshape(sizes.shape) - sizes).T.copy()
+        self.spans = firsts[0].copy()
+        self.length: int = self.spans.item(-1)
+        places = [self.places[some] for some in self._stretches]
+        each_of(lambda i: place_from(firsts[i], places[i]), range(len(places)), threads)
 
-    def of_slices(self, first: int, stop: int) -> Arrangement:
-        spans = self.spans[2 * first : 2 * stop + 1]
-        if len(spans) == len(self.spans):
-            return self
-        return Arrangement(self._positive, spans - spans[0], self.order[spans[0] : spans[-1]])
-
-    @property
+    @functools.cached_property
     def order(self) -> Array:
-        if self._order is None and self._places is not None:
-            self._order = np.empty(self.length, np.int64)
-            put(np.arange(self.length), self._places, self._order)
-        elif self._order is None:
-            classes = np.flatnonzero(self._positive), np.flatnonzero(~self._positive)[::-1]
-            self._order = np.concatenate(classes)
-        return self._order
+        """The row for each place."""
+        return self.take(np.arange(len(self.places)))  # type: ignore[no-any-return]
 
     @property
     def positive(self) -> Array:
         return positive_in(self.spans)
 
-    def take(self, column: Key | None) -> Key:
-        return None if column is None else taken(column, self.order)
+    def take(self, column: Key | None, out: Array | None = None) -> Key:
+        if not isinstance(column, np.ndarray):
+            return None if column is None else taken(column, self.order)
+        out = np.empty_like(column) if out is None else out
+        given, bits = (each.view(f"u{column.itemsize}") for each in (column, out))
+        self._in_stretches(lambda some: put(given[some], self.places[some], bits))
+        return out[: self.length]
 
     def keys(self, scale: Scale, scores: Array) -> Array:
-        keys = np.empty(self.length, np.int64)
-        if self._places is not None:
-            put_keys(scores, self._places, scale.flip, keys)
-        elif self._order is None:  # one pass over the rows, and no order to read
-            append_by_class(
-                scores, self._positive, None, scale.flip, keys, np.empty(0), 0, len(keys)
-            )
-        else:
-            take_keys(scores, self._order, scale.flip, keys)
-        return keys
+        out = np.empty(len(scores), np.int64)
+        self._in_stretches(lambda some: put_keys(scores[some], self.places[some], scale.flip, out))
+        return out[: self.length]
+
+    def _in_stretches(self, work: Callable[[slice], None]) -> None:
+        each_of(work, self._stretches, self._threads)

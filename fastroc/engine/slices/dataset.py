@@ -130,9 +130,9 @@ class Dataset:
         return isinstance(self.parts, DistributedExecutor)
 
     def batches(self) -> Iterator[Rows]:
-        return self.parts.map(
-            functools.partial(_rows_in, self.shape), None, self.shape.budget.share
-        )
+        if isinstance(self.parts, LocalExecutor):  # on this thread, since most are only handed on
+            return self.shape.rows_in(self.parts.pieces())
+        return self.parts.map(functools.partial(_rows_in, self.shape))
 
     def of_models(self, models: Sequence[int]) -> Dataset:
         """The same rows with only these scores."""

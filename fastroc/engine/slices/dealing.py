@@ -22,7 +22,14 @@ from fastroc.engine.slices.ranges import Cuts
 from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Page, Piece
 from fastroc.inputs.keys.layout import Layout, gathered
-from fastroc.inputs.keys.numbering import buckets_for, numbered, one_row_each, ordered, parted
+from fastroc.inputs.keys.numbering import (
+    buckets_for,
+    number_if_few,
+    numbered,
+    one_row_each,
+    ordered,
+    parted,
+)
 from fastroc.inputs.keys.values import Key, KeyType, taken
 from fastroc.inputs.rows import MARKS, Rows
 from fastroc.kernels.sort.hashing import spread_over_parts
@@ -30,8 +37,9 @@ from fastroc.kernels.sort.hashing import spread_over_parts
 PART_ROWS = 1 << 17  # stays in the cache
 USUAL_PARTS = 32  # of a split slice: more would cut the ranges into too many pieces
 PIECE_ROWS = 1 << 11  # of one range in one part: fewer are not worth a call
-WHOLE_ROWS = 9 << 17  # up to here, one sort is quicker than splitting a slice
-SPARSE_POSITIVES = 1 << 19  # if only so many must be sorted, that holds for three times the rows
+WHOLE_ROWS = 1 << 30  # whose places and entries fit 32 bits
+DISTRIBUTED_ROWS = 9 << 17  # in one task: more would leave a cluster's other workers idle
+FEW_SLICES = 512  # up to here, rows go straight to their slices' places, with no dealing
 RANGE_PARTS, SPARSE_PARTS = 3, 5  # in one block: if all its rows are sorted, and if only positives
 SAMPLED = 128  # rows for each part
 MOST_SAMPLED = 1 << 18
@@ -41,13 +49,13 @@ class Sizes(NamedTuple):
     """In rows. They depend on the memory limit and never on the threads, so no result does."""
 
     whole: int  # the largest slice that is not split
-    sparse: int  # the same, if few of its rows are sorted and other slices fill the threads
     split: int  # a part of one that is split
     range: int  # one model's range of scores in such a slice
     range_positives: int  # the same, if all were positives
     bucket: int  # a part of small slices
     shared: int  # a part of slices that are large enough to be placed one by one
-    row_bytes: int  # what a task takes
+    row_bytes: int  # what a task takes for each row of whole slices
+    split_bytes: int  # and for a whole part of a split one
 
     @classmethod
     def of(cls, data: Dataset, work_bytes: int, sorts_all: bool) -> Sizes:
@@ -55,22 +63,24 @@ class Sizes(NamedTuple):
         row_bytes = 2 * data.row_bytes + work_bytes
         room = data.shape.budget.for_tasks // 2  # for two threads
         fitting = max(2, room // row_bytes)
-        split = min(fitting, max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
-        whole = min(fitting, max(WHOLE_ROWS, split))
-        sparse = max(whole, 0 if sorts_all else min(fitting, 3 * WHOLE_ROWS, data.length // 3))
+        # A part of a split slice makes no block, and so needs less.
+        unranked = row_bytes - min(costs.BLOCK_OF_ROW, work_bytes // 2)
+        split = min(max(2, room // unranked), max(PART_ROWS, data.length // USUAL_PARTS), 1 << 24)
+        most = min(WHOLE_ROWS, DISTRIBUTED_ROWS) if data.is_distributed else WHOLE_ROWS
+        whole = min(fitting, max(most, split))
         small = max(PART_ROWS, PIECE_ROWS * data.length // split)
         one_range = max(2, min(max(small, parts * PART_ROWS), room // costs.RANGE_ROW, 1 << 24))
         bucket = max(1, min(small, split, whole * 2 // 3))
         shared = max(1, min(parts * bucket, whole * 2 // 3))
         return cls(
             whole,
-            sparse,
             split,
             one_range,
-            min(one_range, small // 2 + 1),
+            min(one_range, max(small, one_range // 2) // 2 + 1),
             bucket,
             shared,
             row_bytes,
+            split * unranked,
         )
 
 
@@ -115,13 +125,23 @@ class Placement:
         """Each reduced row's slice, numbered in order of first appearance, and their number."""
         if not self.slicing:
             return np.zeros(rows.length, np.int32), 1
-        gaps = [] if rows.gaps is None else [rows.gaps & ~MARKS]
-        return numbered([*rows.keys[: len(self.slicing)], *gaps])
+        return numbered(self._keys_of(rows))
 
-    def examples(self, rows: Rows, slices: Array, count: int) -> Rows:
-        """A row of each slice, with its keys alone."""
+    def _keys_of(self, rows: Rows) -> list[Key]:
+        return [
+            *rows.keys[: len(self.slicing)],
+            *([] if rows.gaps is None else [rows.gaps & ~MARKS]),
+        ]
+
+    def sliced(self, rows: Rows, threads: int = 1, room: Array | None = None) -> tuple[Array, Rows]:
+        """Each reduced row's slice, as in `slices_of`; and a row of each, with its keys alone."""
+        if not self.slicing:
+            slices, examples = np.zeros(rows.length, np.int32), np.zeros(1, np.int64)
+        else:
+            slices = np.empty(rows.length, np.int32) if room is None else room
+            examples = number_if_few(self._keys_of(rows), threads, slices)
         bare = rows._replace(scores=[], weights=None, keys=rows.keys[: len(self.slicing)])
-        return bare.take(one_row_each(slices, count) if count > 1 else np.zeros(1, np.int64))
+        return slices, bare.take(examples)
 
     def heavy_places(self, clusters: Key) -> tuple[Array, int]:
         """Each row's cluster, numbered so that the heavy ones come first, and their number."""
@@ -138,8 +158,7 @@ class Placement:
             return buckets_for(rows.keys[-1:], self.count)
         assert self.firsts is not None
         assert self.widths is not None
-        slices, count = self.slices_of(rows)
-        own, known = self.examples(rows, slices, count), self.listed.length
+        (slices, own), known = self.sliced(rows), self.listed.length
         layout = Layout(self.shape.layout.key_types[: len(keys)], ())
         places = self.slices_of(layout.joined([self.listed, own]))[0][known:]
         firsts = self.firsts.take(places, mode="clip")
@@ -179,9 +198,19 @@ class Dealer:
         self.data, self.sizes, self.cluster = data, Sizes.of(data, work_bytes, sorts_all), cluster
 
     @functools.cached_property
+    def held(self) -> Rows | None:
+        """All rows, if they are on this machine and one task can take them."""
+        data = self.data
+        if data.is_distributed or data.length > self.sizes.whole:
+            return None
+        return data.shape.layout.joined(list(data.batches()), copy=False)
+
+    @functools.cached_property
     def _sample(self) -> Rows:
         data = self.data
         rate = min(1.0, SAMPLED / self.sizes.bucket, MOST_SAMPLED / data.length)
+        if self.held is not None:
+            return next(_sampled(data.shape, rate, 0, iter([Piece(None, self.held.columns)])))
         task = functools.partial(_sampled, data.shape, rate)
         # Rows in memory take a moment, which threads would spend waiting for each other.
         held = data.length * data.row_bytes <= data.shape.budget.share
@@ -200,21 +229,23 @@ class Dealer:
             return plain
 
         sample = plain.reduced(self._sample)
-        slices, count = plain.slices_of(sample)
+        slices, examples = plain.sliced(sample)
+        count = examples.length
         order, starts = ordered(slices, count)
         step = data.length / sample.length
         estimates = np.diff(starts) * step
+        # A slice that was seen once stands for as many unseen ones as a sampled row does for rows.
+        unseen = np.count_nonzero(estimates == step) * step
+        if data.length <= sizes.whole and count + unseen / 8 <= FEW_SLICES:
+            return plain
         listed = np.flatnonzero(estimates > sizes.bucket / 8)
         buckets = (
             int(max(0, data.length - estimates[listed].sum()) // sizes.bucket) + 1 if slicing else 0
         )
-        positives = np.bincount(slices, sample.positive) * step
-        room = np.where(positives <= SPARSE_POSITIVES, sizes.sparse, sizes.whole) if slicing else 0
-        is_split = (estimates > 0.9 * room)[listed]
+        is_split = (estimates > (0.9 * sizes.whole if slicing else 0))[listed]
         # The largest whole slices go first, so that the threads end together.
         listed = listed[np.lexsort((-estimates[listed], is_split))]
         whole = np.count_nonzero(~is_split)
-        examples = plain.examples(sample, slices, count)
         firsts, widths, large = [], [], []
         parts, filled, most_rows = buckets, math.inf, 1.3 * sizes.bucket
         for place, each in enumerate(listed.tolist()):
@@ -248,7 +279,7 @@ class Dealer:
             heavy=self._heavy(sample.keys[-1], step)
             if large and self.cluster is not None
             else None,
-            most_rows=min(sizes.sparse, int(most_rows)),
+            most_rows=min(sizes.whole, int(most_rows)),
         )
 
     def _heavy(self, clusters: Key, step: float) -> Key | None:
@@ -308,12 +339,15 @@ def _pages(
     batches = shape.rows_in(pieces)
     if checksums is not None:
         batches = row_order.repeatable(shape, batches, checksums.get(number))
-    for some in gathered(batches, shape.budget.for_page):
+    is_consecutive = placement.count == 1 or not (
+        placement.slicing or placement.cluster is not None
+    )
+    # Consecutive rows need no copy.
+    for some in gathered(batches, 0 if is_consecutive else shape.budget.for_page):
         whole = some[0] if len(some) == 1 else shape.layout.joined(some, copy=False)
         rows = placement.reduced(whole)
         columns = (whole if all_keys else rows).columns
-        if placement.count == 1 or not (placement.slicing or placement.cluster is not None):
-            # Consecutive rows need no copy.
+        if is_consecutive:
             bounds = np.arange(placement.count + 1) * total // placement.count
             starts = (bounds - first_row).clip(0, rows.length)
         else:

@@ -45,6 +45,8 @@ class Findings(NamedTuple):
     # Only from summaries.
     doubt: Array | None = None  # by figure and model: how far down and up a sketch may be off
     own_sizes: Array | None = None  # if the models' rows differ: each one's `rows` and `masses`
+    # Only of all rows, with `Job.kept_fits`: for those figures, each model's.
+    fits: Any = None
 
     @classmethod
     def of_keys(cls, keys: Sequence[Key], gaps: Array) -> Findings:
@@ -53,7 +55,7 @@ class Findings(NamedTuple):
 
     def as_piece(self) -> Piece:
         columns = [*self[1:], *self.keys]
-        size = sum(column.nbytes for column in columns if column is not None)
+        size = sum(getattr(column, "nbytes", 0) for column in columns)
         return Piece((int(np.count_nonzero(self.gaps & UNLISTED == 0)), size), columns)
 
     @classmethod
@@ -81,7 +83,7 @@ class Findings(NamedTuple):
     def without_figures(self, figures: range) -> Findings:
         names = [name for name in (*BY_MODEL, *BY_COLUMN) if getattr(self, name) is not None]
         return self._replace(
-            **{name: np.delete(getattr(self, name), figures, axis=1) for name in names}
+            fits=None, **{name: np.delete(getattr(self, name), figures, axis=1) for name in names}
         )
 
 
@@ -103,7 +105,9 @@ def findings_of(
         for model, fit in enumerate(own):
             values[:, figure, model], remarks[:, figure, model] = fit.value, fit.remark
     gaps = np.zeros(len(rows), np.int64) if examples.gaps is None else examples.gaps & ~UNLISTED
-    return Findings(examples.keys, gaps, rows, np.ascontiguousarray(total.T), values, remarks)
+    kept = fits[-job.kept_fits :] if job.kept_fits else None
+    masses = np.ascontiguousarray(total.T)
+    return Findings(examples.keys, gaps, rows, masses, values, remarks, fits=kept)
 
 
 def with_variances(

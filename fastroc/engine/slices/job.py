@@ -4,24 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.figures.figure import Figure, Fit, RowFigure
 from fastroc.figures.shared import Dependent, Sharing
-from fastroc.inference.variance import Design, RowUnits
+from fastroc.inference.variance import Design, Influences, RowUnits
 from fastroc.kernels.stats.moments import SUMS
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.summary import Summary
+
+OfRows = TypeVar("OfRows", bound=Influences)
 
 
 class Shared(NamedTuple):
     """A figure of all rows on which a figure of slices depends."""
 
-    first: int  # the carried column that has the rows' influence on it, for the first model
+    figure: RowFigure
+    fits: Sequence[Fit]  # for each model
+    total: Array  # the masses of all rows
     variance: Array  # for each of the job's columns
+
+    def influences(self, model: int, rows: ScoredRows) -> Array:
+        """Those of these rows on the figure of all rows."""
+        among_all = ScoredRows(rows.keys, rows.spans, self.total, rows.scale)
+        with np.errstate(all="ignore"):
+            return self.figure.row_influence(among_all, self.fits[model])
 
 
 class Sums(NamedTuple):
@@ -46,6 +56,7 @@ class Job:
     unscored: bool = False
     large_clusters: bool = False
     counts: bool = False  # whether a row stands for as many rows as its weight
+    kept_fits: int = 0  # of so many of the last figures; see `Findings.fits`
 
     @property
     def clustered(self) -> bool:
@@ -90,9 +101,9 @@ class Job:
     def influences(
         self,
         fits: Sequence[Sequence[Fit]],
-        by_rank: Iterable[Sequence[Array]],
+        by_rank: Iterable[Sequence[OfRows]],
         rows: Sequence[ScoredRows],
-    ) -> Iterator[Sequence[Array]]:
+    ) -> Iterator[Sequence[OfRows | Array]]:
         """For each figure in turn and then each denominator, each model's influences.
 
         `rows` has a place for each model.
@@ -111,21 +122,29 @@ class Job:
                 ]
             yield found or next(returned)
 
+    def on_shared(self, rows: Sequence[ScoredRows]) -> list[Array]:
+        """For each shared figure and then each model, the rows' influences on it.
+
+        With clusters it takes those of a row's whole cluster, which are carried as columns.
+        """
+        shared = () if self.clustered else self.shared.values()
+        return [each.influences(*own) for each in shared for own in enumerate(rows)]
+
     def sums(
         self,
         units: Sequence[RowUnits],
         total: Array,
         fits: Sequence[Sequence[Fit]],
-        influences: Iterable[Sequence[Array]],
+        influences: Iterable[Sequence[Influences]],
         carried: Sequence[Array],
     ) -> list[Sums]:
-        """For each way to take the rows as units. `carried` are the columns after the scores."""
+        """For each way to take the rows as units. For `carried`, see `on_shared`."""
 
-        def of(each: RowUnits, figure: int, own: Sequence[Array]) -> Array:
+        def of(each: RowUnits, figure: int, own: Sequence[Influences]) -> Array:
             # Where rows stand in for clusters, the shared figure is taken as fixed.
             if figure not in self.shared or self.clustered != each.clustered:
                 return each.moments(own, self.columns)
-            columns = carried[self.shared[figure].first :][: self.models]
+            columns = carried[list(self.shared).index(figure) * self.models :][: self.models]
             dependence = self.dependence(figure, fits[figure])
             return each.moments_with_shared(own, self.columns, columns, dependence)
 

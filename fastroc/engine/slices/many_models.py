@@ -16,7 +16,7 @@ from fastroc.engine.slices import dealing
 from fastroc.engine.slices.dataset import Dataset
 from fastroc.engine.slices.findings import BY_COLUMN, BY_MODEL, Findings
 from fastroc.engine.slices.job import Job
-from fastroc.engine.slices.scoring import Sliced, dealer_for
+from fastroc.engine.slices.scoring import Scorer, Sliced
 from fastroc.engine.slices.whole_table import score_together
 from fastroc.inputs.keys.numbering import numbered
 from fastroc.inputs.keys.values import KeyType
@@ -48,7 +48,7 @@ def score_all(
 
 def _is_short(data: Dataset, job: Job) -> bool:
     """Whether the memory limit makes the parts smaller than the cache would."""
-    return dealer_for(data, job).sizes.split < min(dealing.PART_ROWS, data.length)
+    return Scorer(data, job).dealer.sizes.split < min(dealing.PART_ROWS, data.length)
 
 
 def _pairs_in(job: Job, batch: list[int]) -> list[tuple[int, int]]:

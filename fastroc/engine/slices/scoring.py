@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from fastroc.engine.slices import whole
+from fastroc.engine.slices import functions, whole
 from fastroc.engine.slices.dataset import Dataset
 from fastroc.engine.slices.dealing import Dealer, Large, Placement
 from fastroc.engine.slices.findings import Findings
@@ -15,6 +15,7 @@ from fastroc.engine.slices.split import score_large
 from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.execution.executor import Executor, Piece
+from fastroc.execution.local import LocalExecutor
 from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.rows import Rows
 from fastroc.summary.summary import Summary
@@ -66,7 +67,7 @@ class Sliced:
 def _each_summary(
     placement: Placement, dealt: Executor, listed: Sequence[Large]
 ) -> Iterator[tuple[Rows, list[Summary]]]:
-    task = functools.partial(whole.summaries_in_part, placement)
+    task = functools.partial(functions.summaries_in_part, placement)
     yield from dealt.map(task, placement.whole_parts, placement.shape.budget.share)
     for large in listed:
         yield large.example, _summaries_of(placement, dealt, large.parts)
@@ -100,37 +101,64 @@ def _without_keys(placement: Placement, _: int, pieces: Iterator[Piece]) -> Iter
         yield rows._replace(keys=[])
 
 
-def dealer_for(data: Dataset, job: Job) -> Dealer:
-    """The cluster, if there is one, is the last key."""
-    work_bytes = 96
-    if job.design:  # the influences; for one figure at a time also their sums by cluster
-        work_bytes += job.models * (8 * job.summed + 4 + 16 * job.clustered) + 32 * job.clustered
-    cluster = len(data.shape.layout.key_types) - 1 if job.clustered else None
-    sorts_all = data.shape.metadata.weighted or any(f.needs_every_score for f in job.figures_of(0))
-    return Dealer(data, work_bytes, cluster, sorts_all)
+class Scorer:
+    """Scores one dataset by any number of slicings, for jobs that are like the given one."""
 
+    def __init__(self, data: Dataset, job: Job) -> None:
+        """The cluster, if there is one, is the last key."""
+        work_bytes = 96
+        if job.design:  # the influences; for one figure at a time also their sums by cluster
+            work_bytes += job.models * (8 * job.summed + 4 + 16 * job.clustered)
+            work_bytes += 32 * job.clustered
+        cluster = len(data.shape.layout.key_types) - 1 if job.clustered else None
+        sorts_all = any(figure.needs_every_score for figure in job.figures_of(0))
+        self.dealer, self._data = Dealer(data, work_bytes, cluster, sorts_all), data
 
-def score(dealer: Dealer, job: Job, slicing: tuple[int, ...], keep_rows: bool = False) -> Sliced:
-    placement = dealer.placement(slicing)
-    dealt, stored, held = [dealer.dealt(placement)], None, []
-    rows = dealt[0] if keep_rows or job.functions else None
-    if parts := len(placement.whole_parts):
-        task_bytes = placement.most_rows * placement.sizes.row_bytes
-        fitting = max(1, placement.shape.budget.for_tasks // max(1, task_bytes))
-        threads = max(1, min(dealer.data.threads, fitting) // parts)
-        stored = dealt[0].keep(
-            functools.partial(whole.score_part, job, placement, threads), task_bytes
+    @functools.cached_property
+    def _held(self) -> whole.HeldRows | None:
+        rows, data = self.dealer.held, self._data
+        return rows and whole.HeldRows(rows, data.shape.layout.scales, data.threads)
+
+    def score(self, job: Job, slicing: tuple[int, ...], keep_rows: bool = False) -> Sliced:
+        placement = self.dealer.placement(slicing)
+        shape, is_held = placement.shape, placement.count == 1 and self._held is not None
+        dealt = [self.dealer.dealt(placement)] if keep_rows or not is_held else []
+        rows = dealt[0] if dealt and (keep_rows or job.functions) else None
+        found, stored = (
+            self._of_held(job, placement) if is_held else self._of_dealt(job, placement, dealt)
         )
-    if placement.large:
-        held = score_large(job, placement, dealt)
-    for findings, large in zip(held if job.functions else (), placement.large, strict=False):
-        assert rows
-        summaries = _summaries_of(placement, rows, large.parts)
-        findings.values[0, len(job.figures) :] = whole.values_of_functions(job, summaries)
-    shape = placement.shape
-    sliced = Sliced(slicing, shape.layout.key_types[: len(slicing)], shape.budget, held, stored)
-    if keep_rows and rows:
-        pairs = zip(placement.large, held, strict=True)
-        listed = [large for large, found in pairs if len(found.listed().rows)]
-        sliced.summaries = functools.partial(_each_summary, placement, rows, listed)
-    return sliced
+        for findings, large in zip(found if job.functions else (), placement.large, strict=False):
+            assert rows
+            summaries = _summaries_of(placement, rows, large.parts)
+            findings.values[0, len(job.figures) :] = functions.values_of_functions(job, summaries)
+        sliced = Sliced(
+            slicing, shape.layout.key_types[: len(slicing)], shape.budget, found, stored
+        )
+        if keep_rows and rows:
+            pairs = zip(placement.large, found, strict=False)
+            listed = [large for large, own in pairs if len(own.listed().rows)]
+            sliced.summaries = functools.partial(_each_summary, placement, rows, listed)
+        return sliced
+
+    def _of_held(self, job: Job, placement: Placement) -> tuple[list[Findings], Executor | None]:
+        assert self._held
+        assert isinstance(self._data.parts, LocalExecutor)
+        found = whole.findings_in(job, placement, self._held, placement.reduced(self._held.rows))
+        if not placement.slicing:
+            return list(found), None
+        return [], self._data.parts.beside(map(Findings.as_piece, found))
+
+    def _of_dealt(
+        self, job: Job, placement: Placement, dealt: list[Executor]
+    ) -> tuple[list[Findings], Executor | None]:
+        """The findings of the large slices, and where those of the others are kept."""
+        stored, data = None, self._data
+        if placement.whole_parts:
+            task = functools.partial(
+                whole.score_part, job, placement, -(-data.length // data.threads)
+            )
+            task_bytes = placement.most_rows * placement.sizes.row_bytes
+            if not placement.slicing:  # whose fits could not wait on disk
+                return list(map(Findings.of_piece, dealt[0].map(task, None, task_bytes))), None
+            stored = dealt[0].keep(task, task_bytes)
+        return score_large(job, placement, dealt) if placement.large else [], stored

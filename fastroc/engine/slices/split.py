@@ -23,7 +23,13 @@ from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.findings import Findings, findings_of
 from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.ranges import Run, Senders
-from fastroc.engine.slices.ranking import Entries, Ranking, store_influences
+from fastroc.engine.slices.ranking import (
+    ByEntry,
+    Entries,
+    Ranking,
+    Ranks,
+    needs_ranks,
+)
 from fastroc.engine.slices.split_sums import PartSums, SliceSums
 from fastroc.engine.slices.unscored import Unscored
 from fastroc.execution import costs
@@ -75,7 +81,7 @@ class _Routes:
         job, shape = self.job, self.placement.shape
         if number not in self.owners or (rows := shape.joined(pieces)) is None:
             return
-        owner, arranged = self.owners[number][0], Arrangement.of(rows)
+        owner, arranged = self.owners[number][0], Arrangement(rows)
         weights, classes = arranged.take(rows.weights), arranged.positive.view(np.uint8)
         masses, kept = [], []
         for model, scale in enumerate(shape.layout.scales):
@@ -108,11 +114,13 @@ class _Routes:
             rows = ScoredRows(
                 senders.by_class(keys), senders.class_spans, position.total, scale, mass
             )
-            ranking = Ranking(rows, position, job.figures_of(model), bool(job.by_rank))
+            is_ranked = needs_ranks(job.figures_of(model), rows.spans)
+            ranks = Ranks.of(rows.keys, 0, rows.positive) if is_ranked else None
+            ranking = Ranking(rows, position, ranks, bool(job.by_rank))
             yield Piece(list(map(ranking.partial, job.figures_of(model))))
             if job.by_rank:
-                block = ranking.block
-                entries = block.keys.copy(), _compact(block.pos), _compact(block.neg)
+                own = ranking.block
+                entries = own.keys.copy(), _compact(own.pos), _compact(own.neg)
                 yield Piece(None, [*entries, senders.as_sent(ranking.homes), senders.table])
 
     def to_rows(
@@ -131,12 +139,12 @@ class _Routes:
             block = Entries(keys, pos, neg, np.array([0, len(keys)])).block(
                 positions[number], scale
             )
-            influences = np.empty((len(job.by_rank), len(homes)))
-            for f, out in zip(job.by_rank, influences, strict=True):
-                figure, fit = job.figures[f][model], fits[owner][f][model]
-                store_influences(block, homes, senders.spans, figure, fit, out)
+            by_entry = (
+                ByEntry.of(block, job.figures[f][model], fits[owner][f][model]) for f in job.by_rank
+            )
+            influences = [each.of_rows(homes, senders.spans) for each in by_entry]
             parts = self.placement.large[owner].parts
-            yield Page(Piece(number, list(influences)), parts.start, senders.starts_among(parts))
+            yield Page(Piece(number, influences), parts.start, senders.starts_among(parts))
 
     def moments(
         self, fits: list[list[list[Fit]]], totals: list[Array], number: int, pieces: Iterator[Piece]
@@ -163,6 +171,7 @@ class _Routes:
         ]
         influences = job.influences(fits[owner], by_rank, rows)
         slice_sums = SliceSums(job, self.placement, fits[owner], totals[owner])
+        carried = carried or job.on_shared(rows)
         yield owner, slice_sums.of_part(spans, weights, clusters, influences, carried)
 
 
@@ -177,7 +186,7 @@ def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[F
     `dealt` holds the parts, and is emptied so that they can be freed as soon as they are used.
     """
     routes, sizes = _Routes(job, placement), placement.sizes
-    row_task, range_task = sizes.split * sizes.row_bytes, sizes.range * costs.RANGE_ROW
+    row_task, range_task = sizes.split_bytes, sizes.range * costs.RANGE_ROW
     parts = dealt.pop().shuffle(routes.to_ranges, routes.ranges[-1][-1].stop, row_task)
     positions: dict[int, Position] = {}
     tags, totals, used, unscored = parts.tags(), [], [], []
@@ -269,5 +278,5 @@ def _fit(routes: _Routes, number: int, model: int, partials: list[Partial], tota
         scale = routes.placement.shape.layout.scales[model]
         nothing = ScoredRows(np.zeros(0, np.int64), np.zeros(3, np.int64), total, scale, mass)
         position = Position(total, total, total, total.astype(np.float64))
-        partials = [Ranking(nothing, position, [figure], False).partial(figure)]
+        partials = [Ranking(nothing, position, None, False).partial(figure)]
     return fit_of(figure, partials, total)

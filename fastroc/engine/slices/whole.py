@@ -1,15 +1,15 @@
-"""Score the slices that lie whole in one part: one block holds a segment for each."""
+"""Score slices that one task holds whole: a block has a segment for each."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from fastroc.core.errors import InputError
 from fastroc.core.types import Array
-from fastroc.engine.slices import only_auc
+from fastroc.engine.slices import functions, only_auc
 from fastroc.engine.slices.arrangement import Arrangement
 from fastroc.engine.slices.dealing import Placement
 from fastroc.engine.slices.findings import (
@@ -18,58 +18,171 @@ from fastroc.engine.slices.findings import (
     with_large_clusters,
     with_variances,
 )
-from fastroc.engine.slices.job import Job
-from fastroc.engine.slices.ranking import Ranking, store_influences
+from fastroc.engine.slices.job import Job, Sums
+from fastroc.engine.slices.ranking import ByEntry, Ranking, Ranks, needs_ranks
 from fastroc.engine.slices.unscored import Unscored
 from fastroc.execution.executor import Piece
-from fastroc.execution.threads import in_order
-from fastroc.figures.figure import Fit, fit_of
+from fastroc.execution.threads import each_of, in_order, stretches
+from fastroc.figures.figure import Fit, RowFigure, fit_of
 from fastroc.inference.variance import ClusterUnits, RowUnits
-from fastroc.inputs.keys.numbering import numbered, ordered
-from fastroc.inputs.keys.values import decoded, taken
-from fastroc.inputs.rows import UNLISTED, Rows
+from fastroc.inputs.keys.numbering import numbered, one_row_each
+from fastroc.inputs.keys.values import Key, decoded, taken
+from fastroc.inputs.rows import Rows
+from fastroc.inputs.scale import Scale
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position, split_sums
-from fastroc.summary.summary import Summary, require_finite
+from fastroc.summary.summary import require_finite
+
+GROUP_ROWS = 1 << 20  # of the slices that share a block
+
+_NO_KEYS = np.zeros(0, np.int64)
+
+
+class HeldRows:
+    """Rows in one task's memory. Each model is ranked once, however many slicings follow."""
+
+    def __init__(self, rows: Rows, scales: Sequence[Scale], threads: int) -> None:
+        self.rows, self.scales, self.threads = rows, scales, threads
+        self._ranks: list[Ranks] = []
+        self._clusters: tuple[Array, int] | None = None
+        # Each slicing fills these again, since new memory costs more than the filling does.
+        self.room = [np.empty(rows.length, np.int32) for _ in range(1 + len(scales))]
+
+    @property
+    def ranks(self) -> list[Ranks]:
+        def of(model: int) -> Ranks:
+            scores, flip = self.rows.scores[model], self.scales[model].flip
+            return Ranks.of(scores, flip, self.rows.positive, -(-self.threads // len(self.scales)))
+
+        self._ranks = self._ranks or each_of(of, range(len(self.scales)), self.threads)
+        return self._ranks
+
+    @property
+    def clusters(self) -> tuple[Array, int]:
+        """Each row's cluster, which is its last key, as a number; and how many there are."""
+        self._clusters = self._clusters or numbered(self.rows.keys[-1:], self.threads)
+        return self._clusters
+
+    def cluster_keys(self, numbers: Array) -> Key:
+        """The keys of the clusters with these numbers."""
+        rows = one_row_each(*self.clusters)[numbers] if numbers.any() else numbers
+        return decoded(taken(self.rows.keys[-1], rows))
 
 
 def score_part(
-    job: Job, placement: Placement, threads: int, number: int, pieces: Iterator[Piece]
+    job: Job, placement: Placement, rows_per_thread: int, number: int, pieces: Iterator[Piece]
 ) -> Iterator[Piece]:
-    if number not in placement.whole_parts or (rows := placement.shape.joined(pieces)) is None:
-        return
-    slices, count = placement.slices_of(rows)
-    examples = placement.examples(rows, slices, count)
+    if number in placement.whole_parts and (rows := placement.shape.joined(pieces)) is not None:
+        threads = max(1, round(rows.length / rows_per_thread))
+        held = HeldRows(rows, placement.shape.layout.scales, threads)
+        yield from map(Findings.as_piece, findings_in(job, placement, held, rows))
+
+
+def findings_in(job: Job, placement: Placement, held: HeldRows, rows: Rows) -> Iterator[Findings]:
+    """`rows` are those that are held, with only the keys that `placement` knows."""
+    slices, examples = placement.sliced(rows, held.threads, held.room[-1])
+    count = examples.length
     unscored = Unscored.of(rows, job.models, slices, count, job.counts) if job.unscored else None
-    if only_auc.applies(job, rows) and not (job.design or job.functions) and rows.gaps is None:
+    if only_auc.applies(job, rows):
         found = only_auc.values(job, placement.shape.layout, rows, slices, examples)
-        yield (unscored.added_to(found) if unscored else found).as_piece()
+        yield unscored.added_to(found) if unscored else found
         return
-    arranged = Arrangement.of(rows, slices, count)
-    used = np.diff(arranged.spans[::2])
-    if arranged.length < rows.length:
-        used = np.bincount(slices[~rows.were_dropped()], minlength=count)
-    summaries = _summaries(placement, rows, slices, count) if job.functions else iter(())
-    step = max(1, placement.shape.budget.share // (8 * job.slice_bytes))
-    for first in range(0, count, step):
-        some = np.arange(first, min(first + step, count))
-        own = arranged.of_slices(first, first + step)
-        found = _scored(job, placement, rows, own, examples.take(some), used[some], threads)
+    idle = rows.idle()
+    used = None if idle is None else np.bincount(slices[~rows.were_dropped()], minlength=count)
+    summaries = (
+        functions.summaries_by_slice(placement, rows, slices.copy(), count)
+        if job.functions
+        else iter(())
+    )
+    arranged = _Arranged.of(
+        job, held, Arrangement(rows, slices, count, held.threads, held.room[-1])
+    )
+    used = np.diff(arranged.spans[::2]) if used is None else used
+    groups = _groups(arranged.spans, max(1, placement.shape.budget.share // (8 * job.slice_bytes)))
+
+    def score(some: Array) -> Findings:
+        own = arranged.of_slices(some[0], some[-1] + 1)
+        threads = max(1, round(held.threads * own.spans[-1] / max(1, arranged.spans[-1])))
+        return _scored(job, placement, held, own, examples.take(some), used[some], threads)
+
+    threads = min(held.threads, len(groups))
+    for some, found in zip(groups, in_order(score, groups, threads, 2 * threads), strict=True):
         for values, each in zip(found.values if job.functions else (), summaries, strict=False):
-            values[len(job.figures) :] = values_of_functions(job, each)
-        yield (unscored.added_to(found, some) if unscored else found).as_piece()
+            values[len(job.figures) :] = functions.values_of_functions(job, each)
+        yield unscored.added_to(found, some) if unscored else found
+
+
+def _groups(spans: Array, most_slices: int) -> list[Array]:
+    """The numbers of the slices that share each block."""
+    slices = np.arange(len(spans) // 2)
+    if spans[-1] <= GROUP_ROWS and len(slices) <= most_slices:
+        return [slices]
+    middles = (spans[:-1:2] + spans[2::2]) // 2
+    return np.split(
+        slices, np.flatnonzero(np.diff(middles // GROUP_ROWS + slices // most_slices)) + 1
+    )
+
+
+class _Arranged(NamedTuple):
+    """What a job needs of some slices' rows, in the order of an `Arrangement`."""
+
+    spans: Array
+    keys: list[Array]  # for each model; empty if its ranks are enough
+    ranks: list[Ranks | None]
+    weights: Array | None
+    clusters: Array | None
+    carried: list[Array]
+
+    @classmethod
+    def of(cls, job: Job, held: HeldRows, order: Arrangement) -> _Arranged:
+        rows, figures = held.rows, job.figures_of(0)
+        ranks: list[Ranks | None] = [None] * job.models
+        if is_ranked := needs_ranks(figures, order.spans):
+            pairs = zip(held.ranks, held.room, strict=False)
+            ranks = [each._replace(homes=order.take(each.homes, out)) for each, out in pairs]
+        keys = [_NO_KEYS] * job.models
+        if not is_ranked or any(isinstance(figure, RowFigure) for figure in figures):
+            keys = list(map(order.keys, held.scales, rows.scores))
+        clusters = order.take(held.clusters[0]) if job.clustered else None
+        carried = list(map(order.take, rows.scores[job.models :]))
+        return cls(order.spans, keys, ranks, order.take(rows.weights), clusters, carried)
+
+    def of_slices(self, first: int, stop: int) -> _Arranged:
+        spans = self.spans[2 * first : 2 * stop + 1]
+        if len(spans) == len(self.spans):
+            return self
+        some = slice(spans[0], spans[-1])
+        return _Arranged(
+            spans - spans[0],
+            [each[some] for each in self.keys],
+            [each and each._replace(homes=each.homes[some]) for each in self.ranks],
+            None if self.weights is None else self.weights[some],
+            None if self.clusters is None else self.clusters[some],
+            [each[some] for each in self.carried],
+        )
+
+
+class _Model(NamedTuple):
+    fits: list[Fit]
+    rows: ScoredRows
+    homes: Array
+    by_entry: list[ByEntry]  # for each of `Job.by_rank`
+
+    def influences(self, place: int, some: slice) -> Array:
+        spans = self.rows.spans.clip(some.start, some.stop) - some.start
+        return self.by_entry[place].of_rows(self.homes[some], spans)
 
 
 def _scored(
     job: Job,
     placement: Placement,
-    rows: Rows,
-    arranged: Arrangement,
+    held: HeldRows,
+    arranged: _Arranged,
     examples: Rows,
     used: Array,
     threads: int,
 ) -> Findings:
-    spans, weights = arranged.spans, arranged.take(rows.weights)
+    spans, weights = arranged.spans, arranged.weights
     total = counts = np.ascontiguousarray(np.diff(spans).reshape(-1, 2).T)
     if weights is not None:
         total = np.ascontiguousarray(np.add(*split_sums(weights, spans)).reshape(-1, 2).T)
@@ -78,78 +191,66 @@ def _scored(
     counted = placement.shape.metadata.weight_kind == "counts"
     nothing = np.zeros_like(total)
     position = Position(nothing, nothing, total, (total if counted else counts).astype(np.float64))
-    scales, returned = placement.shape.layout.scales, job.by_rank
-    is_large_auc = returned and only_auc.is_large(job, rows, total)
 
-    def score(model: int) -> tuple[list[Fit], list[Array], ScoredRows | None]:
-        scale, figures = scales[model], job.figures_of(model)
-        own = ScoredRows(arranged.keys(scale, rows.scores[model]), spans, total, scale, weights)
-        if is_large_auc:
-            fit, influences = only_auc.with_influences(own.keys, total.item(0))
-            return [fit], [influences], None
-        ranking = Ranking(own, position, figures, bool(returned))
+    def fitted(model: int) -> _Model:
+        rows = ScoredRows(arranged.keys[model], spans, total, held.scales[model], weights)
+        ranking = Ranking(rows, position, arranged.ranks[model], bool(job.by_rank))
+        figures = job.figures_of(model)
         fits = [fit_of(figure, [ranking.partial(figure)], total) for figure in figures]
-        outs = [np.empty(arranged.length) for _ in returned]
-        for f, out in zip(returned, outs, strict=True):
-            store_influences(ranking.block, ranking.homes, spans, figures[f], fits[f], out)
-        return fits, outs, own if job.keeps_scores else None
+        by_entry = [ByEntry.of(ranking.block, figures[f], fits[f]) for f in job.by_rank]
+        return _Model(fits, rows, ranking.homes, by_entry)
 
-    by_model, by_rank, scored = zip(
-        *in_order(score, range(job.models), min(threads, job.models)), strict=True
-    )
-    fits = list(zip(*by_model, strict=True))
+    models = each_of(fitted, range(job.models), threads)
+    fits = list(zip(*(model.fits for model in models), strict=True))
     found = findings_of(job, examples, used, total, fits)
     if job.design is None:
         return found
-    influences = job.influences(fits, zip(*by_rank, strict=True), scored)
-    carried = list(map(arranged.take, rows.scores[job.models :]))
-    by_rows = RowUnits.of(spans, weights, job.design.weight_kind)
+    if arranged.clusters is not None:
+        return _with_clusters(job, held, arranged, models, found, threads)
+    kind = job.design.weight_kind
+
+    def sums_in(some: slice) -> Sums:
+        rows = [model.rows.between(some) for model in models]
+        by_rank = ([of(some) for of in each] for each in _by_rank(job, models))
+        influences = job.influences(fits, by_rank, rows)
+        units = RowUnits.of(rows[0].spans, rows[0].mass, kind)
+        return job.sums([units], total, fits, influences, job.on_shared(rows))[0]
+
+    sums = functools.reduce(Sums.plus, each_of(sums_in, stretches(spans.item(-1)), threads))
     with np.errstate(all="ignore"):
-        if not job.clustered:
-            (sums,) = job.sums([by_rows], total, fits, influences, carried)
-            return with_variances(job, found, fits, sums, sums.sizes)
-        units = ClusterUnits(spans, weights, *numbered([arranged.take(rows.keys[-1])]))
-        if not job.large_clusters:
-            (sums,) = job.sums([units], total, fits, influences, carried)
-            return with_variances(job, found, fits, sums, by_rows.sizes(total))
-        shares, members = units.largest(total)
-        ways = [units, by_rows] if shares.any() else [units]
-        sums, *row_sums = job.sums(ways, total, fits, influences, carried)
-        found = with_variances(job, found, fits, sums, by_rows.sizes(total))
-        clusters = taken(rows.keys[-1], arranged.order[members] if shares.any() else members)
-        return with_large_clusters(
-            job, found, shares, decoded(clusters), next(iter(row_sums), None)
-        )
+        return with_variances(job, found, fits, sums, sums.sizes)
 
 
-def _summaries(
-    placement: Placement, rows: Rows, slices: Array, count: int
-) -> Iterator[list[Summary]]:
-    order, starts = ordered(slices, count)
-    rows = rows._replace(keys=[])
-    for number in range(count):
-        yield placement.shape.summaries([rows.take(order[starts[number] : starts[number + 1]])])
+def _by_rank(job: Job, models: Sequence[_Model]) -> Iterator[list[Callable[[slice], Array]]]:
+    """For each of `Job.by_rank` in turn, what gives each model's influences."""
+    for place in range(len(job.by_rank)):
+        yield [functools.partial(model.influences, place) for model in models]
 
 
-def summaries_in_part(
-    placement: Placement, _: int, pieces: Iterator[Piece]
-) -> Iterator[tuple[Rows, list[Summary]]]:
-    """For each slice, a row with its keys, and a summary for each model."""
-    rows = placement.shape.joined(pieces)
-    if rows is not None and rows.gaps is not None:
-        rows = rows.take(np.flatnonzero(rows.gaps & UNLISTED == 0))
-    if rows is not None and rows.length:
-        slices, count = placement.slices_of(rows)
-        examples = placement.examples(rows, slices, count)
-        for number, summaries in enumerate(_summaries(placement, rows, slices, count)):
-            yield examples.take(np.array([number])), summaries
-
-
-def values_of_functions(job: Job, summaries: Sequence[Summary]) -> list[list[float]]:
-    def value(function: int, summary: Summary) -> float:
-        try:
-            return job.functions[function](summary)
-        except InputError:  # such as one class; one small slice must not stop the table
-            return math.nan
-
-    return [[value(function, each) for each in summaries] for function in range(len(job.functions))]
+@np.errstate(all="ignore")
+def _with_clusters(
+    job: Job,
+    held: HeldRows,
+    arranged: _Arranged,
+    models: Sequence[_Model],
+    found: Findings,
+    threads: int,
+) -> Findings:
+    """A cluster's rows may lie anywhere in its slice, so they are all taken at once."""
+    assert job.design
+    assert arranged.clusters is not None
+    spans, weights, total = arranged.spans, arranged.weights, models[0].rows.total
+    fits = list(zip(*(model.fits for model in models), strict=True))
+    influences = job.influences(fits, _by_rank(job, models), [model.rows for model in models])
+    units = ClusterUnits(spans, weights, arranged.clusters, held.clusters[1], threads)
+    by_rows = RowUnits.of(spans, weights, job.design.weight_kind)
+    shares, members = units.largest(total) if job.large_clusters else (_NO_KEYS, _NO_KEYS)
+    ways = [units, by_rows] if shares.any() else [units]
+    sums, *row_sums = job.sums(ways, total, fits, influences, arranged.carried)
+    found = with_variances(job, found, fits, sums, by_rows.sizes(total))
+    if not job.large_clusters:
+        return found
+    numbers = arranged.clusters[members] if shares.any() else 0 * members
+    return with_large_clusters(
+        job, found, shares, held.cluster_keys(numbers), next(iter(row_sums), None)
+    )

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import as_strided
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.execution import costs
-from fastroc.inputs.keys.values import KeyType
+from fastroc.inputs.keys.values import Key, KeyType
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 
@@ -35,22 +35,25 @@ class Layout(NamedTuple):
     def joined(self, pieces: Sequence[Rows], copy: bool = True) -> Rows:
         """The pieces as one. Score columns past those with a scale stay as they are.
 
-        Without `copy`, scores that lie side by side in one array are left there.
+        Without `copy`, columns that lie side by side in one array are left there.
         """
+        join = np.concatenate if copy else _joined_in_place
         weights = [piece.weights for piece in pieces if piece.weights is not None]
         scores = zip(*(piece.scores for piece in pieces), strict=True)
-        keys = zip(*(piece.keys for piece in pieces), strict=True)
+        keys = zip(
+            self.key_types, zip(*(piece.keys for piece in pieces), strict=True), strict=False
+        )
         gaps = None
         if any(piece.gaps is not None for piece in pieces):
             gaps = np.concatenate(
                 [np.zeros(p.length, np.int64) if p.gaps is None else p.gaps for p in pieces]
             )
         return Rows(
-            np.concatenate([piece.positive for piece in pieces]),
+            join([piece.positive for piece in pieces]),
             [self.joined_scores(number, columns, copy) for number, columns in enumerate(scores)],
             [scale.categories or scale.type for scale in self.scales],
-            np.concatenate(weights) if weights else None,
-            list(map(KeyType.joined, self.key_types, keys)),
+            join(weights) if weights else None,
+            [_joined_keys(kind, columns, copy) for kind, columns in keys],
             [],
             gaps=gaps,
         )
@@ -60,22 +63,31 @@ class Layout(NamedTuple):
             return np.concatenate(columns)
         scale = self.scales[number]
         dtype = "float32" if scale.floats and scale.dtype.itemsize < 8 else scale.family
-        if not copy and _are_side_by_side(columns, np.dtype(dtype)):
-            return as_strided(columns[0], (sum(map(len, columns)),), writeable=False)
+        if not copy and all(each.dtype == dtype for each in columns):
+            return _joined_in_place(columns)
         return np.concatenate(columns, dtype=dtype, casting="unsafe")
 
 
-def _are_side_by_side(columns: Sequence[Array], dtype: np.dtype[np.generic]) -> bool:
+def _joined_keys(kind: KeyType, columns: Sequence[Key], copy: bool) -> Key:
+    family = kind.scale and kind.scale.family
+    if not copy and family and all(getattr(each, "dtype", "") == family for each in columns):
+        return _joined_in_place(columns)
+    return kind.joined(columns)
+
+
+def _joined_in_place(columns: Sequence[Array]) -> Array:
     first = columns[0]
-    if first.base is None or first.strides != (dtype.itemsize,):
-        return False
-    end = first.ctypes.data
+    if len(columns) == 1:
+        return np.ascontiguousarray(first)
+    if first.base is None or first.strides != (first.itemsize,):
+        return np.concatenate(columns)
+    end = first.__array_interface__["data"][0]
     for each in columns:
-        is_alike = each.base is first.base and (each.dtype, each.strides) == (dtype, first.strides)
-        if not (is_alike and each.ctypes.data == end):
-            return False
+        is_alike = each.base is first.base and each.strides == first.strides
+        if not (is_alike and each.__array_interface__["data"][0] == end):
+            return np.concatenate(columns)
         end += each.nbytes
-    return True
+    return as_strided(first, (sum(map(len, columns)),), writeable=False)
 
 
 def _bytes_of(rows: Rows) -> int:

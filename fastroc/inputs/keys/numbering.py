@@ -9,23 +9,47 @@ from typing import Any
 import numpy as np
 
 from fastroc.core.types import Array
+from fastroc.execution.threads import each_of, stretches
 from fastroc.inputs.keys.values import Key, bytes_of, is_coded, taken
 from fastroc.kernels.sort import hashing
 
+MANY_STRINGS = 1 << 20  # from here, Arrow's table of them leaves the cache, and hashes are quicker
 
-def numbered(keys: Sequence[Key]) -> tuple[Array, int]:
+
+def numbered(keys: Sequence[Key], threads: int = 1) -> tuple[Array, int]:
     """Each row's group, numbered in order of first appearance, and the number of groups."""
-    numbers, count = _numbered(keys[0])
+    numbers, count = _numbered(keys[0], threads)
     for key in keys[1:]:
-        more, more_count = _numbered(key)
+        more, more_count = _numbered(key, threads)
         numbers, count = _numbered(numbers.astype(np.int64) * more_count + more)
     return numbers, count
 
 
-def _numbered(key: Key) -> tuple[Array, int]:
+def number_if_few(keys: Sequence[Key], threads: int, numbers: Array) -> Array:
+    """Store what `numbered` gives, on threads, for groups that are likely few.
+
+    Returns a row of each group.
+    """
+
+    def alone(some: slice) -> Array:
+        numbers[some], count = numbered([key[some] for key in keys])
+        return np.asarray(one_row_each(numbers[some], count) + some.start)
+
+    places = stretches(len(numbers))
+    found = each_of(alone, places, threads)
+    if len(found) == 1:
+        return found[0]
+    rows = np.concatenate(found)
+    merged, count = numbered([taken(key, rows) for key in keys])
+    new = np.split(merged, np.cumsum(list(map(len, found))))
+    each_of(lambda i: hashing.renumber(new[i], numbers[places[i]]), range(1, len(found)), threads)
+    return rows[one_row_each(merged, count)]
+
+
+def _numbered(key: Key, threads: int = 1) -> tuple[Array, int]:
     if isinstance(key, np.ndarray):
-        numbers, distinct = np.empty(len(key), np.int32), np.empty(len(key), np.int64)
-        return numbers, hashing.number_integers(key.view(np.int64), numbers, distinct)
+        numbers = np.empty(len(key), np.int32)
+        return numbers, hashing.number_integers(key.view(f"i{key.itemsize}"), numbers)
 
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -33,10 +57,30 @@ def _numbered(key: Key) -> tuple[Array, int]:
     from fastroc.core.arrays import values_of
 
     if is_coded(key):  # a dictionary may repeat a string, or list one that no row has
-        entries = _numbered(key.dictionary)[0].astype(np.int64)
-        return _numbered(entries[values_of(key.indices, np.int32)])
+        (entries, count), codes = _numbered(key.dictionary), values_of(key.indices, np.int32)
+        return _numbered(codes if count == len(entries) else taken(entries, codes))
+    if len(key) >= MANY_STRINGS and (found := _numbered_by_hash(key, threads)):
+        return found
     coded = pc.dictionary_encode(key, memory_pool=pa.system_memory_pool())
     return values_of(coded.indices, np.int32), len(coded.dictionary)
+
+
+def _numbered_by_hash(strings: Key, threads: int) -> tuple[Array, int] | None:
+    """None if two different strings have one hash."""
+    (offsets, text, _), places = bytes_of(strings), stretches(len(strings))
+    hashes = np.empty(len(strings), np.int64)
+
+    def ends_of(some: slice) -> Array:
+        return offsets[some.start : some.stop + 1]
+
+    each_of(lambda some: hashing.hash_strings(ends_of(some), text, hashes[some]), places, threads)
+    numbers, count = _numbered(hashes)
+    bounds, examples, _ = bytes_of(taken(strings, one_row_each(numbers, count)))
+
+    def is_right(some: slice) -> bool:
+        return hashing.are_as_their_examples(ends_of(some), text, numbers[some], examples, bounds)
+
+    return (numbers, count) if all(each_of(is_right, places, threads)) else None
 
 
 def one_row_each(groups: Array, count: int) -> Array:

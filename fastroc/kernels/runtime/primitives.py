@@ -11,6 +11,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 
+AHEAD = 192  # short steps of a loop, which take as long as a fetch from memory does
 SIGN_BIT = np.int64(-(2**63))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
-from fastroc.kernels.runtime.primitives import prefetch, sort_key
+from fastroc.kernels.runtime.primitives import AHEAD, prefetch, sort_key
 from fastroc.kernels.stats.sums import add
 
 U = np.uint64
@@ -45,13 +45,19 @@ def collapse_to_entries(
         stop, last = starts[s + 1], 0
         up = up_lost = down = down_lost = zero
         for i in range(first, stop):
-            prefetch(homes, order[U(min(i + 32, len(order) - 1))])
+            coming = order[U(min(i + 32, len(order) - 1))]
+            prefetch(homes, coming)
+            prefetch(positive, coming)
+            if mass is not None:
+                prefetch(mass, coming)
             key, row = keys[U(i)], U(order[U(i)])
-            same, is_positive = (key == last) & (i > first), np.int64(positive[row])
-            entry += 1 - int(same)
             more = zero + (1 if mass is None else mass[row])
-            up, up_lost = add(up * same, up_lost * same, more * is_positive)
-            down, down_lost = add(down * same, down_lost * same, more * (1 - is_positive))
+            own = more * np.int64(positive[row])
+            if key == last and i > first:
+                up, up_lost = add(up, up_lost, own)
+                down, down_lost = add(down, down_lost, more - own)
+            else:
+                entry, up, down, up_lost, down_lost = entry + 1, own, more - own, zero, zero
             keys[U(entry)], pos[U(entry)], neg[U(entry)] = key, up + up_lost, down + down_lost
             homes[row], last = entry, key
         first, starts[s + 1] = stop, entry + 1
@@ -97,6 +103,7 @@ def take_by_class(on_pos: Array, on_neg: Array, homes: Array, spans: Array, out:
     for span in range(len(spans) - 1):
         values = on_neg if span & 1 else on_pos
         for i in range(spans[span], spans[span + 1]):
+            prefetch(values, homes[U(min(i + AHEAD, len(homes) - 1))])
             out[U(i)] = values[U(homes[U(i)])]
 
 

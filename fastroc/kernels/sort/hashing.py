@@ -71,6 +71,24 @@ def hash_strings(offsets: Array, text: Array, hashes: Out) -> None:
 
 
 @kernel
+def are_as_their_examples(
+    offsets: Array, text: Array, numbers: Array, examples: Array, bounds: Array
+) -> bool:
+    """Whether each string is that of its number. `examples` has those, within their `bounds`."""
+    differing = 0
+    for row in range(len(numbers)):
+        prefetch(bounds, numbers[U(min(row + 48, len(numbers) - 1))])
+        prefetch(examples, bounds[U(numbers[U(min(row + 24, len(numbers) - 1))])])
+        start, length, number = offsets[row], offsets[row + 1] - offsets[row], U(numbers[row])
+        first = bounds[number]
+        if bounds[number + U(1)] - first != length:
+            return False
+        for i in range(length):
+            differing |= int(text[U(start + i)] != examples[U(first + i)])
+    return differing == 0
+
+
+@kernel
 def buckets_of_hashes(hashes: Array, count: int, buckets: Out) -> None:
     for row in range(len(hashes)):
         buckets[row] = (hashes[row] >> U(32)) * U(count) >> U(32)
@@ -117,31 +135,91 @@ def place_by_bucket(buckets: Array, starts: Out, places: Out) -> None:
 
 
 @kernel
+def count_spans(positive: Array, idle: Array | None, spans: Out, sizes: Out) -> None:
+    """Turn each row's slice into its span, and count the rows of each. The last is for idle ones.
+
+    If there is only one slice, `spans` may hold anything.
+    """
+    factor, negatives = 2 * int(len(sizes) > 3), 0
+    for row in range(len(spans)):
+        span = factor * spans[row] + 1 - np.int32(positive[row])
+        spans[row] = span if idle is None else len(sizes) - 1 if idle[row] else span
+        negatives += span
+    if idle is None and not factor:
+        sizes[0], sizes[1] = len(spans) - negatives, negatives
+        return
+    for row in range(len(spans)):
+        sizes[U(spans[row])] += 1
+
+
+@kernel
+def place_from(free: Out, buckets: Out) -> None:
+    """Put in place of each row's bucket the next place that is free in it."""
+    for row in range(len(buckets)):
+        bucket = U(buckets[row])
+        buckets[row] = free[bucket]
+        free[bucket] += 1
+
+
+@kernel
 def put(values: Array, places: Array, out: Out) -> None:
     for row in range(len(values)):
         out[U(places[row])] = values[row]
         prefetch(out, places[row] + 16)
 
 
+@kernel
+def renumber(new: Array, numbers: Out) -> None:
+    for row in range(len(numbers)):
+        numbers[row] = new[U(numbers[row])]
+
+
 @helper
-def _slot(key: Any, slots: Array, distinct: Array) -> Any:
+def _first_slot(key: Any, table: Array) -> Any:
+    bits = U(np.int64(key))
+    return (bits ^ bits >> U(32)) * GOLDEN >> U(65 - bit_length(len(table))) & ~U(1)
+
+
+@helper
+def _slot(key: Any, table: Array) -> Any:
     """Where the key is in the table, or where it belongs."""
-    mask = U(len(slots) - 1)
-    at: Any = (U(key) ^ U(key) >> U(32)) * GOLDEN >> U(65 - bit_length(len(slots)))
-    while slots[at] >= 0 and distinct[U(slots[at])] != key:
-        at = (at + U(1)) & mask
+    at: Any = _first_slot(key, table)
+    while table[at + U(1)] and table[at] != key:
+        at = (at + U(2)) & U(len(table) - 1)
     return at
 
 
-@helper
-def _number_dense(keys: Array, numbers: Out) -> int:
-    """Give each key a place of its own, which takes no branch. Returns 0 if that is too many."""
+@kernel
+def number_integers(keys: Array, numbers: Out) -> int:
+    """Number the keys in order of first appearance, and return how many there are."""
+    if not len(keys):
+        return 0
     least = most = keys[0]
     for row in range(len(keys)):
         least, most = min(least, keys[row]), max(most, keys[row])
-    if U(most) - U(least) >= U(DENSE * len(keys)):
-        return 0
-    known, count = np.full(most - least + 1, -1, np.int32), 0
+    width = U(np.int64(most)) - U(np.int64(least))
+    if width < U(min(MANY_KEYS, DENSE * len(keys))):
+        return _number_few(keys, least, np.full(np.int64(width) + 1, -1, np.int32), numbers)
+    count = _number_hashed(keys, MANY_KEYS if width < U(DENSE * len(keys)) else -1, numbers)
+    return count or _number_dense(keys, least, np.full(np.int64(width) + 1, -1, np.int32), numbers)
+
+
+@helper
+def _number_few(keys: Array, least: int, known: Out, numbers: Out) -> int:
+    count = 0
+    for row in range(len(keys)):
+        at = U(keys[row] - least)
+        if known[at] < 0:
+            known[at] = count
+            count += 1
+        numbers[row] = known[at]
+    return count
+
+
+@helper
+def _number_dense(keys: Array, least: int, known: Out, numbers: Out) -> int:
+    """As `_number_few`, with no branch, since new keys keep coming."""
+    count = 0
     for row in range(len(keys)):
         prefetch(known, keys[U(min(row + 32, len(keys) - 1))] - least)
         at = U(keys[row] - least)
@@ -151,32 +229,38 @@ def _number_dense(keys: Array, numbers: Out) -> int:
     return count
 
 
-@kernel
-def number_integers(keys: Array, numbers: Out, distinct: Out) -> int:
-    """Number the keys in order of first appearance, and return how many there are."""
-    count, row, size = 0, 0, 1 << 10
+@helper
+def _number_hashed(keys: Array, enough: int, numbers: Out) -> int:
+    """Gives up, and returns 0, at `enough` distinct keys."""
+    count, row, table = 0, 0, np.zeros(0, np.int64)
     while row < len(keys):
-        found = _number_dense(keys, numbers) if count == MANY_KEYS else 0
-        if found:
-            return found
-        slots = np.full(size, -1, np.int32)
-        for number in range(count):
-            slots[_slot(distinct[number], slots, distinct)] = number
+        if count == enough:
+            return 0
+        old, size = table, max(1 << 10, 2 * len(table))
+        table = np.zeros(2 * size, np.int64)  # each key, and beside it its number plus 1
+        for slot in range(0, len(old), 2):
+            if old[slot + 1]:
+                at = _slot(old[slot], table)
+                table[at], table[at + U(1)] = old[slot], old[slot + 1]
         # A sparse table keeps the branches predictable, but only pays while it is in the cache.
         room = size // 8 if size < 1 << 17 else size // 2
         while row < len(keys) and count < room:
-            at = _slot(keys[U(row)], slots, distinct)
-            if slots[at] < 0:
-                slots[at], distinct[count] = count, keys[row]
+            prefetch(table, _first_slot(keys[U(min(row + 24, len(keys) - 1))], table))
+            at = _slot(keys[U(row)], table)
+            if not table[at + U(1)]:
                 count += 1
-            numbers[U(row)] = slots[at]
+                table[at], table[at + U(1)] = keys[row], count
+            numbers[U(row)] = table[at + U(1)] - 1
             row += 1
-        size *= 4
     return count
 
 
 @kernel
 def note_rows(numbers: Array, rows: Out) -> None:
-    """For each number, store a row that has it."""
+    """For each number, store a row that has it. They must be in order of first appearance."""
+    count = 0
     for row in range(len(numbers)):
-        rows[U(numbers[row])] = row
+        if count == len(rows):
+            return
+        rows[U(count)] = row
+        count += int(numbers[row] == count)

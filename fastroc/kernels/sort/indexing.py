@@ -80,6 +80,7 @@ def look_up(
     for i in range(len(keys)):
         found[i] = _slot(found[i], firsts)
         prefetch(coming, i)
+        prefetch(words, found[i] >> U(5))
     for i in range(len(keys)):  # the bits up to the key's own, and then the word's count
         word = words[found[i] >> U(5)]
         found[i] = word << (U(63) - (found[i] & U(31))) | word >> U(32)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
-from fastroc.kernels.runtime.primitives import count_below
 
 # A few keys are each compared with one window of the others, so that none waits for the last.
 TOGETHER, WINDOW = 4, 16
@@ -144,27 +143,3 @@ def interleave(
         keys[at], pos[at], neg[at] = neg_keys[rest], 0, neg_mass[rest]
         at += U(1)
     return np.int64(at)
-
-
-@kernel
-def store_ranks(keys: Array, order: Array, others: Array, out: Out) -> int:
-    """Store in `out[order[i]]` how many others are below each key, ties counting half.
-
-    Both classes' keys ascend. Returns the sum of the doubled ranks.
-    """
-    total = before = through = 0
-    for first in range(0, len(keys), TOGETHER):
-        start = before
-        for i in range(first, min(first + TOGETHER, len(keys))):
-            key, step = keys[U(i)], WINDOW
-            if start + WINDOW <= len(others):
-                step = count_below(others, start, key, WINDOW)
-                before = max(before, start + step) if step == WINDOW else start + step
-            while step == WINDOW and before < len(others) and others[U(before)] < key:
-                before += 1
-            through = max(through, before)
-            while through < len(others) and others[U(through)] == key:
-                through += 1
-            total += before + through
-            out[U(order[U(i)])] = 0.5 * (before + through)
-    return total

@@ -23,7 +23,7 @@ U = np.uint64
 @helper
 def room_for_tree(keys: int) -> Array:
     """It starts on a cache line, so that no comparison reads two."""
-    room = np.empty(keys + keys // (FAN - 1) + FAN * (MOST_LEVELS + 2), np.int64)
+    room = np.empty(keys + keys // (FAN - 1) + FAN * (MOST_LEVELS + 3), np.int64)
     return room[-(np.int64(room.ctypes.data) >> 3) % FAN :]
 
 
@@ -33,7 +33,8 @@ def grow_tree(tree: Out, keys: int, levels: Out) -> int:
     depth, first, end = 0, 0, keys
     while True:
         nodes = (end - first) // FAN + 1
-        levels[depth], above = first, first + FAN * nodes
+        # The spare node is for a comparison that starts near the last key.
+        levels[depth], above = first, first + FAN * (nodes + (depth == 0))
         for i in range(end, above):
             tree[i] = PADDING
         depth += 1

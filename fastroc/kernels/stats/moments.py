@@ -13,6 +13,7 @@ from __future__ import annotations
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
+from fastroc.kernels.runtime.primitives import AHEAD, prefetch
 
 SUMS, SIZES = 4, 6
 LANES = 64  # separate totals, which the processor adds to all at once
@@ -84,6 +85,23 @@ def sum_row_powers(
 
 
 @kernel
+def sum_squared_shares(
+    weights: Array, counts: Array | None, spans: Array, total: Array, out: Out
+) -> None:
+    """For each class and slice, of the rows' shares of its `total`."""
+    lanes = np.empty(LANES)
+    for span in range(len(spans) - 1):
+        whole, width = total[span & 1, span >> 1], min(LANES, spans[span + 1] - spans[span])
+        for j in range(width):
+            lanes[j] = 0.0
+        for first in range(spans[span], spans[span + 1], LANES):
+            for j in range(min(LANES, spans[span + 1] - first)):
+                lanes[j] += _powers(weights[U(first + j)] / whole, counts, first + j)[0]
+        for j in range(width):
+            out[span & 1, span >> 1] += lanes[j]
+
+
+@kernel
 def number_within_slices(
     clusters: Array, spans: Array, latest: Out, units: Out, starts: Out
 ) -> None:
@@ -95,18 +113,21 @@ def number_within_slices(
     for span in range(len(spans) - 1):
         first = starts[span >> 1]
         for i in range(spans[span], spans[span + 1]):
+            prefetch(latest, clusters[U(min(i + AHEAD, len(clusters) - 1))])
             cluster = U(clusters[U(i)])
-            new = latest[cluster] < first
-            latest[cluster] = count if new else latest[cluster]
-            count += int(new)
+            new = int(latest[cluster] < first)
+            latest[cluster] += (count - latest[cluster]) & -new  # with no branch to guess
+            count += new
             units[U(i)] = 2 * latest[cluster] + (span & 1)
         starts[(span >> 1) + 1] = count
 
 
 @kernel
-def sum_by_unit(values: Array, weights: Array | None, units: Array, out: Out) -> None:
+def sum_by_unit(values: Array | None, weights: Array | None, units: Array, out: Out) -> None:
     for i in range(len(units)):
-        out[U(units[i])] += values[i] if weights is None else values[i] * weights[i]
+        prefetch(out, units[U(min(i + AHEAD, len(units) - 1))])
+        value = 1.0 if values is None else values[i]
+        out[U(units[i])] += value if weights is None else value * weights[i]
 
 
 @helper
