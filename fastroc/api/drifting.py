@@ -105,7 +105,9 @@ def drift(
             saved[0].direction if isinstance(saved[0], Roc) else saved[0].metadata.scale.direction
         )
         options = dataclasses.replace(options, direction=direction, directions=())
-    options = dataclasses.replace(options.without_labels(), memory=_for_each_step(options.memory))
+    options = options.without_labels()
+    if options.memory or score is not None:  # columns in memory have no limit of their own
+        options = dataclasses.replace(options, memory=_for_each_step(options.memory))
     sides = [
         _read(side, name, score, by, sample_weight, options)
         for side, name in zip(given, _SIDES, strict=True)

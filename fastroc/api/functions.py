@@ -147,9 +147,16 @@ def confusion(
     >>> table.tp, table.fp, table.recall
     (2, 1, 1.0)
     """
-    request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
-    options, threshold = request.settled(Options.of(keywords)), plain_threshold(threshold)
+    options, threshold = Options.of(keywords), plain_threshold(threshold)
     strict = require_flag("strict", strict)
+    if (
+        sample_weight is None
+        and (few := small_calls.confusion([y_true, y_score], data, options, threshold, strict))
+        is not None
+    ):
+        return few
+    request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
+    options = request.settled(options)
     count = functools.partial(counting.count, threshold, strict, options.direction)
     source = distributed_job(request, options) or Source(request, options)
     counts = source.reduce(count, counting.Counts.merged, counting.NO_COUNTS)

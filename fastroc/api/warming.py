@@ -44,7 +44,7 @@ def warm_up() -> Path:
     """
     if (folder := cache.writable_folder()) is None:
         raise InputError("there is no folder to keep kernels in: name one in NUMBA_CACHE_DIR")
-    uncompiled.allowance.end()
+    uncompiled.end()
     random = np.random.default_rng(0)
     for rows in (SMALL_INPUT, LARGE_INPUT):
         positive, uniform = random.random(rows) < 0.3, random.random(rows)
@@ -58,7 +58,7 @@ def warm_up() -> Path:
                 _usual_calls(positive, scores, weights)
         for text in ("U", "O"):
             roc_auc(np.where(positive, "yes", "no").astype(text), uniform, pos_label="yes")
-    compare(np.arange(rows) % 2, {"a": uniform, "b": 1 - uniform})  # many positives
+    compare(np.arange(rows) % 4 > 0, {"a": uniform, "b": 1 - uniform})  # mostly positives
     # Many text keys, each too small to be dealt on its own.
     auc_by_group(positive, uniform, np.char.add("user", (np.arange(rows) // 9).astype("U")))
     return folder

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,11 +31,15 @@ def from_texts(cells: Iterable[str | None]) -> pa.Array:
     seen: dict[str, int] = {}
     numbered = (-1 if cell is None else seen.setdefault(cell, len(seen)) for cell in cells)
     codes = np.fromiter(numbered, np.int32)
-    encoded = [text.encode(errors="backslashreplace") for text in seen] or [b""]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    texts = pa.Array.from_buffers(pa.string(), len(encoded), buffers)
-    return coded(np.maximum(codes, 0), texts, codes >= 0)
+    return coded(np.maximum(codes, 0), strings_of(list(seen) or [""]), codes >= 0)
+
+
+def strings_of(cells: Sequence[str | None]) -> pa.Array:
+    encoded = [text.encode(errors="backslashreplace") if text else b"" for text in cells]
+    offsets = np.fromiter(itertools.accumulate(map(len, encoded), initial=0), np.int32)
+    valid = _bits(np.array([cell is not None for cell in cells])) if None in cells else None
+    buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
 def values_of(array: pa.Array, dtype: type[np.generic]) -> NDArray[Any]:
@@ -67,7 +72,7 @@ def whole(column: pa.ChunkedArray) -> pa.Array:
 
 
 def _validity(valid: NDArray[np.bool_] | None) -> pa.Buffer | None:
-    return None if valid is None or valid.all() else _bits(valid)
+    return None if valid is None or np.count_nonzero(valid) == len(valid) else _bits(valid)
 
 
 def _bits(flags: NDArray[np.bool_]) -> pa.Buffer:

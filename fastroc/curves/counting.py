@@ -101,7 +101,8 @@ def confusion_of(counts: Counts, metadata: Metadata, threshold: object, strict: 
         cells = counts.cells[scale.type if scale.floats else _WHOLE]
         cells = tuple(map(sum, cells)) if metadata.weighted else cells
     require_finite(cells)
-    metadata = dataclasses.replace(metadata, dropped=counts.dropped, filtered=counts.filtered)
+    if counts.dropped or counts.filtered:
+        metadata = dataclasses.replace(metadata, dropped=counts.dropped, filtered=counts.filtered)
     setting = Setting.of(metadata, counts.shares)
     tp, fp, tn, fn = cells
     return Confusion(threshold, strict, tp, fp, tn, fn, setting)

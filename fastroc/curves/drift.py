@@ -26,6 +26,7 @@ from fastroc.summary.builders.collector import Collector
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.runs import summed
 from fastroc.summary.segments import Segments
+from fastroc.summary.store import RunStore
 from fastroc.summary.summary import Summary
 
 CHANCE_LEVEL = 0.95
@@ -50,6 +51,7 @@ class Scores(NamedTuple):
     mass: float
     independent_rows: float | None
     blocks: Iterable[tuple[Any, ...]]  # keys, masses and, in a sketch, first keys; read once
+    store: RunStore | None = None  # the same scores, if their runs can serve as they are
 
     @classmethod
     def of(cls, summary: Summary, options: Options) -> Scores:
@@ -58,7 +60,8 @@ class Scores(NamedTuple):
             for block in summary.blocks()
         )
         size = _independent_rows(summary, options)
-        return cls(summary.metadata, summary.level, sum(summary.total), size, blocks)
+        store = summary.store if isinstance(summary.store, RunStore) else None
+        return cls(summary.metadata, summary.level, sum(summary.total), size, blocks, store)
 
 
 def shift(reference: Scores, current: Scores, bins: int, options: Options) -> Shift:
@@ -102,7 +105,7 @@ def _rounded(own: Scores, other: Scores) -> Scores:
         return own
     scale = dataclasses.replace(narrow, direction=wide.direction)
     metadata = dataclasses.replace(own.metadata, scale=scale)
-    return own._replace(metadata=metadata, blocks=_rounded_blocks(own, scale))
+    return own._replace(metadata=metadata, blocks=_rounded_blocks(own, scale), store=None)
 
 
 def _rounded_blocks(scores: Scores, scale: Scale) -> Iterator[tuple[Array, Array]]:
@@ -128,7 +131,17 @@ def _as_classes(reference: Scores, current: Scores, options: Options) -> Summary
         approximate=any(side.approximate for side in sides),
         weighted=any(side.weighted for side in sides),
     )
-    collector = Collector(blank, options, Budget.of(options.memory or STREAM_MEMORY))
+    budget = Budget.of(options.memory or STREAM_MEMORY)
+    are_alike = all((side.scale, side.weighted) == (blank.scale, blank.weighted) for side in sides)
+    if reference.store and current.store and are_alike and not blank.approximate:
+        layers = [
+            tuple(run._replace(positive=bool(positive)) for run in layer)
+            for positive, store in enumerate((reference.store, current.store))
+            for layer in store.layers
+        ]
+        store = RunStore(layers, blank.weighted, budget, options.threads)
+        return Summary(blank, store, options, budget)
+    collector = Collector(blank, options, budget)
     for positive, side in enumerate((reference, current)):
         metadata = dataclasses.replace(blank, scale=side.metadata.scale, rows=side.metadata.rows)
         collector.add_blocks(metadata, _one_class(side, bool(positive), blank.weighted), side.level)
@@ -147,7 +160,6 @@ def _one_class(scores: Scores, positive: bool, weighted: bool) -> Iterator[Block
 def _bins_of_block(bins: int, segment: Segments) -> tuple[Array, ...]:
     """A bin ends with the score at which the reference reaches a quantile."""
     ascending = segment.scale.direction == "lower"
-    through = segment.fp if ascending else segment.tn + segment.neg
 
     def quantiles_reached(mass: Array) -> Array:
         if segment.weighted or segment.whole.neg * bins >= 2**63:
@@ -156,10 +168,18 @@ def _bins_of_block(bins: int, segment: Segments) -> tuple[Array, ...]:
             reached = mass * bins // segment.whole.neg
         return np.asarray(np.minimum(reached, bins - 1))
 
+    firsts = segment.keys if segment.block.firsts is None else segment.block.firsts
+    outside = (segment.above if ascending else segment.below)[1]
+    masses = segment.total - segment.above - segment.below
+    if (
+        not segment.weighted
+        and len(set(quantiles_reached(outside + masses[1] * np.arange(2)))) == 1
+    ):
+        return quantiles_reached(outside), firsts[:1], segment.keys[-1:], masses[1], masses[0]
+    through = segment.fp if ascending else segment.tn + segment.neg
     number = quantiles_reached(through - segment.neg)
     # A tie that holds several quantiles gets a bin to itself, so that a move below it shows too.
     number += quantiles_reached(through) - number > 1
-    firsts = segment.keys if segment.block.firsts is None else segment.block.firsts
     return _joined(number, firsts, segment.keys, segment.neg, segment.pos)
 
 
@@ -171,7 +191,8 @@ def _joined(number: Array, firsts: Array, lasts: Array, *masses: Array) -> tuple
 
 def _binned(both: Summary, bins: int) -> tuple[Array, Array, Array]:
     """Each bin's least and greatest score, and a row of masses for each set. Lowest bin first."""
-    parts = both.map(functools.partial(_bins_of_block, bins))
+    both.prepare(question := functools.partial(_bins_of_block, bins), Ks())
+    parts = both.parts(question)
     _, firsts, lasts, *masses = _joined(*map(np.concatenate, zip(*parts, strict=True)))
     firsts, lasts = both.scale.shown(firsts), both.scale.shown(lasts)
     if both.scale.direction == "lower":

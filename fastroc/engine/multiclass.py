@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-import itertools
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine.columnwise import Columns, auc_of
-from fastroc.inputs.scale import Scale
-from fastroc.kernels.count.classes import doubled_wins, weigh_codes
+from fastroc.engine.slices.ranking import Ranks
+from fastroc.execution.threads import in_shares, stretches, thread_count
+from fastroc.inputs.keys.values import taken
+from fastroc.inputs.scale import WHOLE_FLOATS, Scale
+from fastroc.kernels.count.classes import count_label_pairs, sum_by_class, weigh_codes
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import running
 from fastroc.summary.summary import require_finite
+
+PROBED_ROWS, MOST_CELLS = 1024, 1 << 23
+_WHOLE = frozenset(map(np.dtype, ["i1", "u1", "i2", "i4", "i8"]))
 
 
 def class_masses(codes: Array, count: int, weights: Array | None) -> Array:
@@ -44,59 +50,64 @@ def one_against_rest(
     return np.array(columns.map(lambda c, s, o: auc_of(codes == c, s, weights, o), options))
 
 
-def doubled_wins_of(own: int, keys: Array, mass: Array, bounds: Array) -> Array:
-    """Twice the pairs that one class wins against each. Keys ascend within each class's bounds."""
-    wins = np.empty(len(bounds) - 1, mass.dtype)
-    doubled_wins(
-        keys, mass, bounds, own, running(np.append(0, mass[bounds[own] : bounds[own + 1]])), wins
-    )
-    return wins
+def doubled_wins_of(
+    own: int, scores: Array, flip: int, codes: Array, mass: Array | None, count: int
+) -> Array:
+    """Twice the pairs that one class wins against each. A tie counts half."""
+    is_own = codes == own
+    ranks = Ranks.of(scores, flip, is_own)
+    rows, entries = np.flatnonzero(is_own), 2 * len(ranks.positives) + 1
+    through = running(np.append(0, class_masses(ranks.homes[rows], entries, taken(mass, rows))))
+    sums = np.zeros((count, 2), through.dtype)
+    sum_by_class(through[:-1] + through[1:], ranks.homes, codes, mass, sums)
+    return np.asarray(sums.sum(axis=1))
 
 
 class Pairs:
-    """The rows by class, for comparing each class with each other. All classes have weight."""
+    """Compares each class with each other. All classes have weight."""
 
     def __init__(self, codes: Array, masses: Array, weights: Array | None) -> None:
-        count = len(masses)
-        # A stable sort of narrow integers takes linear time.
-        self.order = codes.astype(np.min_scalar_type(count)).argsort(kind="stable")
-        self.bounds = np.append(0, class_masses(codes, count, None).cumsum())
-        self.masses, self.weights = masses, None
+        self.codes, self.masses, self.weights = codes.astype(np.int32), masses, None
         if weights is not None:  # each class weighs about 1, so that products stay in range
             units = np.array(list(map(unit_of, masses.tolist())))
-            self.masses, self.weights = masses * units, (weights * units[codes])[self.order]
+            self.masses, self.weights = masses * units, weights * units[codes]
 
-    def _sorted(self, scores: Array, direction: str) -> tuple[Array, Array]:
-        """The keys, ascending within each class, and their masses."""
-        keys = Scale(scores.dtype.name, direction).keys(scores.take(self.order))
-        mass = np.ones(len(keys), np.int64) if self.weights is None else self.weights.copy()
-        for start, stop in itertools.pairwise(self.bounds.tolist()):
-            if self.weights is None:
-                keys[start:stop].sort()
-            else:
-                order = start + keys[start:stop].argsort()
-                keys[start:stop], mass[start:stop] = keys[order], mass[order]
-        return keys, mass
-
-    def _against_each(self, own: int, keys: Array, mass: Array) -> list[float]:
-        wins, masses = doubled_wins_of(own, keys, mass, self.bounds), self.masses.tolist()
-        pairs = zip(wins.tolist(), masses, strict=True)
-        return [min(1.0, won / (2 * masses[own] * other)) for won, other in pairs]
+    def _against_each(self, own: int, scores: Array, direction: str) -> Array:
+        flip, masses = Scale(scores.dtype.name, direction).flip, self.masses
+        wins = doubled_wins_of(own, scores, flip, self.codes, self.weights, len(masses))
+        if masses.dtype.kind == "i" and 2 * int(masses.max()) ** 2 > WHOLE_FLOATS:
+            wins, masses = wins.astype(object), masses.astype(object)  # which divide exactly
+        return np.asarray(np.minimum(1.0, wins / (2 * masses[own] * masses)), np.float64)
 
     def hand_till(self, columns: Columns, options: Options) -> Array:
         """For each pair of classes, the mean of the AUCs that their two columns give."""
-
-        def row(own: int, scores: Array, _: Options) -> Array:
-            return np.array(self._against_each(own, *self._sorted(scores, options.direction)))
-
-        table = np.array(columns.map(row, options))
+        rows = columns.map(lambda c, s, _: self._against_each(c, s, options.direction), options)
+        table = np.array(rows)
         return np.asarray((table + table.T)[np.triu_indices(len(table), 1)] / 2)
 
     def ordered(self, scores: Array, direction: str) -> Array:
         """For each pair of classes, the AUC of one score, the later class being positive."""
-        keys, mass = self._sorted(scores, direction)
-        table = np.array([self._against_each(c, keys, mass) for c in range(len(self.masses))])
+        table = np.array(
+            [self._against_each(c, scores, direction) for c in range(len(self.masses))]
+        )
         return table.T[np.triu_indices(len(table), 1)]
+
+
+def label_pairs(truth: Array, predicted: Array) -> Array | None:
+    """The rows of each two labels, by the labels themselves, if all are small whole numbers."""
+    if not all(each.dtype in _WHOLE and each.flags.c_contiguous for each in (truth, predicted)):
+        return None
+    step = len(truth) // PROBED_ROWS + 1
+    side = 2 * int(max(truth[::step].max(), predicted[::step].max())) + 2
+    if not 0 < side * side <= min(MOST_CELLS, 16 * len(truth)):
+        return None
+
+    def count(some: Sequence[slice]) -> Array | None:
+        cells, rows = np.zeros((side, side), np.int64), slice(some[0].start, some[-1].stop)
+        return cells if count_label_pairs(truth[rows], predicted[rows], cells) else None
+
+    found = in_shares(count, stretches(len(truth)), thread_count(None, len(truth)))
+    return None if any(each is None for each in found) else np.sum(found, axis=0)  # type: ignore[arg-type]
 
 
 def pair_masses(masses: Array) -> Array:

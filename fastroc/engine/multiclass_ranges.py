@@ -19,8 +19,6 @@ from fastroc.engine.slices.ranges import Cuts, Run, joined_runs
 from fastroc.execution import costs
 from fastroc.execution.executor import Page, Piece
 from fastroc.figures.figure import units_of
-from fastroc.inputs.keys.numbering import ordered
-from fastroc.kernels.sort.sorting import sorted_with_order
 
 
 def masses_of(data: Dataset, count: int) -> Array:
@@ -99,12 +97,9 @@ def _count(
     if not (received := sorted(pieces, key=lambda piece: piece.tag)):
         return
     keys, classes, mass = joined_runs([piece.columns for piece in received])
-    by_class, bounds = ordered(classes.astype(np.int32), count)
-    keys, order = sorted_with_order(keys.take(by_class), bounds)
-    mass = np.ones(len(keys), np.int64) if mass is None else mass.take(by_class.take(order))
-    if mass.dtype.kind == "i":
+    if mass is not None and mass.dtype.kind == "i":
         mass = mass.astype(np.int64 if mass.sum() < 2**31 else np.float64)
-    model = int(np.searchsorted(firsts, number, "right")) - 1
+    codes, model = classes.astype(np.int32), int(np.searchsorted(firsts, number, "right")) - 1
     own = [model] if len(firsts) > 2 else list(range(count))
-    masses = np.array([mass[start:stop].sum() for start, stop in itertools.pairwise(bounds)])
-    yield model, own, np.stack([doubled_wins_of(c, keys, mass, bounds) for c in own]), masses
+    wins = [doubled_wins_of(each, keys, 0, codes, mass, count) for each in own]
+    yield model, own, np.stack(wins), class_masses(codes, count, mass)

@@ -26,6 +26,8 @@ STORED_ENTRY = 16
 KEYED_ENTRY = 200  # while it is merged and analysed
 KEYED_SLICE = 400  # with its keys, its counts, and its group in each slicing
 
+RUN = 48  # of rows with one key, while it is checked that no key has two
+
 # A part of a result.
 TABLE_ROW = 320  # of an evaluation, with the findings and the arrays that it is made from
 WATCHED_ROW = 1200  # of a monitor, with the findings of its period and of its window

@@ -147,7 +147,7 @@ def _has_classes(figure: Figure, total: Array) -> Array:
 
 def fit_of(figure: Figure, partials: Iterable[Partial], total: Array) -> Fit:
     with np.errstate(all="ignore"):
-        fit = figure.finish([np.stack(each) for each in zip(*partials, strict=True)], total)
+        fit = figure.finish([np.array(each) for each in zip(*partials, strict=True)], total)
     defined = _has_classes(figure, total)
     return fit._replace(value=np.where(defined, fit.value.astype(np.float64), np.nan))
 

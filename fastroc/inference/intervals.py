@@ -46,13 +46,13 @@ class Uncertain:
     limits: Limits  # the least and the greatest that they can be
     rule: Rule = "influence"
 
-    @property
+    @functools.cached_property
     def usable(self) -> Array:
         return np.asarray(
             ~self.too_few & np.isfinite(self.value) & np.isfinite(self.variance.squares)
         )
 
-    @property
+    @functools.cached_property
     def too_few(self) -> Array:
         return np.asarray(~(self.support.units >= (1 if self.rule == "binomial" else LEAST_UNITS)))
 
@@ -60,19 +60,21 @@ class Uncertain:
     def bounded(self) -> bool:
         return math.isfinite(self.limits[1] - self.limits[0])
 
-    @property
+    @functools.cached_property
     def without_variance(self) -> Array:
         """Where the rows show none, so that only the unseen row gives the interval."""
         scale = self.limits[1] - self.limits[0] if self.bounded else self.value
         variance = self.variance.unbiased if self.rule in NORMAL_RULES else self.variance.squares
         return np.asarray(variance <= NO_VARIANCE * scale**2)
 
-    @property
+    @functools.cached_property
     def is_normal(self) -> Array:
         """Where the published rule is used. With no variance it would claim certainty."""
-        return np.asarray((self.rule in NORMAL_RULES) & ~self.without_variance)
+        if self.rule not in NORMAL_RULES:
+            return np.zeros(self.value.shape, bool)
+        return ~self.without_variance
 
-    @property
+    @functools.cached_property
     def std_error(self) -> Array:
         return np.where(self.usable, np.sqrt(self.variance.unbiased), np.nan)
 
@@ -93,7 +95,8 @@ class Uncertain:
         sign = np.where(below, -1, 1)
         reached = limit + np.where(below, -self.support.above, self.support.below)
         t = sign * self._t(self._centre, reached)
-        t = np.where(self.is_normal, sign * (self.value - limit) / self.std_error, t)
+        if self.rule in NORMAL_RULES:
+            t = np.where(self.is_normal, sign * (self.value - limit) / self.std_error, t)
         is_past = (sign * (self.value - limit) > 0) & (t == t)
         tail = student.upper_tail(np.where(is_past, t, 0), self.degrees)
         return np.where(self.usable, np.where(is_past, tail, 1), np.nan)

@@ -7,8 +7,10 @@ digits there. scipy answers for the rest.
 
 from __future__ import annotations
 
+import functools
 import math
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from fastroc.core.types import Array
 FEW_DEGREES, MOST_DEGREES = 10, 1e30
 
 
+@functools.lru_cache(maxsize=16)
 def normal_quantile(level: float) -> float:
     """The standard errors on each side of a normal interval."""
     return -NormalDist().inv_cdf((1 - level) / 2)
@@ -39,9 +42,12 @@ def upper_tail(t: Array, degrees: Array) -> Array:
 def quantile(level: float, degrees: Array) -> Array:
     """The standard errors on each side of an interval."""
     degrees, z_squared = np.minimum(degrees, MOST_DEGREES), normal_quantile(level) ** 2
-    square: Array | float = z_squared
+    square: Any = z_squared
+    # On one number, Python's arithmetic takes a twentieth of the time of numpy's.
+    own = degrees.item() if degrees.size == 1 else degrees
     for _ in range(4):  # the correction is near 1, so each turn gains two or three digits
-        square = z_squared / _correction(square, degrees) ** 2
+        correction = _correction(square, own)
+        square = z_squared / (correction * correction)
     t = np.asarray(np.sqrt(degrees * np.expm1(square / (degrees - 0.5))))
     if (hard := _is_hard(t, degrees)).any():
         from scipy.special import stdtrit
@@ -50,10 +56,10 @@ def quantile(level: float, degrees: Array) -> Array:
     return t
 
 
-def _correction(y: Array | float, degrees: Array) -> Array:
-    b = 48 * (degrees - 0.5) ** 2
+def _correction(y: Any, degrees: Any) -> Any:
+    b = 48 * ((degrees - 0.5) * (degrees - 0.5))
     cubic = ((0.4 * y + 3.3) * y + 24) * y + 85.5
-    return np.asarray(1 + (y + 3 - cubic / (0.8 * y * y + 100 + b)) / b)
+    return 1 + (y + 3 - cubic / (0.8 * y * y + 100 + b)) / b
 
 
 def _is_hard(t: Array, degrees: Array) -> Array:

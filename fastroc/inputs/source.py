@@ -28,6 +28,7 @@ from fastroc.inputs.selecting.conditions import (
 )
 from fastroc.inputs.selecting.names import Catalog, list_items, named_scores, require_other_columns
 from fastroc.inputs.selecting.steps import Steps, plan
+from fastroc.kernels.runtime.uncompiled import first_job
 
 __all__ = ["Request", "Source", "are_paths", "list_items", "listed", "named_scores"]
 
@@ -43,6 +44,7 @@ class Source:
 
     def __init__(self, request: Request, options: Options, hold: bool = False) -> None:
         """`hold` says that batches will be kept, while a stream may fill its arrays again."""
+        first_job.begin_job()
         options = request.settled(options)
         self.request, self.options, self.titles = request, options, request.titles
         self.labels = Labels.of(options)

@@ -38,12 +38,18 @@ def _no_auc() -> float:
     return math.nan
 
 
+CACHED_ROWS = 1 << 17  # up to here, one sort of a column is the quickest way
+
+
 def _precision(
     positive: Array, scores: Array, weights: Array | None, options: Options
 ) -> float | None:
     positives, negatives = classes_present(positive, weights)
     if not (positives and negatives):
         return 1.0 if positives else None
+    given = [positive, scores] if weights is None else [positive, scores, weights]
+    if few := small_block(given, None, DEFAULTS, CACHED_ROWS):
+        return precision.average_precision_of(few.block, few.total)
     return precision.average_precision(summary_of(positive, scores, weights, options))
 
 

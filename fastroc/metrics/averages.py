@@ -16,6 +16,7 @@ from fastroc.inputs.widening import widened
 from fastroc.metrics.targets import Target, listed_labels, require_one_kind
 
 AVERAGES = ("macro", "weighted", "micro", "samples")
+STRIP_ROWS = 512
 SUM_TOLERANCE = 1e-5  # scikit-learn's, so that the same rows pass
 
 # Of the positive rows, the scores and the weights; None where it is undefined.
@@ -72,11 +73,10 @@ def averaged(
         value = figure(marks.reshape(-1), scores.reshape(-1), repeated, Options())
         return undefined() if value is None else value
 
-    indicators = _indicators(target) if target.multilabel else None
+    indicators = _by_column(target.rows_of(1)) if target.multilabel else None
 
     def positives(c: int) -> Array:
-        marks = target.codes == c if indicators is None else indicators[:, c]
-        return np.ascontiguousarray(marks)
+        return np.asarray(target.codes == c if indicators is None else indicators[c])
 
     masses = None
     if average == "weighted":
@@ -102,6 +102,14 @@ def _indicators(target: Target) -> Array:
     if target.multilabel:
         return np.ascontiguousarray(target.rows_of(1))
     return np.asarray(target.codes[:, None] == np.arange(len(target.classes)))
+
+
+def _by_column(marks: Array) -> Array:
+    """The transpose, made from strips of rows that stay in the cache."""
+    columns = np.empty(marks.shape[::-1], bool)
+    for first in range(0, len(marks), STRIP_ROWS):
+        columns[:, first : first + STRIP_ROWS] = marks[first : first + STRIP_ROWS].T
+    return columns
 
 
 def _filled(values: list[float | None], undefined: Callable[[], float]) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -10,11 +11,13 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array, ColumnLike
-from fastroc.engine.multiclass import class_masses
+from fastroc.engine.multiclass import class_masses, label_pairs
+from fastroc.inputs.plain import plain_columns
 from fastroc.metrics import arguments
 from fastroc.metrics.parameters import documented
 from fastroc.metrics.targets import listed_labels, require_one_kind, target_of
 
+MANY_ROWS = 1 << 13
 _AXES = {"true": 1, "pred": 0, "all": None}
 
 
@@ -50,6 +53,8 @@ def confusion_matrix(
            [0, 2]])
     """
     arguments.choice("normalize", normalize, *_AXES)
+    if sample_weight is None and (counted := _counted(y_true, y_pred)):
+        y_true, y_pred, sample_weight = counted
     truth, predicted = target_of(y_true), target_of(y_pred, "y_pred")
     if truth.multilabel or predicted.multilabel:
         raise InputError("a confusion matrix needs one column of labels: pass each in turn")
@@ -70,6 +75,15 @@ def confusion_matrix(
         message = "A single label gives a table of one cell: list all the classes in labels="
         warnings.warn(message, stacklevel=2)
     return table
+
+
+def _counted(y_true: ColumnLike, y_pred: ColumnLike) -> tuple[Array, Array, Array] | None:
+    """Each pair of labels once, with its rows as its weight, if that is quick to find."""
+    columns = plain_columns([y_true, y_pred], None, sys.maxsize)
+    if columns is None or len(columns[0]) < MANY_ROWS or (cells := label_pairs(*columns)) is None:
+        return None
+    truth, predicted = cells.nonzero()
+    return truth, predicted, cells[truth, predicted]
 
 
 @documented

@@ -125,7 +125,7 @@ def load_keyed(
 
     entries = sum(saved.entries for _, saved in listed)
     if entries > uncompiled.PROCESS_STEPS:  # each file is small, but the job is not
-        uncompiled.allowance.end()
+        uncompiled.end()
     threads = min(MOST_READERS, thread_count(options.threads, entries))
     found = zip(listed, in_order(read, [saved for _, saved in listed], threads), strict=True)
     with progress_bar(options.progress, "Reading") as show:

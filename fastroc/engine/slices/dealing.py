@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.engine.slices import row_order
+from fastroc.engine.slices import row_order, runs
 from fastroc.engine.slices.dataset import Dataset, Shape
 from fastroc.engine.slices.ranges import Cuts
 from fastroc.execution import costs
@@ -107,6 +107,7 @@ class Placement:
     widths: Array | None = None  # and its number of parts
     large: Sequence[Large] = ()
     heavy: Key | None = None  # clusters that are too large to keep together
+    bounds: Array | None = None  # if each part is consecutive rows: where each starts
     most_rows: int = 0  # about, in a part of whole slices
 
     @property
@@ -238,6 +239,12 @@ class Dealer:
         unseen = np.count_nonzero(estimates == step) * step
         if data.length <= sizes.whole and count + unseen / 8 <= FEW_SLICES:
             return plain
+        if slicing and (bounds := runs.bounds(data, slicing, sizes.shared)) is not None:
+            most = int(np.diff(bounds).max())
+            if most <= sizes.whole:
+                return dataclasses.replace(
+                    plain, count=len(bounds) - 1, bounds=bounds, most_rows=most
+                )
         listed = np.flatnonzero(estimates > sizes.bucket / 8)
         buckets = (
             int(max(0, data.length - estimates[listed].sum()) // sizes.bucket) + 1 if slicing else 0
@@ -339,16 +346,15 @@ def _pages(
     batches = shape.rows_in(pieces)
     if checksums is not None:
         batches = row_order.repeatable(shape, batches, checksums.get(number))
-    is_consecutive = placement.count == 1 or not (
-        placement.slicing or placement.cluster is not None
-    )
+    bounds = placement.bounds
+    if placement.count == 1 or not (placement.slicing or placement.cluster is not None):
+        bounds = np.arange(placement.count + 1) * total // placement.count
     # Consecutive rows need no copy.
-    for some in gathered(batches, 0 if is_consecutive else shape.budget.for_page):
+    for some in gathered(batches, shape.budget.for_page if bounds is None else 0):
         whole = some[0] if len(some) == 1 else shape.layout.joined(some, copy=False)
         rows = placement.reduced(whole)
         columns = (whole if all_keys else rows).columns
-        if is_consecutive:
-            bounds = np.arange(placement.count + 1) * total // placement.count
+        if bounds is not None:
             starts = (bounds - first_row).clip(0, rows.length)
         else:
             columns, _, starts = parted(

@@ -12,6 +12,8 @@ from fastroc.execution.threads import each_of, stretches
 from fastroc.figures.figure import Figure, Fit, Partial, RowFigure, SumFigure
 from fastroc.inputs.keys.values import taken
 from fastroc.inputs.scale import Scale
+from fastroc.kernels.runtime.primitives import sort_key
+from fastroc.kernels.runtime.uncompiled import numpy_takes
 from fastroc.kernels.sort import collapsing, gaps
 from fastroc.kernels.sort.indexing import STRETCHES, words_for
 from fastroc.kernels.sort.merging import interleave_segments
@@ -60,7 +62,14 @@ class Ranks(NamedTuple):
 
         each_of(take, range(len(places)), threads)
         tree[: ends[-1]].sort()
-        distinct = gaps.keep_distinct(tree[: ends[-1]])
+        is_new = np.ones(ends[-1], bool)
+        np.not_equal(tree[1 : ends[-1]], tree[: max(0, ends[-1] - 1)], out=is_new[1:])
+        if (distinct := int(np.count_nonzero(is_new))) < ends[-1]:
+            tree[:distinct] = tree[: ends[-1]][is_new]
+        if numpy_takes(len(scores)):
+            keys = sort_key(scores) ^ flip
+            homes = gaps.homes_among(tree[:distinct], keys).astype(np.int32)
+            return cls(tree[:distinct], int(keys.max()), ends[-1], homes)
         is_indexed = distinct >= INDEXED_FROM
         firsts = np.zeros(STRETCHES * is_indexed, np.uint32)
         words = np.zeros(words_for(SLOTS_EACH * distinct) * is_indexed, np.uint64)

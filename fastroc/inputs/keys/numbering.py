@@ -10,7 +10,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.execution.threads import each_of, stretches
-from fastroc.inputs.keys.values import Key, bytes_of, is_coded, taken
+from fastroc.inputs.keys.values import Key, bytes_of, decoded, is_coded, taken
 from fastroc.kernels.sort import hashing
 
 MANY_STRINGS = 1 << 20  # from here, Arrow's table of them leaves the cache, and hashes are quicker
@@ -81,6 +81,21 @@ def _numbered_by_hash(strings: Key, threads: int) -> tuple[Array, int] | None:
         return hashing.are_as_their_examples(ends_of(some), text, numbers[some], examples, bounds)
 
     return (numbers, count) if all(each_of(is_right, places, threads)) else None
+
+
+def changes_in(keys: Sequence[Key]) -> Array:
+    """The first row, and those that differ in some key from the row before."""
+    is_new = np.zeros(len(keys[0]), bool)
+    is_new[0] = True
+    for key in keys:
+        if not isinstance(key, np.ndarray):
+            import pyarrow.compute as pc
+
+            key = decoded(key)
+            is_new[1:] |= np.from_dlpack(pc.not_equal(key[1:], key[:-1]).cast("uint8")).view(bool)
+        else:
+            is_new[1:] |= key[1:] != key[:-1]
+    return np.flatnonzero(is_new)
 
 
 def one_row_each(groups: Array, count: int) -> Array:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, kernel
 from fastroc.kernels.runtime.primitives import prefetch
 from fastroc.kernels.stats.sums import add
 
-ROWS_AHEAD = 16
+ROWS_AHEAD, STRIP = 16, 256
+
+U = np.uint64
 
 
 @kernel
@@ -27,27 +27,40 @@ def copy_columns(cells: Array, width: int, first: int, columns: Out) -> None:
 
 
 @kernel
-def doubled_wins(
-    keys: Array, mass: Array, bounds: Array, own: int, before: Array, out: Out
-) -> None:
-    """For each class, sum twice the pairs in which class `own` has the smaller key; a tie gives 1.
+def sum_by_class(values: Array, homes: Array, codes: Array, mass: Array | None, sums: Out) -> None:
+    """Add each row's mass times the value of its home to `sums[code]`, a total and its loss."""
+    for i in range(len(codes)):
+        code, value = U(codes[i]), values[U(homes[i])]
+        if mass is None:
+            sums[code, 0] += value
+        else:
+            sums[code, 0], sums[code, 1] = add(sums[code, 0], sums[code, 1], value * mass[i])
 
-    Class `c` has the ascending keys from `bounds[c]` to `bounds[c + 1]`. `before[i]` is the mass
-    of the first `i` rows of `own`.
-    """
-    mine = keys[bounds[own] : bounds[own + 1]]
-    for c in range(len(out)):
-        low = high = 0
-        total: Any = before[0]
-        lost: Any = before[0]
-        for i in range(bounds[c], bounds[c + 1]):
-            while low < len(mine) and mine[low] < keys[i]:
-                low += 1
-            high = max(low, high)
-            while high < len(mine) and mine[high] == keys[i]:
-                high += 1
-            total, lost = add(total, lost, mass[i] * (before[low] + before[high]))
-        out[c] = total + lost
+
+@kernel
+def count_label_pairs(truth: Array, predicted: Array, cells: Out) -> bool:
+    """Count the rows of each two labels. False if one is not a place in the square `cells`."""
+    side, flat, places = U(len(cells)), cells.reshape(-1), np.empty(STRIP, np.uint64)
+    for first in range(0, len(truth), STRIP):
+        rows, columns, most = truth[first : first + STRIP], predicted[first:], U(0)
+        for i in range(len(rows)):
+            row, column = U(np.int64(rows[i])), U(np.int64(columns[i]))
+            places[i], most = row * side + column, max(most, row, column)
+        if most >= side:
+            return False
+        for i in range(len(rows)):
+            prefetch(truth, first + 2 * STRIP + i)
+            prefetch(predicted, first + 2 * STRIP + i)
+            flat[places[i]] += 1
+    return True
+
+
+@count_label_pairs.twin
+def _count_label_pairs(truth: Array, predicted: Array, cells: Out) -> bool:
+    both = np.array([truth, predicted], np.int64)
+    if fits := bool(both.min() >= 0 and both.max() < len(cells)):
+        cells += np.bincount(both[0] * len(cells) + both[1], None, cells.size).reshape(cells.shape)
+    return fits
 
 
 @kernel

@@ -91,6 +91,12 @@ def save(name: str, processor: Processor, code: bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
+def kernel_names() -> set[str]:
+    """Those of the kernels that have been compiled, for whichever types and processor."""
+    files = (file for folder, _ in _folders() for file in folder.glob("*.kernel"))
+    return {file.name.rpartition("_")[0] for file in files}
+
+
 def writable_folder() -> Path | None:
     return next((folder for folder, writable in _folders() if writable), None)
 

@@ -8,6 +8,7 @@ A kernel's arrays are read-only unless the parameter is annotated `Out`.
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from typing import Generic, ParamSpec, TypeAlias, TypeVar
 
@@ -49,16 +50,19 @@ class kernel(Generic[P, R]):
     def twin(self, function: Callable[P, R]) -> Callable[P, R]:
         """Name a numpy version, which lets far larger inputs go without the compiler."""
         self.numpy_twin = function
+        uncompiled.first_job.twins.add(self.function.__name__)
         return function
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         kinds = tuple([a.dtype if type(a) is ndarray else type(a) for a in args])
         compiled = self._compiled.get(kinds)
         if compiled is None:
-            try:
+            with contextlib.suppress(uncompiled.NeedsCompiler):
                 return self.run_uncompiled(uncompiled.allowance, *args)
-            except uncompiled.NeedsCompiler:
-                uncompiled.allowance.end()
+            with contextlib.suppress(uncompiled.NeedsCompiler):
+                if self.numpy_twin and uncompiled.first_job.takes(uncompiled.largest(args)):
+                    return uncompiled.run_twin(self.numpy_twin, args)
+            uncompiled.allowance.end()
             compiled = self._compiled[kinds] = self.compiled_for(*args)
         return compiled(*args)
 

@@ -6,6 +6,8 @@ is one turn of a loop in Python: about two microseconds.
 
 from __future__ import annotations
 
+import functools
+import math
 import types
 from collections.abc import Callable, Sequence
 from typing import TypeVar, cast
@@ -23,6 +25,10 @@ LOOP_STEPS = PROCESS_STEPS // 32  # for a kernel that is a whole small call: so 
 TWIN_ITEMS_PER_STEP = 128
 # Larger arrays are, or are part of, a job that would use up the steps anyway.
 MOST_PYTHON_ITEMS, MOST_TWIN_ITEMS = 1 << 16, (1 << 17) - 1
+MOST_TWIN_TURNS = 1024
+# About a second of numpy, where compiling would take five or ten.
+FIRST_JOB_ITEMS = 1 << 26
+SEARCH_ITEMS = 8  # a search takes as long as so many other items do
 
 
 class NeedsCompiler(Exception):
@@ -52,8 +58,63 @@ class Allowance:
 allowance = Allowance(PROCESS_STEPS)
 
 
+class FirstJob:
+    """On a machine that has not yet compiled them, the first job of a process may use the twins
+    on far more rows. A second job compiles, since more are then likely to follow.
+    """
+
+    def __init__(self) -> None:
+        self.twins: set[str] = set()  # the names of the kernels that have one
+        self.items, self._jobs = FIRST_JOB_ITEMS, 0
+
+    def begin_job(self) -> None:
+        self._jobs += 1
+
+    @property
+    def is_next(self) -> bool:
+        return not self._jobs
+
+    def takes(self, items: int) -> bool:
+        """Whether numpy is to work on so many more."""
+        self.items -= items
+        return self._jobs <= 1 and self.items >= 0 and self._is_cache_cold
+
+    @functools.cached_property
+    def _is_cache_cold(self) -> bool:
+        from fastroc.kernels.runtime import cache
+
+        return self.twins.isdisjoint(cache.kernel_names())
+
+
+first_job = FirstJob()
+
+
+def numpy_takes(items: int) -> bool:
+    """Whether a step of several kernels is to be done in numpy, by the rules for one twin."""
+    if items <= MOST_TWIN_ITEMS and allowance.steps >= LOOP_STEPS:
+        allowance.spend(LOOP_STEPS)
+        return True
+    return first_job.takes(SEARCH_ITEMS * items)
+
+
+def end() -> None:
+    """From now on, every kernel runs compiled."""
+    allowance.end()
+    first_job.items = -1
+
+
 def as_twin(twin: Callable[..., R], args: Sequence[object], allowance: Allowance) -> R:
-    allowance.spend(_largest(args, MOST_TWIN_ITEMS) // TWIN_ITEMS_PER_STEP)
+    allowance.spend(largest(args, MOST_TWIN_ITEMS) // TWIN_ITEMS_PER_STEP)
+    return run_twin(twin, args)
+
+
+def require_few(turns: int) -> None:
+    """For a twin that has a loop in Python, before it changes its arrays."""
+    if turns > MOST_TWIN_TURNS:
+        raise NeedsCompiler
+
+
+def run_twin(twin: Callable[..., R], args: Sequence[object]) -> R:
     with np.errstate(all="ignore"):
         return cast(R, _as_returned(twin(*args)))
 
@@ -65,7 +126,7 @@ def as_python(
     allowance: Allowance,
 ) -> R:
     """Run the kernel's own code, on copies of what it writes, so that it can stop half way."""
-    items, steps = _largest(args, MOST_PYTHON_ITEMS), allowance.steps
+    items, steps = largest(args, MOST_PYTHON_ITEMS), allowance.steps
     arrays = {at: each for at, each in enumerate(args) if isinstance(each, np.ndarray)}
     outputs = {at: each for at, each in arrays.items() if written[at]}
     if any(np.may_share_memory(outputs[a], arrays[b]) for a in outputs for b in arrays if a != b):
@@ -100,7 +161,7 @@ def _counting(
     return copies[function]
 
 
-def _largest(args: Sequence[object], most: int) -> int:
+def largest(args: Sequence[object], most: float = math.inf) -> int:
     items = max([each.size for each in args if isinstance(each, np.ndarray)], default=0)
     if items > most:
         raise NeedsCompiler

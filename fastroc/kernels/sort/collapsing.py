@@ -24,6 +24,11 @@ def put_keys(scores: Array, places: Array, flip: int, keys: Out) -> None:
         prefetch(keys, places[i] + 16)
 
 
+@put_keys.twin
+def _put_keys(scores: Array, places: Array, flip: int, keys: Out) -> None:
+    keys[places] = sort_key(scores) ^ flip
+
+
 @kernel
 def collapse_to_entries(
     keys: Out,
@@ -105,6 +110,12 @@ def take_by_class(on_pos: Array, on_neg: Array, homes: Array, spans: Array, out:
         for i in range(spans[span], spans[span + 1]):
             prefetch(values, homes[U(min(i + AHEAD, len(homes) - 1))])
             out[U(i)] = values[U(homes[U(i)])]
+
+
+@take_by_class.twin
+def _take_by_class(on_pos: Array, on_neg: Array, homes: Array, spans: Array, out: Out) -> None:
+    is_negative = (np.arange(len(spans) - 1) & 1 == 1).repeat(np.diff(spans))
+    out[:] = np.where(is_negative, on_neg.take(homes), on_pos.take(homes))
 
 
 @kernel

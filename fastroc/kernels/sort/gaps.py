@@ -10,6 +10,7 @@ import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.runtime.primitives import AHEAD, bit_count, count_below, prefetch, sort_key
+from fastroc.kernels.runtime.uncompiled import require_few
 from fastroc.kernels.sort.indexing import fill_index, least_rank_of, look_up, rank_of
 from fastroc.kernels.sort.searching import FAN, PADDING, grow_tree, search_tree
 from fastroc.kernels.stats.sums import add
@@ -31,14 +32,9 @@ def take_keys_where(scores: Array, wanted: Array, flip: int, out: Out) -> None:
         taken += int(wanted[i])
 
 
-@kernel
-def keep_distinct(ascending: Out) -> int:
-    """Move the distinct keys to the front, and return their number."""
-    count = last = 0
-    for i in range(len(ascending)):
-        key = ascending[U(count)] = ascending[i]
-        count, last = count + int((key != last) | (i == 0)), key
-    return count
+@take_keys_where.twin
+def _take_keys_where(scores: Array, wanted: Array, flip: int, out: Out) -> None:
+    out[:] = sort_key(scores[wanted]) ^ flip
 
 
 @kernel
@@ -123,6 +119,11 @@ def name_entries(positives: Array, most: int, keys: Out) -> None:
     keys[-1] = most
 
 
+@name_entries.twin
+def _name_all_entries(positives: Array, most: int, keys: Out) -> None:
+    keys[1::2], keys[:-1:2], keys[-1] = positives, np.maximum(positives, -PADDING) - 1, most
+
+
 @kernel
 def narrow_to_slices(
     positives: Array, most: int, spans: Array, homes: Out, starts: Out, keys: Out
@@ -156,6 +157,25 @@ def narrow_to_slices(
     starts[-1] = entry
 
 
+@narrow_to_slices.twin
+def _narrow_to_slices(
+    positives: Array, most: int, spans: Array, homes: Out, starts: Out, keys: Out
+) -> None:
+    require_few(len(starts))
+    starts[0] = 0
+    for s in range(len(starts) - 1):
+        own, rows = np.unique(homes[spans[2 * s] : spans[2 * s + 1]]), slice(*spans[2 * s :: 2][:2])
+        starts[s + 1] = starts[s] + 2 * len(own) + 1
+        _name_all_entries(positives[own >> 1], most, keys[starts[s] : starts[s + 1]])
+        homes[rows] = starts[s] + homes_among(own, homes[rows])
+
+
+def homes_among(ascending: Array, keys: Array) -> Array:
+    """What `find_homes` stores, by numpy alone."""
+    below = ascending.searchsorted(keys)
+    return np.asarray(2 * below + (len(ascending) and ascending.take(below, mode="clip") == keys))
+
+
 @helper
 def _narrowed(home: int, words: Array) -> int:
     rank = U(home) >> U(1)
@@ -172,6 +192,12 @@ def count_at_homes(homes: Array, spans: Array, out: Out) -> None:
         for i in range(spans[span], spans[span + 1]):
             prefetch(counts, homes[U(min(i + AHEAD, len(homes) - 1))])
             counts[U(homes[U(i)])] += 1
+
+
+@count_at_homes.twin
+def _count_at_homes(homes: Array, spans: Array, out: Out) -> None:
+    sides = (np.arange(len(spans) - 1) & 1).repeat(np.diff(spans))
+    out += np.bincount(homes + sides * out.shape[1], minlength=out.size).reshape(out.shape)
 
 
 @kernel

@@ -124,6 +124,12 @@ def order_by_bucket(buckets: Array, starts: Out, order: Out) -> None:
         free[bucket] += 1
 
 
+@order_by_bucket.twin
+def _order_by_bucket(buckets: Array, starts: Out, order: Out) -> None:
+    starts[1:] = np.bincount(buckets, minlength=len(starts) - 1).cumsum()
+    order[:] = buckets.argsort(kind="stable")
+
+
 @kernel
 def place_by_bucket(buckets: Array, starts: Out, places: Out) -> None:
     """Where `order_by_bucket` would put each row."""
@@ -152,6 +158,14 @@ def count_spans(positive: Array, idle: Array | None, spans: Out, sizes: Out) -> 
         sizes[U(spans[row])] += 1
 
 
+@count_spans.twin
+def _count_spans(positive: Array, idle: Array | None, spans: Out, sizes: Out) -> None:
+    spans[:] = 2 * (len(sizes) > 3) * spans + ~positive
+    if idle is not None:
+        spans[idle] = len(sizes) - 1
+    sizes += np.bincount(spans, minlength=len(sizes))
+
+
 @kernel
 def place_from(free: Out, buckets: Out) -> None:
     """Put in place of each row's bucket the next place that is free in it."""
@@ -161,6 +175,14 @@ def place_from(free: Out, buckets: Out) -> None:
         free[bucket] += 1
 
 
+@place_from.twin
+def _place_from(free: Out, buckets: Out) -> None:
+    sizes = np.bincount(buckets, minlength=len(free))
+    order = buckets.astype(np.min_scalar_type(len(free))).argsort(kind="stable")
+    buckets[order] = np.arange(len(order)) + (free + sizes - sizes.cumsum()).repeat(sizes)
+    free += sizes
+
+
 @kernel
 def put(values: Array, places: Array, out: Out) -> None:
     for row in range(len(values)):
@@ -168,10 +190,20 @@ def put(values: Array, places: Array, out: Out) -> None:
         prefetch(out, places[row] + 16)
 
 
+@put.twin
+def _put(values: Array, places: Array, out: Out) -> None:
+    out[places] = values
+
+
 @kernel
 def renumber(new: Array, numbers: Out) -> None:
     for row in range(len(numbers)):
         numbers[row] = new[U(numbers[row])]
+
+
+@renumber.twin
+def _renumber(new: Array, numbers: Out) -> None:
+    numbers[:] = new.take(numbers)
 
 
 @helper
@@ -195,13 +227,29 @@ def number_integers(keys: Array, numbers: Out) -> int:
     if not len(keys):
         return 0
     least = most = keys[0]
-    for row in range(len(keys)):
+    falls = False
+    for row in range(1, len(keys)):
         least, most = min(least, keys[row]), max(most, keys[row])
+        falls |= keys[row] < keys[row - 1]
+    if not falls:
+        count = numbers[0] = 0
+        for row in range(1, len(keys)):
+            count = numbers[row] = count + int(keys[row] != keys[row - 1])
+        return count + 1
     width = U(np.int64(most)) - U(np.int64(least))
     if width < U(min(MANY_KEYS, DENSE * len(keys))):
         return _number_few(keys, least, np.full(np.int64(width) + 1, -1, np.int32), numbers)
     count = _number_hashed(keys, MANY_KEYS if width < U(DENSE * len(keys)) else -1, numbers)
     return count or _number_dense(keys, least, np.full(np.int64(width) + 1, -1, np.int32), numbers)
+
+
+@number_integers.twin
+def _number_integers(keys: Array, numbers: Out) -> int:
+    if len(keys) and int(keys.max()) - int(keys.min()) < 2**16:  # which numpy sorts far quicker
+        keys = (keys - keys.min()).astype(np.uint16)
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    numbers[:] = firsts.argsort().argsort().take(places)
+    return len(firsts)
 
 
 @helper
@@ -264,3 +312,8 @@ def note_rows(numbers: Array, rows: Out) -> None:
             return
         rows[U(count)] = row
         count += int(numbers[row] == count)
+
+
+@note_rows.twin
+def _note_rows(numbers: Array, rows: Out) -> None:
+    rows[:] = np.maximum.accumulate(numbers).searchsorted(np.arange(len(rows)))

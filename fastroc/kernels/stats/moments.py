@@ -10,10 +10,13 @@ With three, `own` and `other` follow it, which spares reading them again.
 
 from __future__ import annotations
 
+import itertools
+
 import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.runtime.primitives import AHEAD, prefetch
+from fastroc.kernels.runtime.uncompiled import require_few
 
 SUMS, SIZES = 4, 6
 LANES = 64  # separate totals, which the processor adds to all at once
@@ -82,6 +85,28 @@ def sum_row_powers(
                 sums[span & 1] += lanes[column, 0, j]
                 sums[3] += lanes[column, 1, j]
             sums[2] = sums[0] + sums[1]
+
+
+@sum_row_powers.twin
+def _sum_row_powers(
+    own: Array, other: Array | None, counts: Array | None, spans: Array, out: Out
+) -> None:
+    """It adds in the kernel's order, and so gives the same bits."""
+    require_few(len(spans))
+    values = np.array([own] if other is None else [own - other, own, other][: len(out)])
+    squares = values * values if counts is None else counts * values * values
+    powers = np.stack([squares, squares * values * values])
+    for span, (start, stop) in enumerate(itertools.pairwise(spans.tolist())):
+        rest = stop - (stop - start) % (2 * LANES)
+        pairs = powers[..., start:rest].reshape(2, len(out), -1, 2, LANES)
+        lanes = np.zeros((2, len(out), 1 + LANES))
+        lanes[..., 1:] = (pairs[..., 0, :] + pairs[..., 1, :]).sum(axis=2)
+        for first in range(rest, stop, LANES):
+            lanes[..., 1 : 1 + stop - first] += powers[..., first : min(first + LANES, stop)]
+        sums = out[:, span >> 1]
+        lanes[1, :, 0] = sums[:, 3]
+        sums[:, span & 1], sums[:, 3] = lanes.cumsum(axis=2)[..., -1]
+        sums[:, 2] = sums[:, 0] + sums[:, 1]
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.runtime.primitives import float_of_key, sort_key
+from fastroc.kernels.runtime.uncompiled import LOOP_STEPS
 
 
 @helper
@@ -72,6 +73,9 @@ def count_cells(scores: Array, positive: Array, cut: int) -> tuple[int, int, int
 def _count_cells(scores: Array, positive: Array, cut: int) -> tuple[int, int, int]:
     is_above = sort_key(scores) > cut
     return int((is_above & positive).sum()), int(is_above.sum()), int(positive.sum())
+
+
+count_cells.call_steps = LOOP_STEPS
 
 
 @kernel

@@ -12,6 +12,8 @@ from fastroc.core.types import Array
 
 Place: TypeAlias = tuple[slice | int, ...]
 
+FEW_TEXTS = 128  # up to here, Python joins them sooner than Arrow's functions start
+
 
 class Texts:
     """A column of text in the making. Each cell keeps the first text that it is given."""
@@ -20,7 +22,7 @@ class Texts:
         self.codes, self.texts = np.full(shape, -1, np.int32), dict[str, int]()
 
     def add(self, place: Place, applies: Array | bool, text: str) -> None:
-        if np.any(applies):
+        if applies is True or (applies is not False and np.count_nonzero(applies)):
             own = self.codes[place]
             own[(own < 0) & applies] = self._code(text)
 
@@ -33,13 +35,17 @@ class Texts:
         return self.texts.setdefault(text, len(self.texts))
 
     def column(self) -> pa.Array:
-        return texts_at(list(self.texts) or [""], self.codes.ravel())
+        if not self.texts:
+            return pa.nulls(self.codes.size, pa.string())
+        return texts_at(list(self.texts), self.codes.ravel())
 
 
 def texts_at(texts: Sequence[str | None], places: Array) -> pa.Array:
     """These texts as a column, with a null for each place of -1."""
-    from fastroc.core.arrays import from_numpy, from_texts
+    from fastroc.core.arrays import from_numpy, from_texts, strings_of
 
+    if len(places) <= FEW_TEXTS:
+        return strings_of([texts[place] if place >= 0 else None for place in places.tolist()])
     return from_texts(texts).cast(pa.string()).take(from_numpy(np.maximum(places, 0), places >= 0))
 
 

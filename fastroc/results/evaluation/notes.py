@@ -30,18 +30,19 @@ def add_notes(
     """Offer each note that applies, the most telling first. `figure` is None for a function."""
     caveats = figure.caveats if figure else Caveats()
     pos, neg = found.masses.T[:, :, None]
-    undefined = np.any([np.isnan(found.values[:, place][:, side]) for side in sides], axis=0)
+    undefined = np.asarray(np.isnan(found.values[:, place].take(sides, axis=1)).any(axis=1))
     if found.own_sizes is not None:
         lacking = np.any([found.own_sizes[:, side, 0] == 0 for side in sides], axis=0)
         add(lacking, "no rows: this slice is not in the model's summaries")
-    add(undefined & (found.rows[:, None] == 0), "no rows: all were dropped as missing")
-    add(undefined & (pos + neg == 0), "no weight")
-    if figure is None or figure.needs_both_classes or not caveats.why_undefined:
-        add(undefined & (pos == 0), "one class: there are no positives")
-        add(undefined & (neg == 0), "one class: there are no negatives")
+    if undefined.any():
+        add(undefined & (found.rows[:, None] == 0), "no rows: all were dropped as missing")
+        add(undefined & (pos + neg == 0), "no weight")
+        if figure is None or figure.needs_both_classes or not caveats.why_undefined:
+            add(undefined & (pos == 0), "one class: there are no positives")
+            add(undefined & (neg == 0), "one class: there are no negatives")
     remarks = [] if found.remarks is None else [found.remarks[:, place][:, side] for side in sides]
     without_interval = False if unsure is None else ~unsure.usable  # which has its own reason
-    for code, text in enumerate(caveats.remarks if np.any(remarks) else (), 1):
+    for code, text in enumerate(caveats.remarks if any(map(np.count_nonzero, remarks)) else (), 1):
         applies = np.any([own == code for own in remarks], axis=0)
         add(applies & (text.startswith("undefined") | ~(undefined | without_interval)), text)
     add(undefined, f"undefined: {caveats.why_undefined or 'it is 0/0 on these rows'}")
@@ -51,12 +52,11 @@ def add_notes(
 
 def _add_doubts(add: Add, found: Findings, unsure: Uncertain, design: Design) -> None:
     units = "clusters" if design.clustered else "rows"
-    add(
-        unsure.too_few & ~found.masses.all(axis=1, keepdims=True),
-        "one class: this interval needs both",
-    )
-    add(unsure.too_few, f"too few {units} for an interval")
-    add(~unsure.usable, "an infinite value has no interval")
+    if not unsure.usable.all():
+        has_one_class = ~found.masses.all(axis=1, keepdims=True)
+        add(unsure.too_few & has_one_class, "one class: this interval needs both")
+        add(unsure.too_few, f"too few {units} for an interval")
+        add(~unsure.usable, "an infinite value has no interval")
     if unsure.rule != "binomial":
         # Without limits, nothing says how far away an unseen value may lie.
         allows = unsure.bounded or not isinstance(unsure, Single)

@@ -292,9 +292,9 @@ class Plan:
 
     def in_key_order(self, slicing: Sequence[int], pieces: Iterator[Findings]) -> Findings:
         """All the slices of one slicing as one piece."""
-        found = Findings.joined(list(pieces), [self.keys[k].type for k in slicing])
         if not slicing:
-            return found
+            return next(pieces)
+        found = Findings.joined(list(pieces), [self.keys[k].type for k in slicing])
         return found.take(
             np.from_dlpack(key_order(self.key_columns(slicing, found))).astype(np.int64)
         )
@@ -306,7 +306,7 @@ def has_delong_test(figure: Figure) -> bool:
 
 def _fields(array: Array) -> Array:
     """From the fields of a record along the last axis, one array for each."""
-    return np.moveaxis(array, -1, 0)
+    return array.transpose(-1, *range(array.ndim - 1))
 
 
 def _plain(column: pa.Array) -> list[object]:

@@ -21,7 +21,7 @@ from fastroc.summary.summary import OneBlock, Summary
 
 MOST_ROWS = 1 << 14  # past it, the usual steps are a small part of the time, and keep less memory
 
-_TYPE_NAMES = {"d": "float64", "f": "float32"}  # `dtype.name` takes microseconds
+TYPE_NAMES = {"d": "float64", "f": "float32"}  # `dtype.name` takes microseconds
 _NO_LIMIT = Budget.of(None)
 _BOOLS = Labels(frozenset([False, True]))
 _NEAR_INFINITY = int(sort_key(np.float64(np.inf))) - 1
@@ -44,9 +44,11 @@ class SmallBlock(NamedTuple):
         return bool(max(abs(keys.item(0)), abs(keys.item(-1))) < _NEAR_INFINITY)
 
 
-def small_block(columns: list[Any], data: object, options: Options) -> SmallBlock | None:
+def small_block(
+    columns: list[Any], data: object, options: Options, most_rows: int = 0
+) -> SmallBlock | None:
     """Of labels, scores and perhaps weights. None if only the usual way can deal with them."""
-    arrays = plain_columns(columns, data, MOST_ROWS)
+    arrays = plain_columns(columns, data, most_rows or MOST_ROWS)
     if arrays is None or (scores := arrays[1]).dtype not in SCORES:
         return None
     if len(arrays) > 2 and arrays[2].dtype not in NUMBERS:
@@ -93,7 +95,7 @@ def small_summary(columns: list[Any], data: object, options: Options) -> Summary
     if (found := small_block(columns, data, options)) is None:
         return None
     block, total, counts, scores, labels = found
-    type_name = _TYPE_NAMES.get(scores.dtype.char) or scores.dtype.name
+    type_name = TYPE_NAMES.get(scores.dtype.char) or scores.dtype.name
     metadata = Metadata(
         Scale.of(scores, type_name, options.direction),
         labels,
