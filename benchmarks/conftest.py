@@ -1,11 +1,13 @@
 """Races: contenders must agree, then take turns, so that a noisy machine slows all alike."""
 
 import statistics
+import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
-from racing import FASTEST, Timed, duration
+from racing import BESIDE, FASTEST, Timed, duration
 
 ROWS = pytest.StashKey[list]()
 ENOUGH_SECONDS = 4  # a slow contender sits out the rounds after these
@@ -17,6 +19,19 @@ def _run(contender, calls):
         result = contender()
     seconds = (time.perf_counter() - start) / calls
     return result if isinstance(result, Timed) else Timed(result, seconds)
+
+
+@pytest.fixture(scope="session")
+def checkouts(tmp_path_factory):
+    """The folders that hold this commit's package, and that of the one to be timed beside it."""
+    folders = {"fastroc": Path(__file__).parent.parent}
+    if BESIDE:
+        folders[BESIDE] = tmp_path_factory.mktemp("earlier")
+        files = subprocess.check_output(
+            ["git", "archive", BESIDE, "fastroc"], cwd=folders["fastroc"]
+        )
+        subprocess.run(["tar", "-x"], input=files, cwd=folders[BESIDE], check=True)
+    return folders
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Other libraries' AUC, each with its input already in the form that it likes best."""
 
+import importlib.util
+
 import polars as pl
 import polars_ds
 import rapidstats.metrics
@@ -16,6 +18,11 @@ def auc_peers(labels, scores, weights=None, only=None):
         "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("whole", "s")).item(),
         "scikit-learn": lambda: roc_auc_score(labels, scores, sample_weight=weights),
     }
+    if weights is None and importlib.util.find_spec("sklearnex"):  # it is built for x86 alone
+        import sklearnex.metrics
+
+        as_scores = labels.astype(scores.dtype)
+        peers["scikit-learn-intelex"] = lambda: sklearnex.metrics.roc_auc_score(as_scores, scores)
     if weights is not None:
         del peers["polars-ds"]  # it takes no weights
     return {name: peer for name, peer in peers.items() if name in (only or peers)}

@@ -1,8 +1,10 @@
 """What a race is judged by."""
 
+import os
 from typing import Any, NamedTuple
 
 FASTEST = "the fastest peer"
+BESIDE = os.environ.get("FASTROC_BESIDE")  # a commit that is to take turns with this one
 
 
 class Timed(NamedTuple):

@@ -15,8 +15,9 @@ import pytest
 from fairlearn.metrics import MetricFrame
 from peers import auc_peers
 from processes import measured
-from racing import FASTEST, Faster, Timed, Within
-from scores import ROWS, logits, sigmoid
+from racing import BESIDE, FASTEST, Faster, Timed, Within
+from scores import ROWS
+from shapes import columns
 from sklearn.metrics import average_precision_score, roc_auc_score
 from test_speed_files import DUCKDB, FASTROC, MILLION, record_peak, script
 
@@ -24,20 +25,6 @@ import fastroc
 
 RESAMPLES = 100 if os.environ.get("FASTROC_LONG") else 2  # 100 take over 20 minutes
 FIVE_FIGURES = ["auc", "average_precision", "ks", "log_loss", "recall@fpr=0.01"]
-
-
-def columns(rows, seed=0, users=ROWS // 10):
-    """A tenth are positive. The slice of rank `k` has a `k`th as many rows as the largest."""
-    labels, values = logits(rows, 0.1, seed)
-    random, shares = np.random.default_rng([1, seed]), 1 / np.arange(1, 51)
-    return {
-        "y": labels,
-        "s": sigmoid(values),
-        "old": sigmoid(values + random.standard_normal(rows) / 2),
-        "country": random.choice(50, rows, p=shares / shares.sum()),
-        "shop": random.integers(0, 5000, rows),
-        "user": random.integers(0, users, rows),
-    }
 
 
 def evaluated(data, by="country", **more):
@@ -136,23 +123,25 @@ def file(tmp_path):
     path.unlink()
 
 
-def test_from_a_file(race, record, file):
+def test_from_a_file(race, record, file, checkouts):
     peaks = []
 
-    def command(name, *flags):
+    def command(name, *flags, commit="fastroc"):
         both = ["--label", "y", "--score", "s", "--score", "old", "--baseline", "old"]
-        ran = measured([FASTROC, name, file, *both, "--memory", "512MiB", "--json", *flags])
-        peaks.append(ran.peak)
+        line = [FASTROC, name, file, *both, "--memory", "512MiB", "--json", *flags]
+        ran = measured(line, PYTHONPATH=str(checkouts[commit]))
+        peaks.extend([ran.peak] * (commit != BESIDE))
         return Timed(json.loads(ran.output)["table"][0]["value"], ran.seconds)
 
+    table = ["eval", "--each", "country", "--figure", "auc", "--figure", "average_precision"]
     race(
         "`eval --each country --memory 512MiB`: the table of 50M rows of Parquet",
-        lambda: command(
-            "eval", "--each", "country", "--figure", "auc", "--figure", "average_precision"
-        ),
+        lambda: command(*table),
         Within("DuckDB's one AUC", 1),
+        *([Faster(BESIDE, 3)] if BESIDE else []),
         peers={"DuckDB's one AUC": script(DUCKDB, file)},
         yardsticks={
+            **({BESIDE: lambda: command(*table, commit=BESIDE)} if BESIDE else {}),
             "`compare`": lambda: command("compare"),
             "`compare` with 5M clusters": lambda: command("compare", "--cluster", "user"),
         },

@@ -11,7 +11,8 @@ import pytest
 import scors
 from processes import measured
 from racing import Faster, Timed, Within, duration
-from scores import scored
+from scores import SIZE, scored
+from shapes import columns
 
 import fastroc
 from fastroc import metrics
@@ -61,9 +62,9 @@ def test_small_call(race, work):
 
 FIRST_CALL = """
 import numpy as np
-from {} import {} as auc
+from {0} import {1} as auc
 random = np.random.default_rng(0)
-print(auc(random.random(1000) < 0.5, random.random(1000)))
+print(auc(random.random({2}) < 0.5, random.random({2})))
 """
 FIRST_FILE = """
 import sys, pandas
@@ -90,18 +91,29 @@ def process(tmp_path_factory):
     return contender
 
 
-def test_first_call(race, process):
+@pytest.mark.parametrize("rows", [1000, 1_000_000, 10_000_000, 40_000_000])
+def test_first_call(race, process, rows):
     ours, theirs = (
-        process(sys.executable, "-c", FIRST_CALL.format(*names), read=float)
+        process(
+            sys.executable, "-c", FIRST_CALL.format(*names, max(100, int(rows * SIZE))), read=float
+        )
         for names in [("fastroc", "roc_auc"), ("sklearn.metrics", "roc_auc_score")]
     )
     race(
-        "The first `roc_auc` of 1,000 rows in a new environment, as a whole process",
+        f"The first `roc_auc` of {rows:,} rows in a new environment, as a whole process",
         ours,
         Faster("scikit-learn", 1),
         peers={"scikit-learn": theirs},
         rounds=3,
     )
+
+
+def test_first_gate(record, process, tmp_path):
+    pl.DataFrame(columns(int(1_000_000 * SIZE))).write_parquet(file := tmp_path / "rows.parquet")
+    flags = ["--label", "y", "--score", "s", "--baseline", "old", "--each", "country"]
+    seconds = statistics.median(process(EVAL[0], "gate", file, *flags)().seconds for _ in range(3))
+    record("`fastroc gate` by slice on 1M rows in a new environment", "as a whole process")
+    record("", duration(seconds), "3 s", seconds <= 3)
 
 
 def test_small_file(race, record, process):

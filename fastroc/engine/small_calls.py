@@ -46,9 +46,9 @@ def _without_the_compiler(given: list[object], data: object) -> float | None:
     columns = plain_columns(given, data, MOST_UNCOMPILED_ROWS)
     if columns is None or columns[0].dtype not in NUMBERS or columns[1].dtype not in SCORES:
         return None
+    first_job.begin_job()
     if not first_job.takes(len(columns[0])):
         return None
-    first_job.begin_job()
     assert small_auc.numpy_twin
     value = run_twin(small_auc.numpy_twin, columns)
     return value if value == value else None

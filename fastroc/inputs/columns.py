@@ -149,7 +149,7 @@ def _rows_as_arrow(rows: Iterable[Any], title: str) -> Any:
 
 def as_numpy(value: object, title: str) -> Array:
     """A numpy array of any shape with the same values. A tensor on a GPU is copied to the host."""
-    if isinstance(value, np.ma.MaskedArray):
+    if type(value) is np.ndarray or isinstance(value, np.ma.MaskedArray):
         return value
     require_local(value, title)
     if hasattr(value, "detach") and hasattr(value, "cpu"):  # PyTorch

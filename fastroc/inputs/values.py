@@ -88,7 +88,8 @@ def labels_of(column: object, title: str) -> Values:
 
 
 def _unmasked(column: Array) -> Values:
-    if isinstance(column, np.ma.MaskedArray):
+    # Importing `np.ma` takes longer than a small call, so plain arrays do not ask for it.
+    if type(column) is not np.ndarray and isinstance(column, np.ma.MaskedArray):
         return Values(np.asarray(column.data), np.ma.getmaskarray(column), "masked")
     return Values(column)
 

@@ -22,7 +22,7 @@ def array_of(value: object, title: str) -> Array:
     if isinstance(value, str):
         raise InputError(f"{title} is the text {value!r}: pass an array")
     array = as_numpy(value, title)
-    if np.ma.is_masked(array):
+    if type(array) is not np.ndarray and np.ma.is_masked(array):
         raise InputError(f"{title} has masked values: fill them in, or leave those rows out")
     if array.ndim not in (1, 2):
         raise InputError(f"{title} has {array.ndim} dimensions, but must have one or two")

@@ -15,6 +15,7 @@ import pytest
 import reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from small_parts import on_route
 from strategies import datasets, on_path
 
 import fastroc
@@ -296,3 +297,17 @@ def test_there_is_no_mean_without_a_group_of_two_classes():
         result.mean()
     with pytest.raises(InputError, match="'rows' or 'pairs' or 'equal'"):
         result.mean("macro")
+
+
+@pytest.mark.parametrize("as_key", [lambda k: k, lambda k: k * 7 % 101, lambda k: k.astype(str)])
+@pytest.mark.parametrize("comes_back", [False, True])
+@pytest.mark.parametrize("route", ["dealt", "spilled"])
+def test_groups_whose_rows_lie_together_are_those_of_shuffled_rows(as_key, comes_back, route):
+    random = np.random.default_rng(0)
+    keys = np.arange(60).repeat(random.integers(2, 9, 60))
+    keys[-3:] *= not comes_back  # the first group has a second run
+    columns = random.random(len(keys)) < 0.4, random.random(len(keys)), as_key(keys)
+    order = random.permutation(len(keys))
+    with on_route(route, 4):
+        together = fastroc.auc_by_group(*columns).table
+    assert together == fastroc.auc_by_group(*(column[order] for column in columns)).table

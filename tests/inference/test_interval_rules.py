@@ -20,8 +20,9 @@ SMALL_STUDY = INPUTS / "small_study.csv"
 ROWS = {"data": CANCER, "pos_label": "malignant"}
 
 
-def test_students_distribution_is_scipys():
-    degrees = np.array([1, 1.5, 2, 7.3, 9.99, 10, 12.5, 40, 1e3, 1e9, np.inf])
+@pytest.mark.parametrize("copies", [1, student.FEW_VALUES])
+def test_students_distribution_is_scipys(copies):
+    degrees = np.tile([1, 1.5, 2, 7.3, 9.99, 10, 12.5, 40, 1e3, 1e9, np.inf], copies)
     for level in 0.5, 0.95, 0.9999, 1 - 1e-12:
         expected = stats.t.isf((1 - level) / 2, degrees)
         assert student.quantile(level, degrees) == pytest.approx(expected, rel=1e-6)

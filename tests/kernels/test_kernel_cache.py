@@ -50,12 +50,48 @@ def test_cold_processes_share_a_cache_also_with_a_zipped_package(tmp_path):
 def test_loading_the_kernels_of_a_large_auc_imports_no_more_of_the_compiler():
     code = """
 import sys, numpy as np, fastroc
-print(fastroc.roc_auc(np.arange(200_000) > 9, np.arange(200_000.0)))
+fastroc.roc([0, 1], [0, 1])  # the first job may do without the compiler
+print(fastroc.roc_auc(np.arange(200_000) > 9, np.arange(200_000.0), threads=2))
 print({"numba.np.arraymath", "scipy.linalg"} & set(sys.modules))
 """
     for _ in range(2):
         printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed == "1.0\nset()\n"
+
+
+FIRST_JOB = """
+import numpy as np, fastroc
+from fastroc.kernels.runtime import cache
+random = np.random.default_rng(0)
+y, a, b, k = random.random((4, 150_000))
+rows = {"y": y < a, "a": a, "b": b.round(3), "k": (k * 5).astype(int)}
+print(%s, sorted(cache.kernel_names()))
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "compiled"),
+    [
+        ('fastroc.roc_auc(rows["y"], a)', []),
+        (
+            'fastroc.evaluate("y", ["a", "b"], data=rows, by="k", figures="auc")'
+            ".differences.to_pydict()",
+            ["_count_pairs", "_place"],
+        ),
+    ],
+)
+def test_a_first_job_on_a_new_machine_compiles_little_and_has_the_same_bits(
+    call, compiled, tmp_path
+):
+    def printed(code, **environment):
+        command = [sys.executable, "-c", code]
+        return subprocess.check_output(command, env=os.environ | environment, text=True).rpartition(
+            " ["
+        )
+
+    cold = printed(FIRST_JOB % call, NUMBA_CACHE_DIR=str(tmp_path))
+    warm = printed("from fastroc.kernels.runtime.uncompiled import end; end()" + FIRST_JOB % call)
+    assert (cold[0], f"[{cold[2]}") == (warm[0], f"{compiled}\n")
 
 
 def doubled(values: "np.ndarray"):

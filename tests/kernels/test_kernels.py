@@ -4,11 +4,13 @@ from fractions import Fraction
 from unittest import mock
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import fastroc
+from fastroc.inputs.keys import numbering
 from fastroc.inputs.keys.numbering import numbered
 from fastroc.kernels.count import pairs
 from fastroc.kernels.sort import searching, sorting
@@ -125,6 +127,14 @@ def test_many_keys_are_numbered_in_order_of_appearance_however_far_apart(step):
     places = {key: number for number, key in enumerate(dict.fromkeys(keys.tolist()))}
     numbers, count = numbered([keys])
     assert (numbers.tolist(), count) == ([places[key] for key in keys.tolist()], len(places))
+
+
+@pytest.mark.parametrize("words", [["7", "07", "x"], ["ann", "bo", "", "anne"]])
+def test_many_strings_are_told_apart_even_where_their_hashes_are_equal(words, monkeypatch):
+    monkeypatch.setattr(numbering, "MANY_STRINGS", 2)
+    places = np.arange(100) % len(words)
+    numbers, count = numbered([pa.array(words, pa.large_string()).take(places)], 2)
+    assert (numbers.tolist(), count) == (places.tolist(), len(words))
 
 
 @pytest.mark.parametrize("shape", ["normal", "clusters", "few ties", "heavy tails"])

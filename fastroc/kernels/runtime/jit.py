@@ -59,8 +59,9 @@ class kernel(Generic[P, R]):
         if compiled is None:
             with contextlib.suppress(uncompiled.NeedsCompiler):
                 return self.run_uncompiled(uncompiled.allowance, *args)
-            with contextlib.suppress(uncompiled.NeedsCompiler):
-                if self.numpy_twin and uncompiled.first_job.takes(uncompiled.largest(args)):
+            is_step = self.call_steps == uncompiled.CALL_STEPS  # of a job, and not a whole call
+            if is_step and self.numpy_twin and uncompiled.first_job.takes(uncompiled.largest(args)):
+                with contextlib.suppress(uncompiled.NeedsCompiler):
                     return uncompiled.run_twin(self.numpy_twin, args)
             uncompiled.allowance.end()
             compiled = self._compiled[kinds] = self.compiled_for(*args)

@@ -76,8 +76,8 @@ class FirstJob:
 
     def takes(self, items: int) -> bool:
         """Whether numpy is to work on so many more."""
-        self.items -= items
-        return self._jobs <= 1 and self.items >= 0 and self._is_cache_cold
+        self.items -= max(items, MOST_TWIN_ITEMS)  # so that many small calls end it too
+        return self._jobs == 1 and self.items >= 0 and self._is_cache_cold
 
     @functools.cached_property
     def _is_cache_cold(self) -> bool:

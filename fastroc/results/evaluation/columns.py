@@ -42,11 +42,11 @@ class Texts:
 
 def texts_at(texts: Sequence[str | None], places: Array) -> pa.Array:
     """These texts as a column, with a null for each place of -1."""
-    from fastroc.core.arrays import from_numpy, from_texts, strings_of
+    from fastroc.core.arrays import from_numpy, strings_of
 
     if len(places) <= FEW_TEXTS:
         return strings_of([texts[place] if place >= 0 else None for place in places.tolist()])
-    return from_texts(texts).cast(pa.string()).take(from_numpy(np.maximum(places, 0), places >= 0))
+    return strings_of(texts or [None]).take(from_numpy(np.maximum(places, 0), places >= 0))
 
 
 def numbers(values: Array) -> pa.Array:
