@@ -236,7 +236,7 @@ def test_a_stream_is_read_once_and_stays_within_the_limit():
         return (rows_of(10_000, seed) for seed in range(count))
 
     how = {"each": ["phone", "user"], "cluster": "country", "figures": "auc"}
-    evaluate("y", ["new", "old"], data=batches(3), memory="8MiB", **how)  # compiles
+    evaluate("y", ["new", "old"], data=batches(25), memory="16MiB", **how)  # compiles
     tracemalloc.start()
     try:
         result = evaluate("y", ["new", "old"], data=batches(25), memory="16MiB", **how)
