@@ -12,6 +12,7 @@ from fastroc.api.comparing import (
     compare_unpaired,
     paired,
 )
+from fastroc.api.confusion_tables import confusion_table
 from fastroc.api.drifting import drift
 from fastroc.api.evaluating import evaluate
 from fastroc.api.functions import confusion, roc, roc_auc, rocs
@@ -38,6 +39,7 @@ from fastroc.curves.binormal import Binormal
 from fastroc.curves.confusion import Confusion
 from fastroc.inference.estimate import Estimate
 from fastroc.inputs.files import SkippedFileWarning, class_files
+from fastroc.results.confusion_table import ConfusionTable
 from fastroc.results.drift import Drift
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.gate.verdict import Verdict
@@ -74,6 +76,7 @@ __all__ = [
     "Binormal",
     "Comparison",
     "Confusion",
+    "ConfusionTable",
     "CostCurve",
     "Crossing",
     "Curve",
@@ -102,6 +105,7 @@ __all__ = [
     "compare",
     "compare_unpaired",
     "confusion",
+    "confusion_table",
     "drift",
     "evaluate",
     "load",

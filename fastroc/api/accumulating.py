@@ -9,8 +9,8 @@ from typing import Any, TypeVar, Unpack
 
 import numpy as np
 
-from fastroc.api.evaluating import keyed_request
 from fastroc.api.keyed import checked_thresholds
+from fastroc.api.kinds import keyed_request
 from fastroc.api.saved import UNNAMED, UNUSED, options_of
 from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option

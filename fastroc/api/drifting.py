@@ -8,8 +8,8 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from fastroc.api.evaluating import keyed_request
 from fastroc.api.functions import rocs_of
+from fastroc.api.kinds import keyed_request
 from fastroc.api.saved import UNNAMED, files_by_score, load_groups, load_keyed_groups
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack
 
+from fastroc.api.kinds import Given, kind_of
 from fastroc.api.saved import UNNAMED, require_agreeing
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
@@ -13,15 +14,16 @@ from fastroc.core.options import Keywords, Options
 from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.keyed.tabulating import Form, tabulate_dataset
 from fastroc.engine.slices import dataset
-from fastroc.engine.slices.dataset import KeyedRequest
-from fastroc.engine.slices.many_models import score_all
 from fastroc.inference.estimate import known_weight_kind
 from fastroc.inference.variance import Design
-from fastroc.inputs.columns import is_distributed
-from fastroc.inputs.keys.names import MOST_KEYS, slicings_of
-from fastroc.inputs.rows import Baseline, Candidate, SliceKey
-from fastroc.inputs.source import Request, named_scores
-from fastroc.results.evaluation.asking import DEFAULT_FIGURES, Asked, Figures, with_keys
+from fastroc.inputs.keys.names import slicings_of
+from fastroc.results.evaluation.asking import (
+    DEFAULT_FIGURES,
+    FIGURES_OF_QUERIES,
+    Asked,
+    Figures,
+    with_keys,
+)
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.evaluation.of_summaries import evaluate_keyed, evaluate_plain
 from fastroc.results.roc import Roc, summaries_of
@@ -38,6 +40,13 @@ def evaluate(
     each: ColumnLike | None = None,
     baseline: str | None = None,
     cluster: ColumnLike | None = None,
+    classes: Iterable[Any] | None = None,
+    averages: str | Sequence[str] | None = None,
+    query: ColumnLike | None = None,
+    thresholds: Mapping[str, Any] | float | None = None,
+    value: ColumnLike | None = None,
+    cost_fp: ColumnLike | float = 1,
+    cost_fn: ColumnLike | float = 1,
     level: float | None = 0.95,
     method: Literal["influence", "delong"] = "influence",
     differences: bool = True,
@@ -52,18 +61,37 @@ def evaluate(
 
     Parameters
     ----------
+    y_true
+        The labels: a column, or the name of one in `data`. For many tasks, a column for each: a
+        2-D array, a frame, a list of names or a pattern.
     scores
         One model's scores or several: names in `data`, a column, `{name: column}`, a frame or a
         2-D array. With `y_true=None`, summaries: a `Roc`, `{name: Roc}` or a `Summaries`.
+        With classes or tasks a model has a column for each, and several are `{name: columns}`.
     figures
         Names such as "auc", "brier" or "recall@fpr=0.01", or functions of a `Roc`. A wrong name
-        lists the right ones.
+        lists the right ones. A function may have the attribute `better`: "higher" or "lower".
     by
         One slicing: a key, or a list of keys that are crossed. Without `data`, `{name: column}`.
     each
         One slicing for each entry. An entry that is a list is crossed.
     baseline
         The model that the others are compared with. Without it, every pair is compared.
+    classes
+        For more than two classes: their labels, in the order of each model's columns.
+    averages
+        "weighted" and "micro", or one of them, beside the "macro" mean over classes or tasks.
+    query
+        The user or search whose list each row is in, for figures such as "ndcg@top=10". The labels
+        may then be grades, and the default figures are that one and "group_auc". Without
+        `cluster`, a query is also the cluster.
+    thresholds
+        `{model: threshold}`, for figures such as "recall@threshold".
+    value
+        What each row is worth, for figures such as "value_recall@flagged=0.005".
+    cost_fp, cost_fn
+        What a false positive and a false negative cost, for figures such as "cost@threshold=0.1":
+        a number, or a column.
     level
         The confidence level of the intervals. None leaves out intervals and tests.
     method
@@ -90,15 +118,17 @@ def evaluate(
     ['slice', 'country', 'model', 'baseline', 'figure', 'difference']
     """
     options = Options.of(keywords)
-    asked = Asked(figures, baseline, level, method, differences)
+    if query is not None and figures is DEFAULT_FIGURES:
+        figures = FIGURES_OF_QUERIES
+    asked = Asked(
+        figures, baseline, level, method, differences, thresholds, value, cost_fp, cost_fn
+    )
     if are_summaries(scores):
         unused = {"y_true": y_true, "data": data, "sample_weight": sample_weight}
-        return evaluation_of_saved(
-            scores, asked, by, each, {**keywords, **unused, "cluster": cluster}
-        )
-    models = models_named(scores, data, options, [y_true, sample_weight, cluster, by, each])
-    request = Request(y_true, models, sample_weight, data=data)
-    return evaluation_of(request, options, asked, by, each, cluster, keep_rocs)[0]
+        unused |= {"cluster": cluster, "query": query, "classes": classes, "averages": averages}
+        return evaluation_of_saved(scores, asked, by, each, {**keywords, **unused})
+    given = Given(y_true, scores, data, sample_weight, by, each, cluster, query, classes, averages)
+    return evaluation_of(given, options, asked, keep_rocs)[0]
 
 
 def are_summaries(scores: object) -> bool:
@@ -111,7 +141,16 @@ def evaluation_of_saved(
 ) -> Evaluation:
     """`keywords` also has the arguments that only rows can take, so that those are refused."""
     is_keyed, weight_kind = isinstance(scores, Summaries), keywords.get("weight_kind")
-    for name in ("y_true", "data", "sample_weight", "cluster", "join"):
+    for name in (
+        "y_true",
+        "data",
+        "sample_weight",
+        "cluster",
+        "query",
+        "classes",
+        "averages",
+        "join",
+    ):
         if keywords.get(name) is not None:
             raise InputError(Option(name), " needs the rows, and a summary holds none")
     if is_keyed:
@@ -131,71 +170,41 @@ def evaluation_of_saved(
 
 
 def evaluation_of(
-    request: Request,
-    options: Options,
-    asked: Asked,
-    by: ColumnLike | None = None,
-    each: ColumnLike | None = None,
-    cluster: ColumnLike | None = None,
-    keep_rocs: bool | Literal["all"] = False,
+    given: Given, options: Options, asked: Asked, keep_rocs: bool | Literal["all"] = False
 ) -> tuple[Evaluation, Callable[[], Summaries]]:
     """As `evaluate`; and what makes the same rows' summaries by all keys, with no second read."""
-    models = tuple(request.scores)
     if not isinstance(keep_rocs, bool | str) or keep_rocs not in (True, False, "all"):
         raise InputError(Option("keep_rocs", keep_rocs), " is not known: use True, False or 'all'")
-    weighted = request.weights is not None and asked.level is not None
-    design = Design(known_weight_kind(weighted, options.weight_kind, None), cluster is not None)
-    job, plan = asked.planned(models, design)
+    kind, has_queries = kind_of(given, options, asked), given.query is not None
+    if keep_rocs and (kind.targets or has_queries):
+        raise InputError(Option("keep_rocs"), " is for one binary label, with no ", Option("query"))
+    weighted = given.sample_weight is not None and asked.level is not None
+    clustered = has_queries or given.cluster is not None
+    design = Design(known_weight_kind(weighted, options.weight_kind, None), clustered)
+    setting = asked.setting(0 if given.classes is None else len(kind.targets), has_queries)
+    job, plan = asked.planned(tuple(kind.models), design, setting)
 
-    keys, slicings = slicings_of(by, each, request.data)
-    rows = dataset.read(keyed_request(request, keys, cluster, asked.baseline), options)
-    job = dataclasses.replace(
-        job, unscored=rows.has_unscored, counts=options.weight_kind == "counts"
-    )
-    sliced = score_all(rows, job, slicings, keep_rocs is True)
-    summaries = rows.summaries() if keep_rocs else []  # last, since they take memory to the end
-    if sum(each.nbytes for each in sliced) <= rows.shape.budget.share // 4:
-        for each_slicing in sliced:
-            each_slicing.hold()
-
+    keys, slicings = slicings_of(given.by, given.each, given.data)
+    rows = dataset.read(*kind.request(keys, setting.amounts, asked.baseline))
     shape, types = rows.shape, rows.shape.layout.key_types
+    job = dataclasses.replace(
+        job,
+        unscored=rows.has_unscored,
+        counts=options.weight_kind == "counts",
+        carried=shape.carried,
+    )
+    plan = dataclasses.replace(
+        plan, targets=kind.targets, cluster_type=types[-1] if clustered else None
+    )
     plan = with_keys(plan, list(keys), types)
-    plan = dataclasses.replace(plan, cluster_type=None if cluster is None else types[-1])
+    sections = kind.scored(rows, job, plan, slicings, keep_rocs is True)
+    summaries = rows.summaries() if keep_rocs else []  # last, since they take memory to the end
+    if sum(each.nbytes for each in sections[0].sliced) <= shape.budget.share // 4:
+        for sliced in sections[0].sliced:
+            sliced.hold()
+
     few = rows.few() if keep_rocs is True else None
     result = Evaluation(
-        plan, sliced, asked.baseline, shape.metadata, shape.budget, summaries, few, rows.unmatched
+        plan, sections, asked.baseline, shape.metadata, shape.budget, summaries, few, rows.unmatched
     )
-    return result, lambda: Summaries(tabulate_dataset(rows, Form(models, list(keys))))
-
-
-def _names(keys: object) -> list[object]:
-    """The names among some keys. Columns given whole have none."""
-    if isinstance(keys, list | tuple) and len(keys) <= MOST_KEYS:
-        return [name for key in keys for name in _names(key)]
-    return [keys] if isinstance(keys, str) else []
-
-
-def models_named(
-    scores: Any, data: Any, options: Options, others: Sequence[object]
-) -> dict[str, Any]:
-    """One score needs no list, and no name."""
-    several = (
-        isinstance(scores, Mapping)
-        or hasattr(type(scores), "columns")
-        or len(getattr(scores, "shape", ())) == 2
-    )
-    if data is None and not several and not is_distributed(scores):
-        return {str(getattr(scores, "name", None) or "score"): scores}
-    return named_scores(scores, data, options, [*others, *_names(others)])
-
-
-def keyed_request(
-    request: Request, keys: Mapping[str, Any], cluster: object = None, baseline: object = None
-) -> KeyedRequest:
-    """The request with the keys of slices, and then any cluster."""
-    titles: list[tuple[type[str], str]] = [(SliceKey, f"the key {name!r}") for name in keys]
-    titles += [(str, "cluster")] * (cluster is not None)
-    columns = [*keys.values(), *([] if cluster is None else [cluster])]
-    is_baseline = [baseline is not None and model == str(baseline) for model in request.scores]
-    roles = [] if request.unlabelled else [Baseline if own else Candidate for own in is_baseline]
-    return KeyedRequest.of(request._replace(keys=columns), titles, roles)
+    return result, lambda: Summaries(tabulate_dataset(rows, Form(plan.models, list(keys))))

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from fastroc.api.evaluating import keyed_request, models_named
+from fastroc.api.kinds import keyed_request, models_named
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, require_flag
 from fastroc.core.types import ColumnLike, DataLike

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 import numpy as np
 
+from fastroc.api.matrices import checked_classes, class_role
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_choice
@@ -19,11 +19,7 @@ from fastroc.engine.slices.dataset import Dataset, KeyedRequest
 from fastroc.execution import costs
 from fastroc.figures.figure import units_of
 from fastroc.inputs.columns import as_numpy
-from fastroc.inputs.keys.values import KeyType
-from fastroc.inputs.labelling.labels import plain_label, spelled_label
 from fastroc.inputs.pairing import misplaced
-from fastroc.inputs.rows import ClassKey, Rows
-from fastroc.inputs.scale import Scale
 from fastroc.inputs.selecting.names import list_items
 from fastroc.inputs.source import Request, named_scores
 from fastroc.summary.summary import require_finite
@@ -71,10 +67,8 @@ def multiclass_auc(
     require_choice("method", method, ("ovr", "ovo"))
     if average is not None:
         require_choice("average", average, ("macro", "weighted"))
-    if options.pos_label is not None:
-        raise InputError(Option("pos_label"), " has no meaning here: each class takes its turn")
     options.require_one_direction("the scores of all classes point the same way")
-    listed = _checked_classes(classes)
+    listed = checked_classes(classes)
     if y_true is None:
         raise InputError("y_true is None: pass a column of labels, or its name")
     items = list_items(y_score, data, options)
@@ -87,14 +81,8 @@ def multiclass_auc(
             Option("classes"),
             ": give both in the same order",
         )
-    positions = {spelled_label(c): i for i, c in enumerate(listed) if isinstance(c, str)}
-    positions.update({label: i for i, label in enumerate(listed)})
-    request = KeyedRequest.of(
-        Request(None, named, sample_weight, [y_true], data, unlabelled=True), [(ClassKey, "y_true")]
-    )
-    rows = dataset.read(
-        request, options, tidy=functools.partial(_coded, positions, request.titles.keys[0])
-    )
+    request = Request(y_true, named, sample_weight, data=data)
+    rows = dataset.read(KeyedRequest.of(request, [], (), class_role(listed, options)), options)
     budget, count = rows.shape.budget, len(listed)
     pair_bytes = costs.CLASS_PAIR * count**2
     in_memory = (
@@ -121,15 +109,6 @@ def multiclass_auc(
     return multiclass.mean(aucs, masses if average == "weighted" else None)
 
 
-def _checked_classes(classes: ColumnLike) -> list[Any]:
-    if isinstance(classes, str | Set) or not np.iterable(classes):
-        raise InputError(Option("classes"), " must be a list, in the order of the score columns")
-    listed = list(map(plain_label, as_numpy(classes, "classes").tolist()))
-    if len(set(listed)) < max(2, len(listed)):
-        raise InputError(Option("classes"), " must name at least two classes, and each only once")
-    return listed
-
-
 def _score_columns(
     scores: ColumnLike,
     data: DataLike | None,
@@ -154,25 +133,10 @@ def _score_columns(
     return named
 
 
-def _coded(positions: dict[Any, int], title: str, batch: Rows) -> Rows:
-    """The batch, with each row's position among the classes as its key."""
-    for label in batch.classes:
-        if label not in positions:
-            raise InputError(
-                f"{title} holds the label {plain_label(label)!r}, which is not among ",
-                Option("classes"),
-                ": add it, or leave its rows out",
-            )
-    codes = np.array([positions[x] for x in batch.classes], np.int32).take(
-        batch.keys[0].astype(np.int32, copy=False)
-    )
-    return batch._replace(keys=[codes], key_types=(KeyType(Scale("int32", "lower")),))
-
-
 def _in_memory(rows: Dataset, masses: Array, method: str, options: Options) -> Array:
     """The shortcut for a bare AUC, which sorts nothing, serves for each class."""
     batches, layout = list(rows.batches()), rows.shape.layout
-    codes = np.concatenate([batch.keys[0] for batch in batches])
+    codes = np.concatenate([batch.scores[-1] for batch in batches])
     pieces = [batch.weights for batch in batches if batch.weights is not None]
     weights = np.concatenate(pieces) if pieces else None
 

@@ -15,6 +15,7 @@ from fastroc.core.options import STREAM_MEMORY, Options, SummaryKeywords
 from fastroc.execution.budget import Budget
 from fastroc.inputs.files import File, list_files
 from fastroc.inputs.labelling.labels import Labels
+from fastroc.results.confusion_table import ConfusionTable, merged_tables
 from fastroc.results.evaluation.of_summaries import key_names
 from fastroc.results.roc import Roc, summaries_of
 from fastroc.results.summaries import Summaries
@@ -44,21 +45,24 @@ _of_summaries = documented_with(
 def merge(rocs: Iterable[Roc] | Mapping[Any, Roc], **keywords: Unpack[SummaryKeywords]) -> Roc: ...
 @overload
 def merge(rocs: Iterable[Summaries], **keywords: Unpack[SummaryKeywords]) -> Summaries: ...
+@overload
+def merge(rocs: Iterable[ConfusionTable]) -> ConfusionTable: ...
 @_of_summaries
 def merge(
-    rocs: Iterable[Roc] | Iterable[Summaries], **keywords: Unpack[SummaryKeywords]
-) -> Roc | Summaries:
+    rocs: Iterable[Roc] | Iterable[Summaries] | Iterable[ConfusionTable],
+    **keywords: Unpack[SummaryKeywords],
+) -> Roc | Summaries | ConfusionTable:
     """Return the summary of all these summaries' rows together.
 
     Parameters
     ----------
     rocs
-        Either `Roc`s or `Summaries`, of separate rows. Listing the very same object again repeats
-        its rows.
+        `Roc`s, `Summaries` or `ConfusionTable`s, of separate rows. Listing the very same object
+        again repeats its rows.
 
     Returns
     -------
-    Roc or Summaries
+    Roc, Summaries or ConfusionTable
         What one call on all the rows would give.
 
     Raises
@@ -79,6 +83,8 @@ def merge(
     first = list(itertools.islice(rest, 1))
     if first and isinstance(first[0], Summaries):
         return _merged_keyed(itertools.chain(first, rest), keywords)
+    if first and isinstance(first[0], ConfusionTable):
+        return merged_tables(itertools.chain(first, rest))
     ledger = Ledger()
 
     def entered(number: int, summary: Summary) -> Summary:

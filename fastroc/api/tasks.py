@@ -41,11 +41,13 @@ class Tasks(NamedTuple):
     ) -> Tasks | None:
         """None if the labels are one column."""
         labels = (
-            _columns(y_true, data, options, "y_true") if _may_be_several(y_true, y_score) else None
+            several_columns(y_true, data, options, "y_true")
+            if _may_be_several(y_true, y_score)
+            else None
         )
         if labels is None or (len(labels) == 1 and not _are_names(y_true, data)):
             return None
-        scores = _columns(y_score, data, options, "y_score") or {"y_score": y_score}
+        scores = several_columns(y_score, data, options, "y_score") or {"y_score": y_score}
         if len(scores) != len(labels):
             raise InputError(
                 f"y_true has {len(labels)} columns, but the scores have {len(scores)}: give one "
@@ -53,7 +55,7 @@ class Tasks(NamedTuple):
             )
         if labels.keys() == scores.keys():  # names that pair up win over positions
             labels = {name: labels[name] for name in scores}
-        is_named = all(map(_has_names, (y_true, y_score)))
+        is_named = all(map(has_names, (y_true, y_score)))
         if is_named and (pair := misplaced(list(labels), list(scores))):
             paired = dict(zip(labels, scores, strict=True))[pair[0]]
             raise InputError(
@@ -140,7 +142,7 @@ def _may_be_several(y_true: object, y_score: object) -> bool:
     )
 
 
-def _has_names(columns: object) -> bool:
+def has_names(columns: object) -> bool:
     """The columns of a matrix have only their positions."""
     is_listed = isinstance(columns, list | tuple) and all(isinstance(c, str) for c in columns)
     return is_listed or isinstance(columns, Mapping) or hasattr(type(columns), "columns")
@@ -174,7 +176,9 @@ def _are_names(value: object, data: object) -> bool:
     )
 
 
-def _columns(value: Any, data: object, options: Options, title: str) -> dict[str, Any] | None:
+def several_columns(
+    value: Any, data: object, options: Options, title: str
+) -> dict[str, Any] | None:
     """Several columns by name; None for what is one column."""
     if _are_names(value, data):
         if len(set(value)) < len(value):

@@ -13,12 +13,13 @@ COLUMNS = "Columns"
 CHECKS = "Checks"
 FIGURES = "Figures"
 SLICES = "Slices"
+KINDS = "Classes, tasks, queries and money"
 PLOTS = "Plots"
 OUTPUT = "Output"
 ROWS = "Rows"
 FILES = "Text files and workbooks (detected unless given)"
 RESOURCES = "Resources"
-PANELS = (INPUT, COLUMNS, CHECKS, FIGURES, SLICES, OUTPUT, PLOTS, ROWS, FILES, RESOURCES)
+PANELS = (INPUT, COLUMNS, CHECKS, FIGURES, SLICES, KINDS, OUTPUT, PLOTS, ROWS, FILES, RESOURCES)
 
 
 class Flag(NamedTuple):
@@ -53,7 +54,9 @@ def column(panel: str, text: str) -> Flag:
 
 def _check_named(name: str) -> None:
     if not name:
-        raise InputError("--baseline and --cluster name a column, and cannot be empty")
+        raise InputError(
+            "--baseline, --cluster, --query and --value name a column, and cannot be empty"
+        )
 
 
 def _check_level(level: float) -> None:

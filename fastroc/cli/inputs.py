@@ -18,7 +18,7 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.core.pages import counted
 from fastroc.inputs.files import File, class_files, is_summary, list_files
-from fastroc.inputs.source import named_scores
+from fastroc.inputs.selecting.names import Catalog, is_pattern, named_scores
 
 
 @dataclasses.dataclass(kw_only=True)
@@ -90,6 +90,7 @@ class Inputs(Reading):
         if self.file_per_model and (self.positives or self.negatives):
             raise InputError("--file-per-model takes files with labels: leave out --positives")
         self._loaded: dict[str, list[Saved]] = {}
+        self.has_matrices = False  # whether a model has a column for each class or task
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -149,9 +150,14 @@ class Inputs(Reading):
         """Then there can be figures, but no intervals."""
         return self.weight is not None and self.weight_kind is None
 
+    def is_pattern(self, name: str) -> bool:
+        return not self.saved and is_pattern(name, Catalog(self._table, Options.of(self.keywords)))
+
     def score_count(self, *more_scores: str | None) -> int:
-        """How many score columns the names and patterns stand for."""
+        """How many models the names and patterns stand for."""
         scores, others = self.rows(*more_scores)["scores"], [self.label, self.weight]
+        if self.has_matrices:
+            return len(scores)
         return len(named_scores(scores, self._table, Options.of(self.keywords), others))
 
     def rows(self, *more_scores: str | None) -> dict[str, Any]:
@@ -161,7 +167,8 @@ class Inputs(Reading):
         if self.label is None or not self.score:
             raise InputError("name the columns, as in --label clicked --score probability")
         more_scores = () if self.file_per_model else more_scores  # they name files, not columns
-        scores = self.score + [name for name in more_scores if name and name not in self.score]
+        known = self.score + [text.partition("=")[0] for text in self.score if self.has_matrices]
+        scores = self.score + [name for name in more_scores if name and name not in known]
         columns = {"y_true": self.label, "scores": scores, "sample_weight": self.weight}
         return {**columns, "data": self._table, **self.keywords}
 

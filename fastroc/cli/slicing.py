@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import fastroc
-from fastroc.api.evaluating import evaluation_of, evaluation_of_saved, models_named
+from fastroc.api.evaluating import evaluation_of, evaluation_of_saved
+from fastroc.api.kinds import Given
 from fastroc.cli.flags import FIGURES, SLICES, column, flag
 from fastroc.cli.inputs import Inputs
+from fastroc.cli.kinds import Kinds, listed, matrices
 from fastroc.core.errors import InputError
 from fastroc.core.options import Options
 from fastroc.figures.registry import figure_named
-from fastroc.inputs.source import Request
-from fastroc.results.evaluation.asking import Asked
+from fastroc.results.evaluation.asking import FIGURES_OF_QUERIES, Asked
 
 DEFAULT_FIGURES = ["auc", "average_precision"]
 
@@ -27,7 +28,7 @@ Cluster = Annotated[str | None, column(SLICES, "Allow for rows that share a user
 
 
 @dataclasses.dataclass(kw_only=True)
-class Slicing:
+class Slicing(Kinds):
     by: Annotated[
         list[str] | None,
         flag(SLICES, "KEY", "Slice by a column, time:day or age:18,65. Repeat to cross keys."),
@@ -45,11 +46,28 @@ class Slicing:
 
     @property
     def asked(self) -> bool:
-        return bool(self.sliced or self.cluster or self.figure)
+        return bool(self.sliced or self.cluster or self.figure or not self.is_binary)
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether a model has one ROC curve to show."""
+        return self.classes is None and not (self.task or self.query)
 
     @property
     def keys(self) -> list[str]:
         return list(dict.fromkeys([*(self.by or ()), *(self.each or ())]))
+
+    def default_figures(self, usual: list[str]) -> list[str]:
+        return usual if self.query is None else list(FIGURES_OF_QUERIES)
+
+    def settle(self, inputs: Inputs) -> None:
+        """A pattern for the label stands for many tasks, and those stand in for the label."""
+        if self.task and inputs.label:
+            raise InputError("--task takes the place of --label: give one of them")
+        if inputs.label and "*" in inputs.label and inputs.is_pattern(inputs.label):
+            self.task = [inputs.label]
+        inputs.label = self.task[0] if self.task else inputs.label
+        inputs.has_matrices = bool(self.classes or self.task)
 
     def evaluate(
         self, inputs: Inputs, asked: Asked, keep_rocs: bool = False
@@ -57,19 +75,29 @@ class Slicing:
         """Read the rows, once. See `evaluation_of`."""
         rows = inputs.rows(asked.baseline)
         label, scores, weight, data = map(rows.pop, ("y_true", "scores", "sample_weight", "data"))
-        options, by, each = Options.of(rows), self.by or None, self.each or None
-        models = models_named(scores, data, options, [label, weight, self.cluster, by, each])
-        request = Request(label, models, weight, data=data)
-        return evaluation_of(request, options, asked, by, each, self.cluster, keep_rocs and "all")
+        if inputs.has_matrices:
+            scores, asked = (
+                matrices(scores),
+                asked._replace(baseline=asked.baseline and asked.baseline.partition("=")[0]),
+            )
+        label = self.task if self.task and len(self.task) > 1 else label
+        classes = None if self.classes is None else listed(self.classes)
+        keys = self.by or None, self.each or None, self.cluster, self.query
+        given = Given(label, scores, data, weight, *keys, classes, self.averages)
+        asked = asked._replace(**self.setting)
+        return evaluation_of(given, Options.of(rows), asked, keep_rocs and "all")
 
     def evaluate_summaries(
         self, inputs: Inputs, found: dict[str, fastroc.Roc] | fastroc.Summaries, asked: Asked
     ) -> fastroc.Evaluation:
         keywords = {
-            "cluster": self.cluster,
+            **{name: getattr(self, name) for name in ("cluster", "query", "averages")},
+            "classes": self.classes or self.task,
             "where": inputs.keywords.get("where") if inputs.saved else None,
         }
-        return evaluation_of_saved(found, asked, self.by or None, self.each or None, keywords)
+        return evaluation_of_saved(
+            found, asked._replace(**self.setting), self.by or None, self.each or None, keywords
+        )
 
 
 def models_in(found: dict[str, fastroc.Roc] | fastroc.Summaries) -> tuple[str, ...]:
@@ -95,6 +123,10 @@ def distinct_figures(names: Iterable[str]) -> list[str]:
     return list(first.values())
 
 
+def better(name: str) -> str:
+    return figure_named(name).better
+
+
 def is_same_figure(name: str, other: str) -> bool:
     return figure_named(name) == figure_named(other)
 
@@ -112,7 +144,9 @@ def numbers_by_figure(name: str, texts: list[str]) -> dict[str, float]:
     # A figure's name may hold "=" too, as in recall@fpr=0.01=0.8.
     limits = [(text.rpartition("=")[0], text) for text in texts]
     for figure, text in limits:
-        if not figure or ("@" in figure and "=" not in figure):
+        if not figure or (
+            "@" in figure and "=" not in figure and not figure.endswith("@threshold")
+        ):
             raise InputError(f"{name} {text} must be a figure, = and a number, as in auc=0.8")
     if len(distinct_figures(figure for figure, _ in limits)) < len(limits):
         raise InputError(f"{name} is given twice for one figure: give it once")

@@ -11,8 +11,8 @@ from fastroc.figures.figure import Figure
 from fastroc.figures.partial_area import PartialAuc, partial_auc
 from fastroc.figures.precision import AveragePrecision, average_precision
 from fastroc.figures.support import Support
+from fastroc.figures.thresholds.at_rate import AtRate
 from fastroc.figures.thresholds.crossing import Height
-from fastroc.figures.thresholds.measure_at import AtRate
 from fastroc.inference import delong, hanley
 from fastroc.inference.bootstrap import stratified, walks
 from fastroc.inference.estimate import Estimate

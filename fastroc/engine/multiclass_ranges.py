@@ -33,7 +33,7 @@ def masses_of(data: Dataset, count: int) -> Array:
 
 
 def _masses(shape: Shape, count: int, _: int, pieces: Iterator[Piece]) -> Iterator[Array]:
-    return (class_masses(rows.keys[0], count, rows.weights) for rows in shape.rows_in(pieces))
+    return (class_masses(rows.scores[-1], count, rows.weights) for rows in shape.rows_in(pieces))
 
 
 def doubled_wins_by_class(data: Dataset, masses: Array) -> Array:
@@ -45,9 +45,11 @@ def doubled_wins_by_class(data: Dataset, masses: Array) -> Array:
     count, models = len(masses), len(data.shape.names)
     dealer = Dealer(data, costs.RANGE_ROW)
     placement = dealer.placement(())
-    cuts = (
-        placement.large[0].cuts if placement.large else [Cuts(np.zeros(0, np.int64), True)] * models
-    )
+    cuts = [Cuts(np.zeros(0, np.int64), True)] * models
+    if placement.large:
+        cuts = dealer.cuts(
+            dealer.sample_of(placement, placement.large[0]), data.shape.layout.scales
+        )
     firsts = list(itertools.accumulate((len(each.keys) + 1 for each in cuts), initial=0))
     units = units_of(masses) if data.shape.metadata.weighted else None
     task_bytes = (
@@ -55,7 +57,7 @@ def doubled_wins_by_class(data: Dataset, masses: Array) -> Array:
         if not placement.large
         else dealer.sizes.split_bytes
     )
-    ranges = dealer.dealt(placement, all_keys=True).shuffle(
+    ranges = dealer.dealt(placement).shuffle(
         functools.partial(_to_ranges, data.shape, count, units, cuts, firsts),
         firsts[-1],
         task_bytes,
@@ -83,7 +85,7 @@ def _to_ranges(
 ) -> Iterator[Page]:
     if (rows := shape.joined(pieces)) is None:
         return
-    classes = rows.keys[0].astype(np.min_scalar_type(count))
+    classes = rows.scores[-1].astype(np.min_scalar_type(count))
     # Each class weighs about 1, so that products stay in range.
     weights = None if rows.weights is None or units is None else rows.weights * units[classes]
     for model, scale in enumerate(shape.layout.scales):

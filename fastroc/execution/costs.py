@@ -17,6 +17,7 @@ LOOKUP_ROW = 64  # of a joined table, in Arrow's hash table
 BLOCK_ROW = 160  # while a summary's block is merged and analysed
 BLOCK_OF_ROW = 64  # its share of a block of whole slices
 RANGE_ROW = 120  # while the block of a split slice is made or used
+LISTED_ROW = 120  # while its query is put in order
 COLUMN_ROW = 64  # of one of many score columns
 HELD_ROW = 32  # while it is sorted for the paired bootstrap
 RESAMPLED_ROW = 40

@@ -7,7 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.figures.figure import Figure, Fit, Partial, added, register, units_of, value_on
+from fastroc.figures.figure import (
+    Caveats,
+    Figure,
+    Fit,
+    Partial,
+    added,
+    register,
+    units_of,
+    value_on,
+)
 from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.stats.sums import add, unit_of
 from fastroc.summary.block import Block, Mass
@@ -24,6 +33,7 @@ U = np.uint64
 class Auc(Figure):
     limits = 0.0, 1.0
     needs_every_score = False
+    caveats = Caveats(is_unbiased=True)
 
     def partial(self, block: Segments) -> Partial:
         """Twice the ordered pairs or, with weights, the shares in the right and the wrong order."""

@@ -41,6 +41,7 @@ class Caveats(NamedTuple):
     is_rate: bool = False  # whether it is a plain share of some rows, and so binomial
     # Whether `Support.below` and `above` are the same for two models, and so cancel.
     shares_doubt: bool = False
+    is_unbiased: bool = False  # whether it is right on average however few the rows are
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,11 @@ class Figure:
         """What its interval rests on. Unless a figure says otherwise, that is the smaller class."""
         return sample.of_smaller_class()
 
+    @property
+    def ranked(self) -> Figure | None:
+        """The figure that the rows must be ranked for, if any."""
+        return self
+
     def allowed_by(self, total: Array) -> Array:
         """Whether a perfect model would have this figure, on classes of these masses."""
         return _has_classes(self, total)
@@ -128,10 +134,15 @@ class RowFigure(Figure):
 class SumFigure(RowFigure):
     """A figure made of sums over the rows, which need no ranking at all.
 
-    It has `row_partial` in place of `partial`.
+    It has `row_partial` in place of `partial`. If its sums go by a threshold, `ranked` names the
+    figure that finds it, whose fit is then in `rows.fits`.
     """
 
     needs_every_score = False
+
+    @property
+    def ranked(self) -> Figure | None:
+        return None
 
     def row_partial(self, rows: ScoredRows) -> Partial:
         raise NotImplementedError

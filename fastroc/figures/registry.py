@@ -23,9 +23,11 @@ def figure_named(name: object) -> Figure:
     _import_all()
     head, at, rest = name.partition("@") if isinstance(name, str) else ("", "", "")
     head = re.sub(r"[ -]", "_", head.strip().lower())
-    if not at and head in REGISTRY:
-        return REGISTRY[head]()
-    rule, _, text = (part.strip() for part in rest.partition("="))
+    rule, equals, text = (part.strip() for part in rest.partition("="))
+    if not equals and (make := REGISTRY.get(f"{head}{at}{rule.lower()}")):
+        return make()
+    if not equals and head in NAMES and (make := REGISTRY.get(f"MEASURE{at}{rule.lower()}")):
+        return make(NAMES[head])
     rule, number = rule.lower(), _number(text)
     if isinstance(number, str) and not (rule == "threshold" and text):  # it may be a category
         raise _unknown(name)

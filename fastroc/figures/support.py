@@ -22,6 +22,8 @@ class Support(NamedTuple):
     below: Array | float = 0
     above: Array | float = 0
     flagged: Array | float = math.nan  # the share of the rows that a threshold flags
+    # The same both ways, for a bias that cancels in a difference. Infinity leaves no interval.
+    slack: Array | float = 0
     remark: Array | int = 0  # unless it is 0, it takes the place of `Fit.remark`
 
 

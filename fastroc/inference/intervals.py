@@ -52,6 +52,15 @@ class Uncertain:
             ~self.too_few & np.isfinite(self.value) & np.isfinite(self.variance.squares)
         )
 
+    @property
+    def _is_sound(self) -> Array:
+        return np.asarray(self.usable & np.isfinite(self.support.slack))
+
+    @property
+    def _further(self) -> tuple[Array | float, Array | float]:
+        """How far down, and up, the truth may lie beyond what the variance shows."""
+        return self.support.below + self.support.slack, self.support.above + self.support.slack
+
     @functools.cached_property
     def too_few(self) -> Array:
         return np.asarray(~(self.support.units >= (1 if self.rule == "binomial" else LEAST_UNITS)))
@@ -83,9 +92,9 @@ class Uncertain:
         low, high = self._ends(self._centre, student.quantile(level, self.degrees))
         if self.is_normal.any():
             low, high = np.where(self.is_normal, self._normal_ends(level), (low, high))
-        low = np.minimum(low - self.support.below, self.value).clip(*self.limits)
-        high = np.maximum(high + self.support.above, self.value).clip(*self.limits)
-        return np.where(self.usable, low, np.nan), np.where(self.usable, high, np.nan)
+        low = np.minimum(low - self._further[0], self.value).clip(*self.limits)
+        high = np.maximum(high + self._further[1], self.value).clip(*self.limits)
+        return np.where(self._is_sound, low, np.nan), np.where(self._is_sound, high, np.nan)
 
     def p_value_past(self, limit: Array | float, below: Array | bool) -> Array:
         """The one-sided p-value for the truth lying below the limit, or else above it.
@@ -93,13 +102,13 @@ class Uncertain:
         It is the tail that `bounds` leave out when they just reach the limit.
         """
         sign = np.where(below, -1, 1)
-        reached = limit + np.where(below, -self.support.above, self.support.below)
+        reached = limit + np.where(below, -self._further[1], self._further[0])
         t = sign * self._t(self._centre, reached)
         if self.rule in NORMAL_RULES:
             t = np.where(self.is_normal, sign * (self.value - limit) / self.std_error, t)
         is_past = (sign * (self.value - limit) > 0) & (t == t)
         tail = student.upper_tail(np.where(is_past, t, 0), self.degrees)
-        return np.where(self.usable, np.where(is_past, tail, 1), np.nan)
+        return np.where(self._is_sound, np.where(is_past, tail, 1), np.nan)
 
     def p_value(self) -> Array:
         """The two-sided p-value for the truth being 0."""

@@ -26,6 +26,15 @@ def misplaced(ours: Sequence[object], theirs: Sequence[object]) -> tuple[str, st
     return None
 
 
+def in_order_of(ours: Sequence[str], theirs: Sequence[object]) -> list[str]:
+    """Our names in the order of theirs, if each is named after one of them; else as they are."""
+    for telling in _telling_words, _telling_letters:
+        own, other = dict(zip(telling(ours), ours, strict=True)), telling(theirs)
+        if len(own) == len(ours) and sorted(own) == sorted(other):
+            return [own[name] for name in other]
+    return list(ours)
+
+
 def _abbreviated(short: str, names: list[str]) -> int | None:
     """The place of the one name that three letters stand for, as "neg" does for "negative"."""
     if len(short) != 3 or not short.isalpha():

@@ -15,7 +15,7 @@ from fastroc.inputs.rows import ColumnTitles
 class Request(NamedTuple):
     """The caller's columns, or their names in `data`."""
 
-    label: Any  # None where the classes are read as a key
+    label: Any  # None for rows without labels
     scores: Mapping[str, Any]
     weights: Any = None
     keys: Sequence[Any] = ()

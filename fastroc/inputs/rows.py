@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,11 +14,12 @@ from fastroc.core.types import Array
 from fastroc.inputs.keys.values import Key, KeyType, key_of, taken
 from fastroc.inputs.labelling.classes import classes_of, labels_named, positive_among
 from fastroc.inputs.labelling.labels import Locator
+from fastroc.inputs.labelling.many import CodedLabel, TaskLabel
 from fastroc.inputs.labelling.relabelling import labelled, relabelled
 from fastroc.inputs.parts import Part, TextCells
 from fastroc.inputs.scale import ScoreType
 from fastroc.inputs.values import Values, labels_of, numbers_of, ranks_of
-from fastroc.inputs.widening import distinct, widened, widened_labels
+from fastroc.inputs.widening import widened, widened_labels
 from fastroc.kernels.count.checks import are_weights, has_nan
 
 # In `Rows.gaps`. A dropped row is there only so that its slice is listed, and so that a gate can
@@ -34,8 +34,8 @@ class SliceKey(str):
     """The title of a key that cuts the rows into slices. A row without it is still a row."""
 
 
-class ClassKey(str):
-    """The title of a column of more than two classes, which is read as labels are."""
+class Amount(str):
+    """The title of a column that is read after the scores, and then carried: a value or a cost."""
 
 
 class Candidate(str):
@@ -51,8 +51,18 @@ class ColumnTitles(NamedTuple):
 
     scores: tuple[str, ...]
     weights: str | None
-    label: str | None  # None where the classes are read as a key
+    label: str | None  # None for rows without labels; see also `labelling/many.py`
     keys: tuple[str, ...] = ()
+
+    @property
+    def true_keys(self) -> tuple[str, ...]:
+        return tuple(key for key in self.keys if not isinstance(key, TaskLabel))
+
+    @property
+    def carried(self) -> int:
+        """How many columns follow the models' scores in checked rows."""
+        titles = *self.scores, self.label, *self.keys
+        return sum(isinstance(title, Amount | CodedLabel | TaskLabel) for title in titles)
 
 
 class Rows(NamedTuple):
@@ -62,14 +72,14 @@ class Rows(NamedTuple):
     scores: list[Array]  # float64, float32, int64, int32 or uint64; no NaN
     types: list[ScoreType]
     weights: Array | None  # float64
-    keys: list[Key]  # for a `ClassKey`, each row's position in `classes`
+    keys: list[Key]
     labels: list[Any]  # the labels seen
     dropped: int = 0
     locate: Locator | None = None
     key_types: tuple[KeyType, ...] = ()
     gaps: Array | None = None  # int64, in which bit `k` is set where key `k` is missing
     left_out: Rows | None = None  # the rows that are marked as `DROPPED`
-    classes: Sequence[Any] = ()  # the labels seen under a `ClassKey`, or before any were gathered
+    classes: Sequence[Any] = ()  # the labels seen before any were gathered
     filtered: int = 0  # rows that `where` left out
     unpaired: Rows | None = None  # the rows that are marked as `UNLISTED` too
     unmatched: frozenset[str] | None = None  # see `Part.unmatched`
@@ -133,24 +143,19 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
         usable = are_weights(weights)
         if not usable or values.absent is not None:
             _note_absent(values, weights, titles.weights, absent)
-    many_classes = bool(titles.keys) and isinstance(titles.keys[0], ClassKey)
-    label_title = titles.keys[0] if many_classes else titles.label
-    key_titles, key_columns = titles.keys[many_classes:], part.categories[bool(label_title) :]
+    label_title, key_titles = titles.label, titles.keys
+    key_columns = part.categories[bool(label_title) :]
     keys, key_types, gaps = _keys(key_columns, key_titles, absent) if key_titles else ([], (), None)
     labels, ignored, given = Values(np.zeros(0, bool)), None, list[Any]()
     if label_title:
-        labels = labels_of(part.categories[0], label_title)
-        labels = labels._replace(data=widened_labels(labels.data))
-        if options.relabels:
-            is_spelled = isinstance(part.categories[0], TextCells)
-            labels, ignored, given = relabelled(labels, options, is_spelled)
+        labels, ignored, given = read_labels(part.categories[0], label_title, options)
         _note_absent(labels, labels.data, label_title, absent)
 
     dropped, kept, left_out = 0, None, None
     if only_left_out:  # no other row is used, so none must meet the rules
         absent.append((np.ones(part.rows, bool), "", ""))
     if absent and options.missing == "raise":
-        _refuse_missing(part, absent, ignored)
+        refuse_missing(part, absent, ignored)
     if ignored is not None and ignored.any():
         absent.append((ignored, "", ""))
         labels = labels._replace(absent=ignored | ~labelled(labels))
@@ -173,14 +178,18 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
         where = _place(part, kept, bad)
         fault = "negative" if weights[bad] < 0 else "not finite"
         raise InputError(f"{where}: {titles.weights} is {fault} ({weights[bad]}): correct it")
-    if many_classes:
-        found, codes = distinct(labels.data) if len(labels.data) else ([], labels.data)
-        seen = labels_named(labels, found)
-        return Rows(
-            np.zeros(len(codes), bool), scores, types, weights, [codes], [], dropped, classes=seen
-        )
+    for title, column in zip(titles.scores, scores, strict=True):
+        if isinstance(title, Amount) and (bad_rows := (column < 0) | np.isinf(column)).any():
+            where, amount = _place(part, kept, int(bad_rows.argmax())), column[bad_rows.argmax()]
+            raise InputError(f"{where}: {title} is {amount}, but must be finite, and 0 or more")
     locate = functools.partial(_rarest, part, kept, labels)
-    positive, seen = classes_of(labels, options, titles.label or "", locate)
+    if isinstance(label_title, CodedLabel):
+        (positive, codes), seen = label_title.coded(labels), list[Any]()
+        scores.append(codes)
+        if left_out is not None:
+            left_out.scores.append(np.zeros(left_out.length, codes.dtype))
+    else:
+        positive, seen = classes_of(labels, options, titles.label or "", locate)
     if not label_title and scores:  # rows without a label are all of one class
         positive = np.zeros(len(scores[0]), bool)
     return Rows(
@@ -199,8 +208,19 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
     )
 
 
-def _refuse_missing(
-    part: Part, absent: list[tuple[Array, str, str]], ignored: Array | None
+def read_labels(
+    column: Any, title: str, options: Options
+) -> tuple[Values, Array | None, list[Any]]:
+    """See `relabelled`."""
+    labels = labels_of(column, title)
+    labels = labels._replace(data=widened_labels(labels.data))
+    if options.relabels:
+        return relabelled(labels, options, isinstance(column, TextCells))
+    return labels, None, []
+
+
+def refuse_missing(
+    part: Part, absent: Sequence[tuple[Any, str, str]], ignored: Array | None
 ) -> None:
     """A row whose label is ignored needs no other value."""
     masks = ((rows if ignored is None else rows & ~ignored, t, w) for rows, t, w in absent)
@@ -252,16 +272,6 @@ def _left_out(own: Rows, unscored: Array, labels: Values, rows: Array, options: 
         weights=None if own.weights is None else np.zeros(len(rows)),
         gaps=DROPPED | (np.zeros(len(rows), np.int64) if own.gaps is None else own.gaps),
     )
-
-
-def unscored_among(part: Part, titles: ColumnTitles, options: Options) -> Rows | None:
-    """Of rows with no partner in a join, those that a candidate has left unscored."""
-    checked = check(part, titles, dataclasses.replace(options, missing="drop"), only_left_out=True)
-    if (left_out := checked.left_out) is None:
-        return None
-    rows = left_out.take(np.flatnonzero(np.any(left_out.scores, axis=0)))
-    assert rows.gaps is not None
-    return rows._replace(gaps=rows.gaps | UNLISTED, key_types=checked.key_types)
 
 
 def _place(part: Part, kept: Array | None, row: int) -> str:

@@ -68,6 +68,11 @@ class Scale:
         return np.dtype("float32" if self.type == "bfloat16" else self.type)
 
     @functools.cached_property
+    def stored(self) -> str:
+        """The type in which columns of this scale are joined."""
+        return "float32" if self.floats and self.dtype.itemsize < 8 else self.family
+
+    @functools.cached_property
     def plain(self) -> str | None:
         """numpy's code for arrays that have this scale whatever their values."""
         return {"float32": "f", "float64": "d"}.get(self.type)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import itertools
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
+
+import numpy as np
 
 from fastroc.core.errors import InputError, UnmatchedValueWarning
 from fastroc.core.options import STREAM_MEMORY, Options
@@ -16,9 +19,11 @@ from fastroc.execution.progress import progress_bar
 from fastroc.execution.threads import in_order, in_shares, in_turns, thread_count
 from fastroc.inputs.frames import are_paths
 from fastroc.inputs.labelling.labels import Labels, Locator, is_among, plain_label
+from fastroc.inputs.labelling.many import PredictedLabel, TaskLabel
 from fastroc.inputs.parts import Part, Reading
+from fastroc.inputs.predictions import check_predictions
 from fastroc.inputs.request import Request, listed
-from fastroc.inputs.rows import ColumnTitles, Rows, check, unscored_among
+from fastroc.inputs.rows import UNLISTED, ColumnTitles, Rows, check
 from fastroc.inputs.selecting import reading
 from fastroc.inputs.selecting.conditions import (
     MOST_SHOWN,
@@ -28,6 +33,7 @@ from fastroc.inputs.selecting.conditions import (
 )
 from fastroc.inputs.selecting.names import Catalog, list_items, named_scores, require_other_columns
 from fastroc.inputs.selecting.steps import Steps, plan
+from fastroc.inputs.tasks import check_tasks
 from fastroc.kernels.runtime.uncompiled import first_job
 
 __all__ = ["Request", "Source", "are_paths", "list_items", "listed", "named_scores"]
@@ -226,20 +232,37 @@ class Source:
             self.rows = one_pass.rows
             return one_pass
         # Each part under way may be copied, at up to 32 bytes a row and column.
-        size = 32 * max([p.progress for p in self.parts], default=1) * len(self.request.numbers)
+        size = (
+            32
+            * max([p.progress for p in self.parts], default=1)
+            * max(1, len(self.request.numbers))
+        )
         threads = max(1, min(self.threads, self.budget.share // size))
         return Reading(reading.tasks_of(self.parts), threads, self.rows, self.rows)
 
 
 def checked(part: Part, titles: ColumnTitles, options: Options) -> Rows:
     """A prepared part as a batch, which also counts the rows that are gone already."""
-    batch = check(part, titles, options)
+    checks = check_tasks if isinstance(titles.label, TaskLabel) else check
+    if titles.keys and isinstance(titles.keys[0], PredictedLabel):
+        checks = check_predictions
+    batch = checks(part, titles, options)
     if part.unpaired is not None:
-        batch = batch._replace(unpaired=unscored_among(part.unpaired, titles, options))
+        dropping = dataclasses.replace(options, missing="drop")
+        batch = batch._replace(unpaired=_unscored(checks(part.unpaired, titles, dropping, True)))
     if part.filtered or part.dropped or part.unmatched is not None:
         dropped = batch.dropped + part.dropped
         return batch._replace(filtered=part.filtered, dropped=dropped, unmatched=part.unmatched)
     return batch
+
+
+def _unscored(unpaired: Rows) -> Rows | None:
+    """Of rows with no partner in a join, those that a candidate has left unscored."""
+    if (left_out := unpaired.left_out) is None:
+        return None
+    rows = left_out.take(np.flatnonzero(np.any(left_out.scores, axis=0)))
+    assert rows.gaps is not None
+    return rows._replace(gaps=rows.gaps | UNLISTED, key_types=unpaired.key_types)
 
 
 def _is_void(part: Part) -> bool:

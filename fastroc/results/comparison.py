@@ -198,7 +198,9 @@ class Comparison(Result):
         if metadata.weighted and figure == Auc():
             # A weighted AUC's last bit depends on the order of the sums: report the summary's.
             found.values[0, 0] = [roc.auc() for roc in self._rocs]
-        return Plan(self.names, (name,), (0,), (figure,), tuple(pairs), (), None, design), found
+        return Plan(
+            self.names, (name,), (0,), (figure,), (figure.better,), tuple(pairs), (), None, design
+        ), found
 
     def _class_variances(self, weight_kind: str | None) -> tuple[float, float]:
         """What the positives and the negatives add to the variance of the first two AUCs' gap."""

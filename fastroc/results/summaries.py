@@ -80,6 +80,9 @@ class Summaries(Result):
         level: float | None = 0.95,
         method: Literal["influence", "delong"] = "influence",
         differences: bool = True,
+        thresholds: Mapping[str, Any] | float | None = None,
+        cost_fp: float = 1,
+        cost_fn: float = 1,
         weight_kind: str | None = None,
     ) -> Evaluation:
         """Return what `fastroc.evaluate` would on the rows, but with no paired tests.
@@ -92,7 +95,7 @@ class Summaries(Result):
             It is refused, since clusters need the rows.
         level
             The confidence level of the intervals. None leaves them out.
-        method, differences
+        method, differences, thresholds
             As for `fastroc.evaluate`.
 
         Raises
@@ -109,7 +112,9 @@ class Summaries(Result):
         """
         if cluster is not None:
             raise InputError(Option("cluster"), " needs the rows, and a summary holds none")
-        asked = Asked(figures, baseline, level, method, differences)
+        asked = Asked(
+            figures, baseline, level, method, differences, thresholds, None, cost_fp, cost_fn
+        )
         return evaluate_keyed(self._models, asked, by, each, where, weight_kind)
 
     def roc(self, model: str | None = None, *, where: Where | None = None) -> Roc:

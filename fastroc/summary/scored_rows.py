@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.inputs.scale import LEAST_KEY, Scale
 from fastroc.kernels.stats import rows as kernels
-from fastroc.summary.segments import Segments
+from fastroc.summary.segments import Segments, split_sums
 
 LONG_SPAN = 2048  # rows, from which a span is worth calls of its own
 STRETCH = 1 << 15  # rows whose scores, and what is made of them, stay in the cache
@@ -37,6 +38,8 @@ class ScoredRows:
         self.keys, self.spans, self.total, self.scale, self.mass = keys, spans, total, scale, mass
         self.count = len(spans) // 2
         self._terms: dict[object, Array] = {}
+        self.carried: Sequence[Array] = ()  # further columns, such as each row's value
+        self.fits: dict[Any, Any] = {}  # by figure: see `SumFigure`
         self.sketch: Segments | None = None  # if these rows stand for its buckets
 
     @classmethod
@@ -58,6 +61,7 @@ class ScoredRows:
         mass = None if self.mass is None else self.mass[some]
         spans = self.spans.clip(some.start, some.stop) - some.start
         rows = ScoredRows(self.keys[some], spans, self.total, self.scale, mass)
+        rows.carried = [column[some] for column in self.carried]
         rows._terms = {figure: terms[some] for figure, terms in self._terms.items()}
         return rows
 
@@ -97,6 +101,12 @@ class ScoredRows:
                 terms[rows] = of_rows(self._scores_of(self.keys[rows]), is_positive)
         return self._terms[figure]
 
+    def by_class(self, figure: object, of_pos: Array | float, of_neg: Array | float) -> Array:
+        """For each row, the number or the value in the column of its class. See `terms`."""
+        if figure not in self._terms:
+            self._terms[figure] = np.where(self.positive, of_pos, of_neg).astype(float, copy=False)
+        return self._terms[figure]
+
     def _of_one_class(self) -> Iterator[tuple[slice | Array, bool]]:
         if self.count > 1 and LONG_SPAN * self.count > len(self.keys):
             positive = self.positive
@@ -106,11 +116,21 @@ class ScoredRows:
             for first in range(start, stop, STRETCH):
                 yield slice(first, min(first + STRETCH, stop)), span % 2 == 0
 
+    def sums(self, values: Array) -> Array:
+        """Each row's value times its mass, summed for each class and slice as in `total`."""
+        weighed = values if self.mass is None else values * self.mass
+        return np.asarray(np.add(*split_sums(weighed, self.spans)).reshape(-1, 2).T)
+
     def cells(self, last_key: int) -> Array:
         """Rows of tp, fp, tn and fn among these rows, when the keys up to this one are flagged."""
-        sides = np.empty((2, 2 * self.count), self.total.dtype)
-        cut = max(last_key, LEAST_KEY)
-        kernels.sum_each_side(self.keys, self.mass, self.spans, cut, cut == last_key, sides)
+        cuts = np.full(self.count, max(last_key, LEAST_KEY))
+        return self.cells_at(cuts, np.full(self.count, last_key >= LEAST_KEY))
+
+    def cells_at(self, keys: Array, flag_any: Array, values: Array | None = None) -> Array:
+        """The same for a key in each slice. With `values`, each row's mass counts so many times."""
+        mass = self.mass if values is None else values if self.mass is None else values * self.mass
+        sides = np.empty((2, 2 * self.count), self.total.dtype if values is None else np.float64)
+        kernels.sum_each_side(self.keys, mass, self.spans, keys, flag_any, sides)
         (tp, fp), (fn, tn) = sides.reshape(2, -1, 2).swapaxes(1, 2)
         return np.stack([tp, fp, tn, fn])
 

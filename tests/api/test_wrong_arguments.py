@@ -32,6 +32,7 @@ RIGHT = {
     "roc_auc": PAIR,
     "roc": PAIR,
     "confusion": {**PAIR, "threshold": 0.5},
+    "confusion_table": {"y_true": Y, "predicted": KEY},
     "rocs": SEVERAL,
     "roc_aucs": SEVERAL,
     "compare": SEVERAL,
@@ -84,6 +85,7 @@ NEVER_RIGHT = [Odd(), 1j, [[1, 2], [3]], {Odd()}, np.zeros((2, 2, 2))]
 NO_COLUMN = [None, "nonsense", 3, 0.5, True, b"01", [], S[:-1], np.append(Y, 1), np.array(1), len]
 NO_NUMBER = ["nonsense", b"1", np.nan, [], {}, len]
 COLUMNS = {"y_true", "y_score", "scores", "groups", "cluster", "sample_weight", "by", "each"}
+COLUMNS |= {"predicted", "query"}
 FREE_TEXT = {"path", "output", "title", "label", "name", "pos_label"}
 FREE_TEXT |= {"ignore_label", "missing_label"}
 

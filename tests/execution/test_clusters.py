@@ -232,6 +232,29 @@ def test_an_evaluation_is_that_of_one_machine(engine):
             np.testing.assert_allclose(mine[name].to_numpy(), theirs[name].to_numpy(), 1e-9)
 
 
+def test_classes_tasks_queries_and_money_are_those_of_one_machine(engine):
+    random = np.random.default_rng(0)
+    truth, user = random.integers(0, 2, 900), random.integers(0, 90, 900)
+    columns = {"y": truth, "user": user, "guess": user % 3, "amount": random.random(900)}
+    for c in range(2):
+        columns |= {f"is_{c}": truth == c, f"p_{c}": (truth == c) + random.standard_normal(900)}
+    table = pa.table(columns)
+    frame = engine.frame([table[:300], table[300:]])
+    calls = [
+        {"y_true": "is_*", "scores": "p_*", "figures": "auc"},
+        {"y_true": "y", "scores": "p_1", "query": "user", "figures": "mrr"},
+        {"y_true": "y", "scores": "p_*", "classes": [0, 1], "figures": ["f1", "accuracy"]},
+        {"y_true": "y", "scores": "p_1", "value": "amount", "figures": "value_recall@top=90"},
+    ]
+    for call in calls[: 2 if isinstance(engine, OnSpark) else None]:  # each takes Spark seconds
+        with mock.patch.object(dealing, "PART_ROWS", 600):
+            ours = fastroc.evaluate(**call, data=frame).table.to_pylist()
+        local = fastroc.evaluate(**call, data=table).table.to_pylist()
+        assert ours == list(map(pytest.approx, local))
+    ours, local = (fastroc.confusion_table("y", "guess", data=data) for data in (frame, table))
+    assert ours.table == local.table
+
+
 def test_the_docs_example_runs(engine, cancer_csv):
     root = cancer_csv.parent.parent
     page = (root / "docs" / "clusters.md").read_text()

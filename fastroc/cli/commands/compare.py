@@ -53,7 +53,8 @@ def run(
 ) -> None:
     """Test whether models differ, on all rows and by slice."""
     check_outputs(inputs.files, out.table)
-    names = slicing.figure or []
+    slicing.settle(inputs)
+    names = slicing.figure or slicing.default_figures([])
     if max_fpr is not None and names in ([], ["auc"]):
         names = [PARTIAL_AUC]
     if (PARTIAL_AUC in names) != (max_fpr is not None):
@@ -62,7 +63,9 @@ def run(
     heading = {"figure": names[0] if names else "auc", "level": level, "paired": not unpaired}
     resampled = method == "bootstrap" or resamples is not None or seed is not None
     if unpaired:
-        has_more = baseline or slicing.sliced or slicing.cluster or resampled
+        has_more = (
+            baseline or slicing.sliced or not slicing.is_binary or slicing.cluster or resampled
+        )
         if has_more or names not in ([], ["auc"]) or method == "influence":
             raise InputError(ONLY_UNPAIRED)
         _print_tests(out, heading, "auc", _unpaired(inputs, level))
@@ -72,7 +75,12 @@ def run(
             "those of the same rows, use gate or eval with --baseline"
         )
     elif resampled:
-        if slicing.sliced or len(names) > 1 or heading["figure"] not in RESAMPLED:
+        if (
+            slicing.sliced
+            or not slicing.is_binary
+            or len(names) > 1
+            or heading["figure"] not in RESAMPLED
+        ):
             raise InputError(
                 "the bootstrap tests one AUC, average precision or partial AUC, on all rows: "
                 "leave out --method bootstrap, --resamples and --seed"

@@ -125,6 +125,13 @@ def run(
         raise InputError("--save keeps all the slices of saved summaries: leave out --where")
     if save and inputs.saved and approximate:
         raise InputError("--approximate needs the rows: give it where the summary is built")
+    slicing.settle(inputs)
+    of_curves = output or save or approximate or questions.threshold or questions.at_fpr
+    if not slicing.is_binary and (of_curves or questions.at_fpr == 0):
+        raise InputError(
+            "--output, --save, --approximate, --threshold and --at-fpr are for one binary label: "
+            "name figures instead, as in --figure recall@fpr=0.01"
+        )
     needs_table = bool(slicing.asked or baseline or plot or out.table or out.format == "csv")
     asked = _asked(slicing, questions, baseline, bool(output))
     result, rocs, keyed = _evaluated(
@@ -136,8 +143,9 @@ def run(
     lenient = bool(save or slicing.figure)
     scores = [questions.answers(name, roc, lenient) for name, roc in rocs.items()]
     if result is not None:
-        by_groups = bool(slicing.by) and result.has_rows
-        findings.add_evaluated(scores, result, by_groups, bool(slicing.cluster))
+        if scores:
+            by_groups = bool(slicing.by) and result.has_rows
+            findings.add_evaluated(scores, result, by_groups, bool(slicing.cluster))
         if output:
             write_table({name: each.iter_tables() for name, each in result.groups.items()}, output)
         if plot:
@@ -151,13 +159,18 @@ def run(
     else:
         _print_evaluation(out, scores, result, slicing)
     inputs.say_files_read()
-    if out.format == "json" and not baseline and len(scores) > MOST_PAIRED:
+    if out.format == "json" and not baseline and result and len(result.models) > MOST_PAIRED:
         note("The differences of so many scores are left out: name a --baseline, or use compare.")
     findings_text.advise(scores)
 
 
 def _asked(slicing: Slicing, questions: Questions, baseline: str | None, needs_auc: bool) -> Asked:
-    figures = [*(slicing.figure or (["auc"] if questions.only else DEFAULT_FIGURES))]
+    figures = [
+        *(
+            slicing.figure
+            or (["auc"] if questions.only else slicing.default_figures(DEFAULT_FIGURES))
+        )
+    ]
     figures += ["auc"] * needs_auc + (questions.for_slices() if slicing.sliced else [])
     level = None if questions.only else questions.level
     return Asked(distinct_figures(figures), baseline, level, questions.method)
@@ -187,8 +200,12 @@ def _evaluated(
 
     if needs_table and not (inputs.saved or approximate):
         asked = fitted(inputs.score_count, inputs.weights_unexplained and not slicing.cluster)
-        result, keyed = slicing.evaluate(inputs, asked, keep_rocs=True)
-        return _Evaluated(result, result.rocs, keyed if slicing.sliced else lambda: None)
+        result, keyed = slicing.evaluate(inputs, asked, keep_rocs=slicing.is_binary)
+        return _Evaluated(
+            result,
+            result.rocs if slicing.is_binary else {},
+            keyed if slicing.sliced else lambda: None,
+        )
     if inputs.saved and asked.baseline:
         asked = asked._replace(baseline=inputs.saved_name(asked.baseline))
     cuts = [] if questions.cut is None else [questions.cut]
@@ -209,13 +226,17 @@ def _print_evaluation(
 ) -> None:
     out.write(result.iter_tables)
     if out.format == "json":
-        print_json(findings.document(scores) | slices.json_tables(result))
+        counts = {name: getattr(result, name) for name in ("rows", "dropped", "filtered")}
+        print_json((findings.document(scores) if scores else counts) | slices.json_tables(result))
     elif out.format != "csv":
         page = out.page()
-        findings_text.print_totals(page, scores)
-        if not slicing.figure:
-            findings_text.print_figures(page, scores)
-        findings_text.print_details(page, scores, slicing.sliced)
+        if scores:
+            findings_text.print_totals(page, scores)
+            if not slicing.figure:
+                findings_text.print_figures(page, scores)
+            findings_text.print_details(page, scores, slicing.sliced)
+        else:
+            page.paragraph(result._extent.told(page))
         if slicing.asked:
             slices.print_values(page, result)
         if result.baseline is not None:

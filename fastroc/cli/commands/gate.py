@@ -13,6 +13,7 @@ from fastroc.cli.printing import slices
 from fastroc.cli.printing.json_document import print_json
 from fastroc.cli.slicing import (
     Slicing,
+    better,
     distinct_figures,
     is_same_figure,
     is_sketch,
@@ -88,11 +89,11 @@ class Checks:
         if not (self.least or self.most or self.baseline):
             raise InputError("give --baseline, or a limit such as --min-auc or --maximum brier=0.1")
 
-    def margins(self, figures: list[str] | None) -> dict[str, float]:
+    def margins(self, figures: list[str]) -> dict[str, float]:
         """For each figure that is compared with the baseline's, how much worse it may be."""
         if self.baseline is None:
             return {}
-        ranked = [name for name in figures or ["auc"] if telling.better(name) != "neither"]
+        ranked = [name for name in figures if better(name) != "neither"]
         if not (margins := margins_of(self.margin or [], ranked)):
             raise InputError("no --figure is better higher or lower: give them limits instead")
         return margins
@@ -109,8 +110,9 @@ def run(
 ) -> None:
     """Exit with status 1 unless the scores are good enough."""
     check_outputs(inputs.files, out.table)
+    slicing.settle(inputs)
     margins, confidence, baseline = (
-        checks.margins(slicing.figure),
+        checks.margins(slicing.figure or slicing.default_figures(["auc"])),
         checks.confidence,
         checks.baseline,
     )
@@ -121,7 +123,7 @@ def run(
                 "is not better higher or lower, so it needs" if baseline else "needs a --baseline,"
             )
             raise InputError(f"--figure {name} {remedy} a --minimum or a --maximum")
-    if checks.min_rows and not slicing.sliced:
+    if checks.min_rows and not (slicing.sliced or inputs.has_matrices):
         raise InputError("--min-rows is for slices: it needs --by or --each")
     if baseline and inputs.saved:
         baseline = inputs.saved_name(baseline)
@@ -131,8 +133,14 @@ def run(
     asked = Asked(figures, baseline, level, method, differences=bool(baseline))
     # A sketch neither pairs the models' rows, nor records which of them lacked one.
     needs_rows = baseline and (confidence or slicing.sliced or method == "delong")
-    sketched = approximate and not (needs_rows or inputs.join or inputs.missing == "drop")
-    needs_level = slicing.sliced or slicing.cluster or confidence or method == "delong"
+    sketched = (
+        approximate
+        and slicing.is_binary
+        and not (needs_rows or inputs.join or inputs.missing == "drop")
+    )
+    needs_level = (
+        slicing.sliced or slicing.cluster or inputs.has_matrices or confidence or method == "delong"
+    )
     with every_value_matched():
         if inputs.saved or sketched:
             found = inputs.summaries(baseline, approximate=approximate, keys=slicing.keys)
@@ -168,5 +176,5 @@ def _document(verdict: fastroc.Verdict, out: Output) -> dict[str, Any]:
         "outcome": verdict.outcome,
         "basis": verdict._basis.told(out.page()),
         **counts,
-        "checks": telling.json_checks(verdict.iter_tables),
+        "checks": telling.json_checks(verdict.iter_tables, verdict._basis),
     }

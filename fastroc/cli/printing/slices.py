@@ -58,12 +58,14 @@ def print_values(page: Page, result: fastroc.Evaluation) -> None:
 def print_differences(page: Page, result: fastroc.Evaluation) -> None:
     first = _first_slices(records(result.iter_differences()))
     shown = _in_slices(result.iter_tables(), {row["slice"] for row in first})
-    values = {(row["slice"], row["model"], row["figure"]): row for row in shown}
+
+    def place(row: Row, side: str) -> tuple[object, ...]:
+        return *(row[name] for name in _leading(result)), row[side], row["figure"]
+
+    values = {place(row, "model"): row for row in shown}
 
     def cells(row: Row) -> dict[str, str]:
-        own, other = (
-            values[row["slice"], row[side], row["figure"]] for side in ("model", "baseline")
-        )
+        own, other = (values[place(row, side)] for side in ("model", "baseline"))
         return {
             "model": row["model"],
             "other": row["baseline"],
@@ -93,6 +95,10 @@ def test_cells(row: Row, level: float | None) -> dict[str, str]:
     return cells
 
 
+def _leading(result: fastroc.Evaluation) -> list[str]:
+    return ["slice"] * bool(result.keys) + ["target"] * bool(result.targets)
+
+
 def _print_by_figure(
     page: Page,
     result: fastroc.Evaluation,
@@ -102,11 +108,11 @@ def _print_by_figure(
     words: int,
 ) -> None:
     def with_slice(row: Row) -> dict[str, str]:
-        return ({"slice": row["slice"]} if result.keys else {}) | cells(row)
+        return {name: row[name] for name in _leading(result)} | cells(row)
 
     for name in result.figures:
         if own := [row for row in first if row["figure"] == name]:
-            page.rows(own, with_slice, words + bool(result.keys), title(name, own))
+            page.rows(own, with_slice, words + len(_leading(result)), title(name, own))
     if more := result.slices - len({row["slice"] for row in first}):
         page.paragraph(f"{more:,} more of the slices are not shown: {page.get_the_rest}.")
 

@@ -30,7 +30,7 @@ def carrying(dealer: Dealer, shared: Sequence[Shared]) -> Dataset:
         functools.partial(_with_columns, data.shape, shared, placement, heavy), task_bytes
     )
     lengths = [sum(tag[1] for tag in tags) for tags in parts.tags()]
-    shape = dataclasses.replace(data.shape, carried=columns)
+    shape = dataclasses.replace(data.shape, carried=data.shape.carried + columns)
     return Dataset(parts, shape, lengths, data.row_bytes + 8 * columns, data.threads)
 
 

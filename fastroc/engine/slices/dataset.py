@@ -21,7 +21,8 @@ from fastroc.execution.local import LocalExecutor, Machine
 from fastroc.execution.threads import thread_count
 from fastroc.inputs.keys.layout import Layout, gathered
 from fastroc.inputs.labelling.labels import Labels
-from fastroc.inputs.rows import FIRST_SCORE, ColumnTitles, Rows
+from fastroc.inputs.rows import FIRST_SCORE, Amount, ColumnTitles, Rows
+from fastroc.inputs.scale import Scale
 from fastroc.inputs.selecting.conditions import still_unmatched
 from fastroc.inputs.source import Request, Source
 from fastroc.summary.block import Mass
@@ -34,10 +35,11 @@ MOST_DRAWN_ROWS = 1000
 
 
 class KeyedRequest(Request):
-    """A request whose keys' titles say what each is for: see `SliceKey` and `ClassKey`."""
+    """A request whose titles say what each column is for: see `SliceKey` and `Candidate`."""
 
     key_titles: Sequence[tuple[type[str], str]]
     score_roles: Sequence[type[str]]
+    label_role: Callable[[str], str]
 
     @classmethod
     def of(
@@ -45,13 +47,12 @@ class KeyedRequest(Request):
         request: Request,
         key_titles: Sequence[tuple[type[str], str]],
         score_roles: Sequence[type[str]] = (),
+        label_role: Callable[[str], str] = str,
     ) -> KeyedRequest:
-        """`key_titles` has each key's role, and what to call it if it has no name.
-
-        A score's role may be `Candidate` or `Baseline`.
-        """
+        """`key_titles` has each key's role, and what to call it if it has no name."""
         new = cls(*request)
         new.key_titles, new.score_roles = key_titles, score_roles or [str] * len(request.scores)
+        new.label_role = label_role
         return new
 
     @property
@@ -60,7 +61,8 @@ class KeyedRequest(Request):
         pairs = zip(titles.keys, self.key_titles, strict=True)
         keys = (role(own if own.startswith("column ") else plain) for own, (role, plain) in pairs)
         scores = (role(own) for role, own in zip(self.score_roles, titles.scores, strict=True))
-        return titles._replace(scores=tuple(scores), keys=tuple(keys))
+        label = titles.label and self.label_role(titles.label)
+        return ColumnTitles(tuple(scores), titles.weights, label, tuple(keys))
 
 
 class _Totals(NamedTuple):
@@ -139,11 +141,34 @@ class Dataset:
         old, first = self.shape, FIRST_SCORE
         layout = old.layout._replace(scales=tuple(old.layout.scales[m] for m in models))
         shape = dataclasses.replace(old, layout=layout, names=[old.names[m] for m in models])
-        keys = range(len(old.names), len(old.names) + len(layout.key_types))
-        parts = self.parts.select([*range(first), *(first + place for place in (*models, *keys))])
+        rest = range(len(old.names), len(old.names) + old.carried + len(layout.key_types))
+        parts = self.parts.select([*range(first), *(first + place for place in (*models, *rest))])
         spared = sum(scale.dtype.itemsize for scale in old.layout.scales)
         spared -= sum(scale.dtype.itemsize for scale in layout.scales)
         return Dataset(parts, shape, self.lengths, self.row_bytes - spared, self.threads)
+
+    def derived(
+        self,
+        make: Callable[[Rows], Rows],
+        scales: Sequence[Scale],
+        carried: int = 0,
+        times: int = 1,
+    ) -> Dataset:
+        """What a picklable function makes of each batch, which has so many times its rows."""
+        old, task = self.shape, functools.partial(_derived, self.shape, make)
+        layout, names = old.layout._replace(scales=tuple(scales)), [None] * len(scales)
+        shape = dataclasses.replace(old, layout=layout, names=names, carried=carried)
+        parts = self.parts.keep(task, 2 * times * old.budget.for_page)
+        row_bytes = min(self.row_bytes, 16 + 8 * (len(scales) + carried) + self._key_bytes)
+        lengths = [times * length for length in self.lengths]
+        return dataclasses.replace(
+            self, parts=parts, shape=shape, lengths=lengths, row_bytes=row_bytes
+        )
+
+    @property
+    def _key_bytes(self) -> int:
+        scores = sum(max(4, scale.dtype.itemsize) for scale in self.shape.layout.scales)
+        return max(0, self.row_bytes - scores)
 
     def few(self) -> Rows | None:
         """The rows used, without their keys, if they are few enough to draw one by one."""
@@ -171,18 +196,21 @@ def _rows_in(shape: Shape, _: int, pieces: Iterator[Piece]) -> Iterator[Rows]:
     return shape.rows_in(pieces)
 
 
+def _derived(
+    shape: Shape, make: Callable[[Rows], Rows], _: int, pieces: Iterator[Piece]
+) -> Iterator[Piece]:
+    for rows in shape.rows_in(pieces):
+        made = make(shape.layout.joined([rows], copy=False))
+        yield Piece(made.length, made.columns)
+
+
 def _summarised(shape: Shape, _: int, pieces: Iterator[Piece]) -> Iterator[Piece]:
     return on_cluster.pieces_of(shape.summaries(shape.rows_in(pieces)))
 
 
-def read(
-    request: Request,
-    options: Options,
-    copy: bool = False,
-    tidy: Callable[[Rows], Rows] | None = None,
-) -> Dataset:
-    """Columns in memory are not copied unless that is asked for. `tidy` changes each batch."""
-    task, options = functools.partial(_pieces, copy, tidy), request.settled(options)
+def read(request: Request, options: Options, copy: bool = False) -> Dataset:
+    """Columns in memory are not copied unless that is asked for."""
+    task, options = functools.partial(_pieces, copy), request.settled(options)
     parts: Executor
     if job := distributed_job(request, options):
         parts, budget, threads = job.kept(task), job.budget, 1
@@ -208,7 +236,7 @@ def read(
     for each in found:
         unmatched = still_unmatched(unmatched, each.unmatched)
         labels = labels.including(each.labels.seen, titles.label or "")
-        layout = each.layout.merged(layout, titles.keys) if each.layout else layout
+        layout = each.layout.merged(layout, titles.true_keys) if each.layout else layout
     nbytes, rows, dropped, filtered = (sum(each[i] for each in found) for i in range(3, 7))
     metadata = dataclasses.replace(
         blank,
@@ -221,7 +249,9 @@ def read(
     if not rows:
         require_classes(metadata, Mass(0, 0))
     assert layout
-    shape = Shape(layout, metadata, request.names, in_tasks, budget)
+    models = sum(not isinstance(title, Amount) for title in titles.scores)
+    layout = layout._replace(scales=layout.scales[:models])
+    shape = Shape(layout, metadata, request.names[:models], in_tasks, budget, titles.carried)
     return Dataset(
         parts,
         shape,
@@ -252,18 +282,17 @@ def _in_parts(pieces: Iterable[Piece], budget: Budget) -> Iterator[Iterator[Piec
 class Intake:
     """Takes the batches of a source in, with the rows that list slices or were left unscored."""
 
-    def __init__(self, source: Source, tidy: Callable[[Rows], Rows] | None = None) -> None:
-        self._source, self._tidy = source, tidy
+    def __init__(self, source: Source) -> None:
+        self._source = source
         self.layout: Layout | None = None  # of the batches so far
         self.rows = self.dropped = self.filtered = self.unscored = 0
         self.unmatched: frozenset[str] | None = None
 
     def _described(self, batch: Rows) -> tuple[Rows, Layout]:
-        batch = self._tidy(batch) if self._tidy else batch
         return batch, Layout.of(batch, self._source.options)
 
     def batches(self) -> Iterator[Rows]:
-        titles = self._source.titles.keys
+        titles = self._source.titles.true_keys
         for batch, own in self._source.map(self._described):
             unused = [rows for rows in (batch.left_out, batch.unpaired) if rows and rows.length]
             self.unscored += sum(int(np.any(rows.scores, axis=0).sum()) for rows in unused)
@@ -278,9 +307,9 @@ class Intake:
             yield from [batch, *unused] if batch.length else unused
 
 
-def _pieces(copy: bool, tidy: Callable[[Rows], Rows] | None, source: Source) -> Iterator[Piece]:
+def _pieces(copy: bool, source: Source) -> Iterator[Piece]:
     """The rows, tagged with their number; then a piece without columns, with their `_Totals`."""
-    intake, length, nbytes = Intake(source, tidy), 0, 0
+    intake, length, nbytes = Intake(source), 0, 0
     for some in gathered(intake.batches(), min(costs.LEAST_PIECE, source.budget.share // 16)):
         assert intake.layout
         rows = some[0] if len(some) == 1 and not copy else intake.layout.joined(some)

@@ -32,6 +32,7 @@ from fastroc.inputs.keys.numbering import (
 )
 from fastroc.inputs.keys.values import Key, KeyType, taken
 from fastroc.inputs.rows import MARKS, Rows
+from fastroc.inputs.scale import Scale
 from fastroc.kernels.sort.hashing import spread_over_parts
 
 PART_ROWS = 1 << 17  # stays in the cache
@@ -42,7 +43,7 @@ DISTRIBUTED_ROWS = 9 << 17  # in one task: more would leave a cluster's other wo
 FEW_SLICES = 512  # up to here, rows go straight to their slices' places, with no dealing
 RANGE_PARTS, SPARSE_PARTS = 3, 5  # in one block: if all its rows are sorted, and if only positives
 SAMPLED = 128  # rows for each part
-MOST_SAMPLED = 1 << 18
+LEAST_SAMPLED, MOST_SAMPLED = 1 << 10, 1 << 18
 
 
 class Sizes(NamedTuple):
@@ -89,7 +90,6 @@ class Large(NamedTuple):
 
     example: Rows  # one row, with the slice's keys
     parts: range
-    cuts: list[Cuts]  # for each model
 
 
 @dataclasses.dataclass(frozen=True)
@@ -197,6 +197,7 @@ class Dealer:
     ) -> None:
         """`sorts_all` is false if only the positives will be sorted."""
         self.data, self.sizes, self.cluster = data, Sizes.of(data, work_bytes, sorts_all), cluster
+        self._samples: dict[object, Rows] = {}  # of the large slices
 
     @functools.cached_property
     def held(self) -> Rows | None:
@@ -209,7 +210,10 @@ class Dealer:
     @functools.cached_property
     def _sample(self) -> Rows:
         data = self.data
-        rate = min(1.0, SAMPLED / self.sizes.bucket, MOST_SAMPLED / data.length)
+        most = min(
+            MOST_SAMPLED, max(LEAST_SAMPLED, data.shape.budget.share // (2 * data.row_bytes))
+        )
+        rate = min(1.0, SAMPLED / self.sizes.bucket, most / data.length)
         if self.held is not None:
             return next(_sampled(data.shape, rate, 0, iter([Piece(None, self.held.columns)])))
         task = functools.partial(_sampled, data.shape, rate)
@@ -265,13 +269,8 @@ class Dealer:
                 widths.append(1)
                 continue
             own = range(parts, parts + int(-(-rows // sizes.split)))
-            some = sample.take(order[starts[each] : starts[each + 1]])
-            shares = step / np.where(some.positive, sizes.range_positives, sizes.range)
-            cuts = [
-                _cuts(scale.keys(scores), shares)
-                for scale, scores in zip(shape.layout.scales, some.scores, strict=False)
-            ]
-            large.append(Large(examples.take(np.array([each])), own, cuts))
+            large.append(Large(examples.take(np.array([each])), own))
+            self._samples[slicing, own.start] = sample.take(order[starts[each] : starts[each + 1]])
             firsts.append(parts)
             widths.append(len(own))
             parts = own.stop
@@ -288,6 +287,15 @@ class Dealer:
             else None,
             most_rows=min(sizes.whole, int(most_rows)),
         )
+
+    def sample_of(self, placement: Placement, large: Large) -> Rows:
+        return self._samples[placement.slicing, large.parts.start]
+
+    def cuts(self, sample: Rows, scales: Sequence[Scale]) -> list[Cuts]:
+        """For each model, how to cut a large slice into ranges, from its part of the sample."""
+        sizes, step = self.sizes, self.data.length / self._sample.length
+        shares = step / np.where(sample.positive, sizes.range_positives, sizes.range)
+        return [_cuts(s.keys(own), shares) for s, own in zip(scales, sample.scores, strict=False)]
 
     def _heavy(self, clusters: Key, step: float) -> Key | None:
         numbers, count = numbered([clusters])

@@ -14,8 +14,9 @@ from fastroc.execution.executor import Piece
 from fastroc.figures.figure import Fit
 from fastroc.figures.support import Sample, Support
 from fastroc.inference.variance import Variance, variances
+from fastroc.inputs.keys.numbering import numbered
 from fastroc.inputs.keys.values import Key, KeyType, taken
-from fastroc.inputs.rows import UNLISTED, Rows
+from fastroc.inputs.rows import MARKS, UNLISTED, Rows
 from fastroc.kernels.stats.moments import SUMS
 
 # The fields with an axis for the figures, and then one for the models or for the job's columns.
@@ -45,6 +46,7 @@ class Findings(NamedTuple):
     # Only from summaries.
     doubt: Array | None = None  # by figure and model: how far down and up a sketch may be off
     own_sizes: Array | None = None  # if the models' rows differ: each one's `rows` and `masses`
+    target: Array | None = None  # with many classes or tasks: a place in `Plan.targets`
     # Only of all rows, with `Job.kept_fits`: for those figures, each model's.
     fits: Any = None
 
@@ -79,6 +81,31 @@ class Findings(NamedTuple):
         keys, *others = zip(*pieces, strict=True)
         joined_keys = map(KeyType.joined, key_types, zip(*keys, strict=True))
         return cls(list(joined_keys), *map(_joined, others))
+
+    def in_order_of(self, other: Findings, key_types: Sequence[KeyType]) -> Findings:
+        """For findings of the same slices, which may have come in another order."""
+        keys = map(KeyType.joined, key_types, zip(other.keys, self.keys, strict=True))
+        targets = (
+            []
+            if self.target is None or other.target is None
+            else [np.append(other.target, self.target)]
+        )
+        numbers = numbered([*keys, *targets, np.append(other.gaps, self.gaps) & ~MARKS])[0]
+        return self.take(numbers[len(other.rows) :].argsort())
+
+    def with_figures_of(self, others: Sequence[Findings]) -> Findings:
+        """The figures of these findings of the same slices follow its own."""
+        each = [found for found in (self, *others) if found.values.shape[1]]
+        filled = [
+            f._replace(row_variance=f.variance) if f.row_variance is None else f for f in each
+        ]
+        joined: dict[str, Any] = {}
+        for name in (*BY_MODEL, *BY_COLUMN):
+            arrays = [array for found in filled if (array := getattr(found, name)) is not None]
+            joined[name] = np.concatenate(arrays, axis=1) if arrays else None
+        for name in "sizes", "cluster_share", "cluster":
+            joined[name] = getattr(each[0], name)
+        return self._replace(**joined)
 
     def without_figures(self, figures: range) -> Findings:
         names = [name for name in (*BY_MODEL, *BY_COLUMN) if getattr(self, name) is not None]

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.figures.figure import Figure, Fit, RowFigure
+from fastroc.figures.figure import Figure, Fit, RowFigure, SumFigure
 from fastroc.figures.shared import Dependent, Sharing
 from fastroc.inference.variance import Design, Influences, RowUnits
 from fastroc.kernels.stats.moments import SUMS
@@ -56,6 +56,7 @@ class Job:
     unscored: bool = False
     large_clusters: bool = False
     counts: bool = False  # whether a row stands for as many rows as its weight
+    carried: int = 0  # columns that the rows bring along, before any of `on_shared`
     kept_fits: int = 0  # of so many of the last figures; see `Findings.fits`
 
     @property
@@ -70,8 +71,13 @@ class Job:
 
     @property
     def keeps_scores(self) -> bool:
-        """Whether there are other influences, which the rows' scores give."""
-        return self.design is not None and len(self.by_rank) < len(self.figures)
+        """Whether any sums or influences come from the rows' scores."""
+        kind = SumFigure if self.design is None else RowFigure
+        return any(isinstance(each[0], kind) for each in self.figures)
+
+    def ranked(self, model: int) -> list[Figure]:
+        """The figures that a model's rows must be ranked for."""
+        return [own for figure in self.figures_of(model) if (own := figure.ranked)]
 
     @property
     def denominators(self) -> list[int]:
@@ -127,8 +133,9 @@ class Job:
 
         With clusters it takes those of a row's whole cluster, which are carried as columns.
         """
-        shared = () if self.clustered else self.shared.values()
-        return [each.influences(*own) for each in shared for own in enumerate(rows)]
+        if self.clustered:
+            return list(rows[0].carried[self.carried :]) if self.shared else []
+        return [each.influences(*own) for each in self.shared.values() for own in enumerate(rows)]
 
     def sums(
         self,

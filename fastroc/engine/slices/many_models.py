@@ -7,6 +7,7 @@ of the models. A pair of models must be scored together, so this needs a baselin
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,9 +19,7 @@ from fastroc.engine.slices.findings import BY_COLUMN, BY_MODEL, Findings
 from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.scoring import Scorer, Sliced
 from fastroc.engine.slices.whole_table import score_together
-from fastroc.inputs.keys.numbering import numbered
 from fastroc.inputs.keys.values import KeyType
-from fastroc.inputs.rows import MARKS
 
 AT_A_TIME = 10
 
@@ -70,16 +69,14 @@ def _side_by_side(
     """The batches' findings of the same slices, as those of the whole job."""
     first = pieces[0]
 
-    def in_order(piece: Findings) -> Findings:
-        keys = map(KeyType.joined, key_types, zip(first.keys, piece.keys, strict=True))
-        numbers = numbered([*keys, np.append(first.gaps, piece.gaps) & ~MARKS])[0]
-        return piece.take(numbers[len(first.rows) :].argsort())
-
     def joined(name: str, places: list[int]) -> Any:
         arrays = [getattr(piece, name) for piece in aligned]
         return None if arrays[0] is None else np.concatenate(arrays, axis=2).take(places, axis=2)
 
-    aligned, models = list(map(in_order, pieces)), [model for each in batches for model in each]
+    aligned, models = (
+        [each.in_order_of(first, key_types) for each in pieces],
+        list(itertools.chain(*batches)),
+    )
     columns = [c for each in batches for c in (*((m, -1) for m in each), *_pairs_in(job, each))]
     by_model = list(map(models.index, range(job.models)))
     by_column = [columns.index(tuple(column)) for column in job.columns.tolist()]

@@ -9,7 +9,7 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.execution.threads import each_of, stretches
-from fastroc.figures.figure import Figure, Fit, Partial, RowFigure, SumFigure
+from fastroc.figures.figure import Figure, Fit, Partial, RowFigure, SumFigure, fit_of
 from fastroc.inputs.keys.values import taken
 from fastroc.inputs.scale import Scale
 from fastroc.kernels.runtime.primitives import sort_key
@@ -34,7 +34,7 @@ def needs_ranks(figures: Sequence[Figure], spans: Array) -> bool:
     """Whether `Ranks` are the quickest way to these figures, for rows with these spans."""
     positives, rows, slices = int(np.diff(spans)[::2].sum()), spans.item(-1), len(spans) // 2
     return (
-        not all(isinstance(figure, SumFigure) for figure in figures)
+        bool(figures)
         and not any(figure.needs_every_score for figure in figures)
         and positives <= MOST_POSITIVES * rows
         and slices * positives / 32 <= MOST_WORDS * rows
@@ -127,10 +127,18 @@ class Ranking:
             self._block = entries.block(self._position, rows.scale)
         return self._block
 
+    def fit(self, figure: Figure) -> Fit:
+        """For whole slices."""
+        rows = self._rows
+        if not isinstance(figure, SumFigure):
+            return fit_of(figure, [self.partial(figure)], rows.total)
+        if figure.ranked:
+            rows.fits[figure.ranked] = self.fit(figure.ranked)
+        with np.errstate(all="ignore"):
+            return fit_of(figure, [figure.row_partial(rows)], rows.total)
+
     def partial(self, figure: Figure) -> Partial:
         with np.errstate(all="ignore"):  # a slice may lack a class
-            if isinstance(figure, SumFigure):
-                return figure.row_partial(self._rows)
             block = self.block
             if self._ranks and isinstance(figure, RowFigure):
                 stretch = figure.close_up(block)

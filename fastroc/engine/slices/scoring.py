@@ -11,6 +11,7 @@ from fastroc.engine.slices.dataset import Dataset
 from fastroc.engine.slices.dealing import Dealer, Large, Placement
 from fastroc.engine.slices.findings import Findings
 from fastroc.engine.slices.job import Job
+from fastroc.engine.slices.problems import Problem
 from fastroc.engine.slices.split import score_large
 from fastroc.execution import costs
 from fastroc.execution.budget import Budget
@@ -58,6 +59,10 @@ class Sliced:
     def pieces(self) -> Iterator[Findings]:
         return self.map(_same)
 
+    def whole(self) -> Findings:
+        """All pieces as one, with the slices that are not listed."""
+        return Findings.joined(self.hold(), self.key_types)
+
     def hold(self) -> list[Findings]:
         """Bring all pieces into this process's memory, with the slices that are not listed."""
         self._held, self._stored = list(self.map(_same, unlisted=True)), None
@@ -101,18 +106,26 @@ def _without_keys(placement: Placement, _: int, pieces: Iterator[Piece]) -> Iter
         yield rows._replace(keys=[])
 
 
+def row_work(job: Job) -> int:
+    """The bytes that a job takes for each row of whole slices, beside the row itself."""
+    if not job.design:
+        return 96
+    # The influences; for one figure at a time also their sums by cluster.
+    return 96 + job.models * (8 * job.summed + 4 + 16 * job.clustered) + 32 * job.clustered
+
+
+def dealer_for(data: Dataset, job: Job, work_bytes: int = 0) -> Dealer:
+    """The cluster, if there is one, is the last key."""
+    cluster = len(data.shape.layout.key_types) - 1 if job.clustered else None
+    sorts_all = any(figure.needs_every_score for figure in job.ranked(0))
+    return Dealer(data, work_bytes or row_work(job), cluster, sorts_all)
+
+
 class Scorer:
     """Scores one dataset by any number of slicings, for jobs that are like the given one."""
 
     def __init__(self, data: Dataset, job: Job) -> None:
-        """The cluster, if there is one, is the last key."""
-        work_bytes = 96
-        if job.design:  # the influences; for one figure at a time also their sums by cluster
-            work_bytes += job.models * (8 * job.summed + 4 + 16 * job.clustered)
-            work_bytes += 32 * job.clustered
-        cluster = len(data.shape.layout.key_types) - 1 if job.clustered else None
-        sorts_all = any(figure.needs_every_score for figure in job.figures_of(0))
-        self.dealer, self._data = Dealer(data, work_bytes, cluster, sorts_all), data
+        self.dealer, self._data = dealer_for(data, job), data
 
     @functools.cached_property
     def _held(self) -> whole.HeldRows | None:
@@ -161,4 +174,7 @@ class Scorer:
             if not placement.slicing:  # whose fits could not wait on disk
                 return list(map(Findings.of_piece, dealt[0].map(task, None, task_bytes))), None
             stored = dealt[0].keep(task, task_bytes)
-        return score_large(job, placement, dealt) if placement.large else [], stored
+        if not placement.large:
+            return [], stored
+        problem = Problem(job, placement.shape.layout.scales)
+        return score_large([problem], self.dealer, placement, dealt)[0], stored

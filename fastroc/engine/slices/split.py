@@ -2,241 +2,256 @@
 
 1. For each model, each part sends each range of scores to a part of its own.
 2. A range becomes a block. The blocks' partial results give the figures.
+   Figures that are sums come from the parts of the rows.
 3. The blocks send the influences that depend on rank back to the parts that the rows came from.
 4. There the models' rows line up again, and the powers of the influences are added up.
+
+Several problems of the same rows take each step together, so that their influences meet too.
 """
 
 from __future__ import annotations
 
+import bisect
 import dataclasses
 import functools
-import itertools
 import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
 from fastroc.core.types import Array
-from fastroc.engine.slices.arrangement import Arrangement
-from fastroc.engine.slices.dealing import Placement
+from fastroc.engine.slices.dealing import Dealer, Placement
 from fastroc.engine.slices.findings import Findings, findings_of
-from fastroc.engine.slices.job import Job
-from fastroc.engine.slices.ranges import Run, Senders
-from fastroc.engine.slices.ranking import (
-    ByEntry,
-    Entries,
-    Ranking,
-    Ranks,
-    needs_ranks,
-)
+from fastroc.engine.slices.problems import Problem, Tap, untapped
+from fastroc.engine.slices.ranking import Ranking
+from fastroc.engine.slices.routes import Known, Routes, Stay
 from fastroc.engine.slices.split_sums import PartSums, SliceSums
 from fastroc.engine.slices.unscored import Unscored
 from fastroc.execution import costs
 from fastroc.execution.executor import Executor, Page, Piece
-from fastroc.figures.figure import Fit, Partial, fit_of
-from fastroc.kernels.sort.collapsing import take_streamed
+from fastroc.figures.figure import Figure, Fit, Partial, SumFigure, fit_of
+from fastroc.inputs.scale import Scale
 from fastroc.summary.block import running
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position
 from fastroc.summary.summary import require_finite
 
 
-class _Stay(NamedTuple):
-    """The tag of what a part keeps of its rows until their influences come back."""
+class Pooling(Protocol):
+    """Adds up the influences of one part's problems, for the last problem to take as its own."""
 
-    spans: Array  # where its positives start, its negatives start, and they end
-    used: int  # rows, with those that weigh nothing
-    masses: list[Array]  # for each model: see `Run.masses`
-    unscored: Unscored | None
+    def tap(self, problem: int) -> Tap: ...
+
+    def carried(self, rows: ScoredRows, found: Sequence[Findings]) -> list[Array]: ...
 
 
 @dataclasses.dataclass(frozen=True)
-class _Routes:
-    """The parts of the rows keep their numbers. Those of the ranges follow them."""
-
-    job: Job
+class _Tasks:
     placement: Placement
+    routes: Sequence[Routes]  # for each problem
 
     @functools.cached_property
-    def ranges(self) -> list[list[range]]:
-        """For each large slice and model, the parts of its ranges."""
-        counts = [len(cuts.keys) + 1 for large in self.placement.large for cuts in large.cuts]
-        bounds = itertools.accumulate(counts, initial=self.placement.count)
-        spans = itertools.starmap(range, itertools.pairwise(bounds))
-        return [list(itertools.islice(spans, self.job.models)) for _ in self.placement.large]
+    def _large(self) -> dict[int, int]:
+        """For each part of rows, its large slice."""
+        return {n: s for s, large in enumerate(self.placement.large) for n in large.parts}
 
-    @functools.cached_property
-    def owners(self) -> dict[int, tuple[int, int]]:
-        """For each part, its large slice and, for a range, its model."""
-        of_rows = {n: (s, -1) for s, large in enumerate(self.placement.large) for n in large.parts}
-        return of_rows | {
-            n: (s, m)
-            for s, own in enumerate(self.ranges)
-            for m, parts in enumerate(own)
-            for n in parts
-        }
+    def _of_range(self, number: int) -> Routes:
+        return self.routes[bisect.bisect(self.routes, number, key=lambda each: each.first) - 1]
 
     def to_ranges(self, number: int, pieces: Iterator[Piece]) -> Iterator[Page]:
-        job, shape = self.job, self.placement.shape
-        if number not in self.owners or (rows := shape.joined(pieces)) is None:
-            return
-        owner, arranged = self.owners[number][0], Arrangement(rows)
-        weights, classes = arranged.take(rows.weights), arranged.positive.view(np.uint8)
-        masses, kept = [], []
-        for model, scale in enumerate(shape.layout.scales):
-            keys = arranged.keys(scale, rows.scores[model])
-            cuts = self.placement.large[owner].cuts[model]
-            run = Run.of(keys, classes, 2, weights, cuts)
-            run = run.positives_first() if cuts.tied else run
-            yield Page(Piece(number, run[:3]), self.ranges[owner][model].start, run.starts)
-            masses.append(run.masses())
-            kept += [run.places if job.by_rank else None, keys if job.keeps_scores else None]
-        used, unscored = rows.length - int(np.count_nonzero(rows.were_dropped())), None
-        if job.unscored:
-            unscored = Unscored.of(rows, job.models, np.zeros(rows.length, np.int32), 1, job.counts)
-        stay = _Stay(arranged.spans, used, masses, unscored)
-        clusters = arranged.take(rows.keys[-1]) if job.clustered else None
-        carried = map(arranged.take, rows.scores[job.models :])
-        yield Page(Piece(stay, [weights, clusters, *kept, *carried] if job.design else ()), number)
+        if number in self._large and (rows := self.placement.shape.joined(pieces)) is not None:
+            made: dict[object, Array] = {}
+            for routes in self.routes:
+                yield from routes.to_ranges(self._large[number], number, rows, made)
 
     def to_block(
         self, positions: dict[int, Position], number: int, pieces: Iterator[Piece]
     ) -> Iterator[Piece]:
-        """A block's first tag is its partial results."""
-        if number < self.placement.count:
-            yield from (Piece(stay.spans, columns) for stay, columns in pieces)
-        elif received := sorted(pieces, key=lambda piece: piece.tag):
-            job, model, position = self.job, self.owners[number][1], positions[number]
-            senders, scale = Senders.of(received), self.placement.shape.layout.scales[model]
-            keys, _, masses = zip(*(piece.columns for piece in received), strict=True)
-            mass = None if masses[0] is None else senders.by_class(masses)
-            rows = ScoredRows(
-                senders.by_class(keys), senders.class_spans, position.total, scale, mass
-            )
-            is_ranked = needs_ranks(job.figures_of(model), rows.spans)
-            ranks = Ranks.of(rows.keys, 0, rows.positive) if is_ranked else None
-            ranking = Ranking(rows, position, ranks, bool(job.by_rank))
-            yield Piece(list(map(ranking.partial, job.figures_of(model))))
-            if job.by_rank:
-                own = ranking.block
-                entries = own.keys.copy(), _compact(own.pos), _compact(own.neg)
-                yield Piece(None, [*entries, senders.as_sent(ranking.homes), senders.table])
+        if number in positions:
+            return self._of_range(number).to_block(positions[number], number, pieces)
+        return (Piece(Stay(*stay[:3]), columns) for stay, columns in pieces)
+
+    def row_partials(
+        self, known: Sequence[Sequence[Known]], number: int, pieces: Iterator[Piece]
+    ) -> Iterator[tuple[int, int, dict[tuple[int, int], Partial]]]:
+        large = self._large[number]
+        for stay in sorted(pieces, key=lambda piece: piece.tag.problem):
+            own = stay.tag.problem
+            yield own, large, self.routes[own].row_partials(known[own][large], stay)
 
     def to_rows(
         self,
         positions: dict[int, Position],
-        fits: list[list[list[Fit]]],
+        known: Sequence[Sequence[Known]],
         number: int,
         pieces: Iterator[Piece],
     ) -> Iterator[Page]:
-        if number < self.placement.count:
-            yield from (Page(piece, number) for piece in pieces)
-        elif number in positions:
-            job, (owner, model) = self.job, self.owners[number]
-            *_, (_, (keys, pos, neg, homes, table)) = pieces
-            senders, scale = Senders(table), self.placement.shape.layout.scales[model]
-            block = Entries(keys, pos, neg, np.array([0, len(keys)])).block(
-                positions[number], scale
-            )
-            by_entry = (
-                ByEntry.of(block, job.figures[f][model], fits[owner][f][model]) for f in job.by_rank
-            )
-            influences = [each.of_rows(homes, senders.spans) for each in by_entry]
-            parts = self.placement.large[owner].parts
-            yield Page(Piece(number, influences), parts.start, senders.starts_among(parts))
+        if number not in positions:
+            return (Page(piece, number) for piece in pieces)
+        routes = self._of_range(number)
+        return routes.to_rows(positions[number], known[routes.number], number, pieces)
 
     def moments(
-        self, fits: list[list[list[Fit]]], totals: list[Array], number: int, pieces: Iterator[Piece]
-    ) -> Iterator[tuple[int, PartSums]]:
-        """The part's slice, and what the part adds to its variances."""
-        job, owner = self.job, self.owners[number][0]
-        received = {piece.tag if isinstance(piece.tag, int) else -1: piece for piece in pieces}
-        if -1 not in received or received[-1].tag[-1] == 0:
-            return
-        spans, (weights, clusters, *columns) = received[-1]
-        places, keys = columns[: 2 * job.models : 2], columns[1 : 2 * job.models : 2]
-        carried, scales = columns[2 * job.models :], self.placement.shape.layout.scales
-
-        def returned(column: int, model: int) -> Array:
-            parts, out = self.ranges[owner][model], np.empty(spans[-1])
-            stretches = [received[part].columns[column] for part in parts if part in received]
-            take_streamed(np.concatenate(stretches), places[model], out)
-            return out
-
-        by_rank = ([returned(c, m) for m in range(job.models)] for c in range(len(job.by_rank)))
-        rows = [
-            ScoredRows(own, spans, totals[owner], scale)
-            for own, scale in zip(keys, scales, strict=True)
-        ]
-        influences = job.influences(fits[owner], by_rank, rows)
-        slice_sums = SliceSums(job, self.placement, fits[owner], totals[owner])
-        carried = carried or job.on_shared(rows)
-        yield owner, slice_sums.of_part(spans, weights, clusters, influences, carried)
+        self,
+        known: Sequence[Sequence[Known]],
+        new_pool: Callable[[int], Pooling] | None,
+        number: int,
+        pieces: Iterator[Piece],
+    ) -> Iterator[tuple[int, int, PartSums]]:
+        """For each problem: its number, the part's slice, and what the part adds to them."""
+        large, listed = self._large[number], list(pieces)
+        received = {piece.tag: piece for piece in listed if isinstance(piece.tag, int)}
+        stays = sorted((p for p in listed if isinstance(p.tag, Stay)), key=lambda p: p.tag.problem)
+        pool = new_pool(stays[0].tag.length) if new_pool and stays else None
+        for stay in (each for each in stays if each.tag.spans[-1]):
+            routes, own = self.routes[stay.tag.problem], known[stay.tag.problem][large]
+            rows, tap = routes.scored_rows(own, stay), pool.tap(routes.number) if pool else untapped
+            if pool and routes is self.routes[-1]:
+                found = [each[large].found for each in known]
+                carried = pool.carried(rows[0], list(filter(None, found)))
+                for each in rows:
+                    each.carried = carried
+            yield routes.number, large, routes.moments(large, own, stay, received, tap, rows)
 
 
-def _compact(mass: Array) -> Array:
-    """Without spare room, and counts in the smallest type: most are 0 or 1."""
-    return mass.astype(np.min_scalar_type(mass.max()) if mass.dtype.kind == "i" else mass.dtype)
-
-
-def score_large(job: Job, placement: Placement, dealt: list[Executor]) -> list[Findings]:
-    """The findings of each large slice.
+def score_large(
+    problems: Sequence[Problem],
+    dealer: Dealer,
+    placement: Placement,
+    dealt: list[Executor],
+    new_pool: Callable[[int], Pooling] | None = None,
+) -> list[list[Findings]]:
+    """For each problem, the findings of each large slice.
 
     `dealt` holds the parts, and is emptied so that they can be freed as soon as they are used.
     """
-    routes, sizes = _Routes(job, placement), placement.sizes
+    tasks, sizes = _Tasks(placement, _routes(problems, dealer, placement)), placement.sizes
     row_task, range_task = sizes.split_bytes, sizes.range * costs.RANGE_ROW
-    parts = dealt.pop().shuffle(routes.to_ranges, routes.ranges[-1][-1].stop, row_task)
-    positions: dict[int, Position] = {}
-    tags, totals, used, unscored = parts.tags(), [], [], []
-    for large, own in zip(placement.large, routes.ranges, strict=True):
-        stays = [tag for number in large.parts for tag in tags[number]]
-        rows = np.sum([np.diff(stay.spans) for stay in stays], axis=0)
-        used.append(sum(stay.used for stay in stays))
-        unscored.append([stay.unscored for stay in stays])
-        for model in reversed(range(job.models)):
-            masses = _summed_masses([stay.masses[model] for stay in stays])
-            found, total = _positions(
-                placement, {n: masses[i] for i, n in enumerate(own[model]) if tags[n]}, rows
-            )
-            positions |= found
-        totals.append(total)
-
-    parts = parts.keep(functools.partial(routes.to_block, positions), range_task)
-    partials = {number: own[0] for number, own in enumerate(parts.tags()) if number in positions}
-    fits = [
-        [
-            [
-                _fit(routes, f, m, [partials[n][f] for n in own[m] if n in partials], total)
-                for m in range(job.models)
-            ]
-            for f in range(len(job.figures))
-        ]
-        for own, total in zip(routes.ranges, totals, strict=True)
+    of_rows, slices = (
+        range(placement.whole_parts.stop, placement.count),
+        range(len(placement.large)),
+    )
+    parts = dealt.pop().shuffle(tasks.to_ranges, tasks.routes[-1].stop, row_task)
+    tags, positions = parts.tags(), dict[int, Position]()
+    stays: list[list[list[Stay]]] = [[[] for _ in slices] for _ in problems]
+    for s, large in enumerate(placement.large):
+        for stay in (tag for number in large.parts for tag in tags[number]):
+            stays[stay.problem][s].append(stay)
+    totals = [
+        [_located(routes, s, stays[routes.number][s], tags, positions) for s in slices]
+        for routes in tasks.routes
     ]
-    findings = [
-        findings_of(job, large.example, np.array([rows]), total, own)
-        for large, rows, total, own in zip(placement.large, used, totals, fits, strict=True)
-    ]
-    for s, own in enumerate(unscored if job.unscored else ()):
-        counts = (np.sum(each, axis=0) for each in zip(*own, strict=True))
-        findings[s] = Unscored(*counts).added_to(findings[s])
-    if job.design is None:
-        return findings
 
-    if job.by_rank:
-        to_rows = functools.partial(routes.to_rows, positions, fits)
+    if positions:
+        parts = parts.keep(functools.partial(tasks.to_block, positions), range_task)
+        tags = parts.tags()
+    known = [
+        [Known(total, _ranked(routes, s, total, tags)) for s, total in enumerate(own)]
+        for routes, own in zip(tasks.routes, totals, strict=True)
+    ]
+    partials: list[list[list[dict[tuple[int, int], Partial]]]] = [
+        [[] for _ in slices] for _ in problems
+    ]
+    if any(isinstance(own[0], SumFigure) for each in problems for own in each.job.figures):
+        for p, s, more in parts.map(
+            functools.partial(tasks.row_partials, known), of_rows, row_task
+        ):
+            partials[p][s].append(more)
+    known = [
+        [_with_findings(routes, s, known[p][s], stays[p][s], partials[p][s]) for s in slices]
+        for p, routes in enumerate(tasks.routes)
+    ]
+    found = [[each.found for each in own if each.found] for own in known]
+    if problems[0].job.design is None:
+        return found
+
+    if any(each.job.by_rank for each in problems):
+        to_rows = functools.partial(tasks.to_rows, positions, known)
         parts = parts.shuffle(to_rows, placement.count, range_task)
-    slices = [
-        SliceSums(job, placement, own, total) for own, total in zip(fits, totals, strict=True)
+    adders = [
+        [SliceSums(problem.job, placement, each.fits, each.total) for each in own]
+        for problem, own in zip(problems, known, strict=True)
     ]
-    sums = [each.nothing() for each in slices]
-    numbers = list(range(placement.whole_parts.stop, placement.count))
-    task = functools.partial(routes.moments, fits, totals)
-    for owner, more in parts.map(task, numbers, row_task):
-        sums[owner] = sums[owner].plus(more)
-    return list(map(SliceSums.completed, slices, findings, sums))
+    sums = [[each.nothing() for each in own] for own in adders]
+    task = functools.partial(tasks.moments, known, new_pool)
+    for p, s, added in parts.map(task, of_rows, row_task):
+        sums[p][s] = sums[p][s].plus(added)
+    return [list(map(SliceSums.completed, *own)) for own in zip(adders, found, sums, strict=True)]
+
+
+def _routes(problems: Sequence[Problem], dealer: Dealer, placement: Placement) -> list[Routes]:
+    samples = [
+        (dealer.sample_of(placement, large), dict[object, Array]()) for large in placement.large
+    ]
+    routes: list[Routes] = []
+    for number, problem in enumerate(problems):
+        cuts = [
+            dealer.cuts(problem.rows(*sample), problem.scales) if problem.job.ranked(0) else []
+            for sample in samples
+        ]
+        first = routes[-1].stop if routes else placement.count
+        routes.append(Routes(number, problem, placement, cuts, first))
+    return routes
+
+
+def _located(
+    routes: Routes,
+    large: int,
+    stays: Sequence[Stay],
+    tags: Sequence[Sequence[Any]],
+    positions: dict[int, Position],
+) -> Array:
+    """Add where each of a slice's blocks stands to `positions`. Returns the slice's masses."""
+    rows = np.sum([np.diff(stay.spans) for stay in stays], axis=0)
+    if not routes.ranges[large]:
+        (masses,) = _summed_masses([stay.masses[0] for stay in stays])
+        return _positions(routes.placement, {0: masses}, rows)[1]
+    for model, numbers in reversed(list(enumerate(routes.ranges[large]))):
+        own = _summed_masses([stay.masses[model] for stay in stays])
+        used = {number: own[i] for i, number in enumerate(numbers) if tags[number]}
+        found, total = _positions(routes.placement, used, rows)
+        positions |= found
+    return total
+
+
+def _ranked(
+    routes: Routes, large: int, total: Array, tags: Sequence[Sequence[Any]]
+) -> list[dict[Figure, Fit]]:
+    """See `Known.ranked`."""
+    job, found = routes.problem.job, []
+    for model, scale in enumerate(routes.problem.scales):
+        blocks = [
+            tags[n][0] for own in routes.ranges[large][model : model + 1] for n in own if tags[n]
+        ]
+        figures = enumerate(job.ranked(model))
+        found.append(
+            {each: _fit(each, [own[f] for own in blocks], total, scale) for f, each in figures}
+        )
+    return found
+
+
+def _with_findings(
+    routes: Routes,
+    large: int,
+    known: Known,
+    stays: Sequence[Stay],
+    partials: Sequence[dict[tuple[int, int], Partial]],
+) -> Known:
+    job = routes.problem.job
+
+    def fit(f: int, model: int) -> Fit:
+        if not isinstance(figure := job.figures[f][model], SumFigure):
+            return known.ranked[model][figure]
+        return fit_of(figure, [each[f, model] for each in partials], known.total)
+
+    fits = [[fit(f, model) for model in range(job.models)] for f in range(len(job.figures))]
+    example, used = routes.placement.large[large].example, sum(stay.used for stay in stays)
+    found = findings_of(job, example, np.array([used]), known.total, fits)
+    if job.unscored:
+        counts = zip(*filter(None, (stay.unscored for stay in stays)), strict=True)
+        found = Unscored(*(np.sum(each, axis=0) for each in counts)).added_to(found)
+    return known._replace(fits=fits, found=found)
 
 
 def _summed_masses(parts: Sequence[Array]) -> list[list[float]]:
@@ -271,12 +286,12 @@ def _positions(
     return positions, total
 
 
-def _fit(routes: _Routes, number: int, model: int, partials: list[Partial], total: Array) -> Fit:
-    figure = routes.job.figures[number][model]
-    if not partials:  # every row was dropped, or weighs nothing
-        mass = np.zeros(0) if total.dtype.kind == "f" else None
-        scale = routes.placement.shape.layout.scales[model]
-        nothing = ScoredRows(np.zeros(0, np.int64), np.zeros(3, np.int64), total, scale, mass)
-        position = Position(total, total, total, total.astype(np.float64))
-        partials = [Ranking(nothing, position, None, False).partial(figure)]
-    return fit_of(figure, partials, total)
+def _fit(figure: Figure, partials: list[Partial], total: Array, scale: Scale) -> Fit:
+    if partials:
+        return fit_of(figure, partials, total)
+    mass = (
+        np.zeros(0) if total.dtype.kind == "f" else None
+    )  # every row was dropped, or weighs nothing
+    nothing = ScoredRows(np.zeros(0, np.int64), np.zeros(3, np.int64), total, scale, mass)
+    position = Position(total, total, total, total.astype(np.float64))
+    return Ranking(nothing, position, None, False).fit(figure)

@@ -19,11 +19,12 @@ from fastroc.engine.slices.findings import (
     with_variances,
 )
 from fastroc.engine.slices.job import Job, Sums
+from fastroc.engine.slices.problems import Tap, untapped
 from fastroc.engine.slices.ranking import ByEntry, Ranking, Ranks, needs_ranks
 from fastroc.engine.slices.unscored import Unscored
 from fastroc.execution.executor import Piece
 from fastroc.execution.threads import each_of, in_order, stretches
-from fastroc.figures.figure import Fit, RowFigure, fit_of
+from fastroc.figures.figure import Fit, RowFigure
 from fastroc.inference.variance import ClusterUnits, RowUnits
 from fastroc.inputs.keys.numbering import numbered, one_row_each
 from fastroc.inputs.keys.values import Key, decoded, taken
@@ -80,11 +81,24 @@ def score_part(
 
 def findings_in(job: Job, placement: Placement, held: HeldRows, rows: Rows) -> Iterator[Findings]:
     """`rows` are those that are held, with only the keys that `placement` knows."""
-    slices, examples = placement.sliced(rows, held.threads, held.room[-1])
-    count = examples.length
+    return in_slices(
+        job, placement, held, rows, placement.sliced(rows, held.threads, held.room[-1])
+    )
+
+
+def in_slices(
+    job: Job,
+    placement: Placement,
+    held: HeldRows,
+    rows: Rows,
+    sliced: tuple[Array, Rows],
+    tap: Tap = untapped,
+) -> Iterator[Findings]:
+    """`sliced` is as `Placement.sliced` gives it."""
+    (slices, examples), count = sliced, sliced[1].length
     unscored = Unscored.of(rows, job.models, slices, count, job.counts) if job.unscored else None
     if only_auc.applies(job, rows):
-        found = only_auc.values(job, placement.shape.layout, rows, slices, examples)
+        found = only_auc.values(job, held.scales, rows, slices, examples)
         yield unscored.added_to(found) if unscored else found
         return
     idle = rows.idle()
@@ -103,7 +117,7 @@ def findings_in(job: Job, placement: Placement, held: HeldRows, rows: Rows) -> I
     def score(some: Array) -> Findings:
         own = arranged.of_slices(some[0], some[-1] + 1)
         threads = max(1, round(held.threads * own.spans[-1] / max(1, arranged.spans[-1])))
-        return _scored(job, placement, held, own, examples.take(some), used[some], threads)
+        return _scored(job, placement, held, own, examples.take(some), used[some], threads, tap)
 
     threads = min(held.threads, len(groups))
     for some, found in zip(groups, in_order(score, groups, threads, 2 * threads), strict=True):
@@ -137,11 +151,13 @@ class _Arranged(NamedTuple):
     def of(cls, job: Job, held: HeldRows, order: Arrangement) -> _Arranged:
         rows, figures = held.rows, job.figures_of(0)
         ranks: list[Ranks | None] = [None] * job.models
-        if is_ranked := needs_ranks(figures, order.spans):
+        if is_ranked := needs_ranks(job.ranked(0), order.spans):
             pairs = zip(held.ranks, held.room, strict=False)
             ranks = [each._replace(homes=order.take(each.homes, out)) for each, out in pairs]
         keys = [_NO_KEYS] * job.models
-        if not is_ranked or any(isinstance(figure, RowFigure) for figure in figures):
+        if (job.ranked(0) and not is_ranked) or any(
+            isinstance(figure, RowFigure) for figure in figures
+        ):
             keys = list(map(order.keys, held.scales, rows.scores))
         clusters = order.take(held.clusters[0]) if job.clustered else None
         carried = list(map(order.take, rows.scores[job.models :]))
@@ -181,6 +197,7 @@ def _scored(
     examples: Rows,
     used: Array,
     threads: int,
+    tap: Tap,
 ) -> Findings:
     spans, weights = arranged.spans, arranged.weights
     total = counts = np.ascontiguousarray(np.diff(spans).reshape(-1, 2).T)
@@ -194,9 +211,10 @@ def _scored(
 
     def fitted(model: int) -> _Model:
         rows = ScoredRows(arranged.keys[model], spans, total, held.scales[model], weights)
+        rows.carried = arranged.carried
         ranking = Ranking(rows, position, arranged.ranks[model], bool(job.by_rank))
         figures = job.figures_of(model)
-        fits = [fit_of(figure, [ranking.partial(figure)], total) for figure in figures]
+        fits = list(map(ranking.fit, figures))
         by_entry = [ByEntry.of(ranking.block, figures[f], fits[f]) for f in job.by_rank]
         return _Model(fits, rows, ranking.homes, by_entry)
 
@@ -206,13 +224,13 @@ def _scored(
     if job.design is None:
         return found
     if arranged.clusters is not None:
-        return _with_clusters(job, held, arranged, models, found, threads)
+        return _with_clusters(job, held, arranged, models, found, threads, tap)
     kind = job.design.weight_kind
 
     def sums_in(some: slice) -> Sums:
         rows = [model.rows.between(some) for model in models]
         by_rank = ([of(some) for of in each] for each in _by_rank(job, models))
-        influences = job.influences(fits, by_rank, rows)
+        influences = tap(found, rows[0], job.influences(fits, by_rank, rows))
         units = RowUnits.of(rows[0].spans, rows[0].mass, kind)
         return job.sums([units], total, fits, influences, job.on_shared(rows))[0]
 
@@ -235,18 +253,20 @@ def _with_clusters(
     models: Sequence[_Model],
     found: Findings,
     threads: int,
+    tap: Tap,
 ) -> Findings:
     """A cluster's rows may lie anywhere in its slice, so they are all taken at once."""
     assert job.design
     assert arranged.clusters is not None
     spans, weights, total = arranged.spans, arranged.weights, models[0].rows.total
     fits = list(zip(*(model.fits for model in models), strict=True))
-    influences = job.influences(fits, _by_rank(job, models), [model.rows for model in models])
+    rows = [model.rows for model in models]
+    influences = tap(found, rows[0], job.influences(fits, _by_rank(job, models), rows))
     units = ClusterUnits(spans, weights, arranged.clusters, held.clusters[1], threads)
     by_rows = RowUnits.of(spans, weights, job.design.weight_kind)
     shares, members = units.largest(total) if job.large_clusters else (_NO_KEYS, _NO_KEYS)
     ways = [units, by_rows] if shares.any() else [units]
-    sums, *row_sums = job.sums(ways, total, fits, influences, arranged.carried)
+    sums, *row_sums = job.sums(ways, total, fits, influences, job.on_shared(rows))
     found = with_variances(job, found, fits, sums, by_rows.sizes(total))
     if not job.large_clusters:
         return found

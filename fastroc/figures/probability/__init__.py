@@ -17,6 +17,8 @@ from fastroc.kernels.stats.sums import multiply
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.summary import Summary
 
+NOT_PROBABILITIES = "undefined: the scores are not probabilities of the positive class, in [0, 1]"
+
 
 @dataclass(frozen=True)
 class Mean(SumFigure):
@@ -29,7 +31,7 @@ class Mean(SumFigure):
 
     @property
     def caveats(self) -> Caveats:
-        return Caveats(by_class=False)
+        return Caveats(by_class=False, is_unbiased=True)
 
     def of_rows(self, scores: Array, positive: bool) -> Array | float:
         """What a row of this class adds at each score."""
@@ -71,17 +73,21 @@ class OfProbabilities(Mean):
 
     @property
     def caveats(self) -> Caveats:
-        remark = "undefined: the scores are not probabilities of the positive class, in [0, 1]"
-        return Caveats((remark,), by_class=False)
+        return Caveats((NOT_PROBABILITIES,), by_class=False, is_unbiased=True)
 
     def row_partial(self, rows: ScoredRows) -> Partial:
-        rows.scale.require_numbers("a figure of probabilities")
-        most, least = rows.outer_scores()
-        return *super().row_partial(rows), (least < 0) | (most > 1) | (not rows.scale.flip)
+        return *super().row_partial(rows), are_unfit(rows)
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         fit, unfit = super().finish(parts[:2], total), np.asarray(parts[2].any(axis=0))
         return fit._replace(value=np.where(unfit, np.nan, fit.value), remark=unfit.astype(np.int8))
+
+
+def are_unfit(rows: ScoredRows) -> Array:
+    """For each slice, whether its scores cannot be probabilities of the positive class."""
+    rows.scale.require_numbers("a figure of probabilities")
+    most, least = rows.outer_scores()
+    return np.asarray((least < 0) | (most > 1) | (not rows.scale.flip))
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,25 @@ import numpy as np
 
 from fastroc.core.types import Array
 from fastroc.figures.figure import Partial, chosen
+from fastroc.figures.support import ALL_ROWS, NEGATIVES, POSITIVES
 from fastroc.inputs.scale import LEAST_KEY
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Segments
 
 ROUNDING = 1e-15  # 1 - 0.9 means 0.1, and three rows of ten are 0.3 whatever each weighs
 UNLIKELY = 0.025  # the chance that one side of a 95% interval is wrong
+
+# The rows that each rate is a share of. "top" is a number of all rows.
+SIDES = {"recall": POSITIVES, "fpr": NEGATIVES, "flagged": ALL_ROWS, "top": ALL_ROWS}
+
+
+def of_side(by_class: Array, side: int) -> Array:
+    return np.asarray(by_class.sum(axis=0) if side == ALL_ROWS else by_class[side])
+
+
+def reached(block: Segments, side: int) -> Array:
+    """For each entry, the mass of that side at or above its score."""
+    return block.tp + block.fp if side == ALL_ROWS else block.fp if side else block.tp
 
 
 class Cut(NamedTuple):
@@ -34,7 +47,12 @@ class Cut(NamedTuple):
 
 
 def candidate(block: Segments, rate: str, limit: Array) -> Partial:
-    """The block's best threshold with at most this "fpr", or with at least this "recall"."""
+    """The block's best threshold with at most this "fpr", or with at least this "recall".
+
+    A budget of flagged rows is used up as far as ties allow, since nobody knows the labels yet.
+    """
+    if SIDES[rate] == ALL_ROWS:
+        return nearest(block, rate, limit[None])
     first, (pos, neg) = block.starts[:-1], block.total
     if rate == "fpr":
         within = block.search(block.fp, neg * (limit + ROUNDING * (limit > 0)), right=True)
@@ -55,8 +73,9 @@ def nearest(block: Segments, rate: str, limits: Array) -> Partial:
 
     It gives three arrays for each row of limits.
     """
-    if rate == "fpr":
-        end = block.search(block.fp, block.total[1] * (limits + ROUNDING), right=True)
+    if side := SIDES[rate]:
+        most = of_side(block.total, side) * (limits + ROUNDING)
+        end = block.search(reached(block, side), most, right=True)
     else:
         end = block.search(block.tp, block.total[0] * (limits - ROUNDING)) + (limits > 0)
         end = np.where(
@@ -70,7 +89,7 @@ def nearest(block: Segments, rate: str, limits: Array) -> Partial:
 def best_cut(parts: Partial, total: Array, rate: str = "fpr") -> Cut:
     """The best of the blocks' candidates: what `Roc.threshold_for` gives."""
     found = parts[0]
-    if rate != "fpr":
+    if rate == "recall":
         false_alarms = np.where(found, parts[2][:, 1], np.inf)
         found = found & (false_alarms == false_alarms.min(axis=0))
     found, key, cells = chosen([found, *parts[1:]], len(found) - 1 - found[::-1].argmax(axis=0))
@@ -78,7 +97,7 @@ def best_cut(parts: Partial, total: Array, rate: str = "fpr") -> Cut:
     return Cut(key, np.where(found, cells, origin))
 
 
-def window(rate: float, rows: Array, errors: float = 2) -> tuple[Array, Array]:
+def window(rate: Array | float, rows: Array, errors: float = 2) -> tuple[Array, Array]:
     """The rates between which a threshold at this rate may fall in another sample.
 
     The curve's slope is taken over two standard errors, after Woodruff (1952).
@@ -87,12 +106,12 @@ def window(rate: float, rows: Array, errors: float = 2) -> tuple[Array, Array]:
     return np.maximum(0, rate - reach), np.minimum(1, rate + reach)
 
 
-def beyond_last_row(rate: float, rows: Array) -> Array:
+def beyond_last_row(rate: Array | float, rows: Array) -> Array:
     """Whether the true threshold at this rate may lie above all these rows; then, below them all.
 
     No sample can then bound that side, whatever the distribution of the scores.
     """
-    return np.asarray(np.array([[1 - rate], [rate]]) ** rows > UNLIKELY)
+    return np.asarray(np.reshape([1 - rate, rate], (2, -1)) ** rows > UNLIKELY)
 
 
 def rate_influences(

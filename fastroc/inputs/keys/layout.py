@@ -22,7 +22,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows, options: Options) -> Layout:
-        columns = zip(rows.scores, rows.types, strict=True) if rows.length else ()
+        columns = zip(rows.scores, rows.types, strict=False) if rows.length else ()
         scales = (Scale.of(*each, options.direction_of(i)) for i, each in enumerate(columns))
         return cls(rows.key_types, tuple(scales))
 
@@ -60,9 +60,8 @@ class Layout(NamedTuple):
 
     def joined_scores(self, number: int, columns: Sequence[Array], copy: bool = True) -> Array:
         if number >= len(self.scales):
-            return np.concatenate(columns)
-        scale = self.scales[number]
-        dtype = "float32" if scale.floats and scale.dtype.itemsize < 8 else scale.family
+            return np.concatenate(columns) if copy else _joined_in_place(columns)
+        dtype = self.scales[number].stored
         if not copy and all(each.dtype == dtype for each in columns):
             return _joined_in_place(columns)
         return np.concatenate(columns, dtype=dtype, casting="unsafe")
@@ -83,7 +82,10 @@ def _joined_in_place(columns: Sequence[Array]) -> Array:
         return np.concatenate(columns)
     end = first.__array_interface__["data"][0]
     for each in columns:
-        is_alike = each.base is first.base and each.strides == first.strides
+        is_alike = each.base is first.base and (each.dtype, each.strides) == (
+            first.dtype,
+            first.strides,
+        )
         if not (is_alike and each.__array_interface__["data"][0] == end):
             return np.concatenate(columns)
         end += each.nbytes

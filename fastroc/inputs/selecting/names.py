@@ -211,11 +211,17 @@ def _item_count(column: Column, title: str) -> int | None:
     return lengths[0]
 
 
+def is_pattern(name: object, catalog: Catalog) -> bool:
+    return (
+        isinstance(name, str) and bool(_WILDCARD.search(name)) and not catalog.is_whole_column(name)
+    )
+
+
 def _expanded(names: Sequence[Any], catalog: Catalog) -> list[Any]:
     """Each pattern as the columns that it matches, but for those that are named already."""
     found, taken = [], {name for name in names if isinstance(name, str)}
     for name in names:
-        if isinstance(name, str) and _WILDCARD.search(name) and not catalog.is_whole_column(name):
+        if is_pattern(name, catalog):
             found += [match for match in catalog.matching(name) if match not in taken]
             taken.update(each for each in found if isinstance(each, str))
         else:

@@ -37,11 +37,12 @@ def find_outer_keys(keys: Array, starts: Array, out: Out) -> None:
 
 @kernel
 def sum_each_side(
-    keys: Array, mass: Array | None, spans: Array, cut: int, flags_any: bool, out: Out
+    keys: Array, mass: Array | None, spans: Array, cuts: Array, flag_any: Array, out: Out
 ) -> None:
-    """Store each span's mass at the keys up to `cut` in `out[0]`, and the rest in `out[1]`."""
+    """Store each span's mass at the keys up to its cut in `out[0]`, and the rest in `out[1]`."""
     zero = out.dtype.type(0)
     for span in range(len(spans) - 1):
+        cut, flags_any = cuts[span >> 1], flag_any[span >> 1]
         flagged = flagged_lost = passed = passed_lost = zero
         for i in range(spans[span], spans[span + 1]):
             is_flagged = np.int64((keys[U(i)] <= cut) & flags_any)
@@ -85,3 +86,18 @@ def choose_by_key(keys: Array, spans: Array, cuts: Array, values: Array, out: Ou
         for i in range(spans[span], spans[span + 1]):
             key = keys[U(i)]
             out[U(i)] = before if key < cut else at if key == cut else after
+
+
+@kernel
+def add_to_rows(
+    values: Array, rows: Array, spans: Array, factors: Array, extras: Array, out: Out
+) -> None:
+    """Add each value times its slice's factor to its row, and for a positive its slice's extra."""
+    for span in range(len(spans) - 1):
+        factor, extra = factors[span >> 1], 0.0 if span & 1 else extras[span >> 1]
+        if factor:  # else the values may be undefined
+            for i in range(spans[span], spans[span + 1]):
+                out[U(rows[U(i)])] += factor * values[U(i)] + extra
+        elif extra:
+            for i in range(spans[span], spans[span + 1]):
+                out[U(rows[U(i)])] += extra

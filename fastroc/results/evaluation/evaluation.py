@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -16,25 +15,21 @@ from fastroc.core.options import require_choice, require_count, require_flag, re
 from fastroc.core.pages import Extent
 from fastroc.core.result import Printout, Result, left_out_rows
 from fastroc.engine.slices.findings import Findings
-from fastroc.engine.slices.scoring import Sliced
 from fastroc.execution import costs
 from fastroc.execution.budget import Budget
 from fastroc.figures.area import Auc
-from fastroc.inference.holm import Holm
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.selecting.conditions import unmatched_text
-from fastroc.results.evaluation import gaps, ranking, typeset
-from fastroc.results.evaluation.ranking import Contest
+from fastroc.results.evaluation import gaps, ranking, sections, typeset
+from fastroc.results.evaluation.sections import Section
 from fastroc.results.evaluation.tables import ALL, Plan
 from fastroc.results.gate.checks import MAX_UNSCORED, checks_of
-from fastroc.results.gate.judging import Judge
+from fastroc.results.gate.judging import Rules, verdict_on
 from fastroc.results.gate.verdict import Verdict
 from fastroc.results.groups import GroupAucs
 from fastroc.results.roc import Roc
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary
-
-T = TypeVar("T")
 
 
 @documented
@@ -45,6 +40,8 @@ class Evaluation(Result):
     ----------
     models, figures, keys
         The names of the scores, of the figures, and of the tables' key columns.
+    targets
+        The names of the classes or tasks. It is empty for one binary label.
     baseline, level, method
         As they were given.
     has_rows
@@ -67,7 +64,7 @@ class Evaluation(Result):
     def __init__(
         self,
         plan: Plan,
-        sliced: Sequence[Sliced],
+        found: Sequence[Section],
         baseline: str | None,
         metadata: Metadata,
         budget: Budget,
@@ -76,16 +73,16 @@ class Evaluation(Result):
         unmatched: frozenset[str] = frozenset(),
     ) -> None:
         self._few_rows, self._unmatched, self.method = few_rows, unmatched, plan.method
-        self._plan, self._sliced = plan, sliced
+        self._plan, self._sections, self._sliced = plan, found, found[0].sliced
         self._metadata, self._budget, self._summaries = metadata, budget, summaries
         self.models, self.figures, self.level = plan.models, plan.names, plan.level
-        self.has_rows = plan.has_rows
+        self.has_rows, self.targets = plan.has_rows, plan.targets
         self.keys = tuple(key.column for key in plan.keys)
         self.baseline = None if baseline is None else str(baseline)
         self._baseline = None if baseline is None else plan.models.index(str(baseline))
-        self.slices: int = sum(each.count for each in sliced)
+        self.slices: int = found[0].count
         self.rows, self.dropped, self.filtered = metadata.rows, metadata.dropped, metadata.filtered
-        (overall,) = sliced[0].hold()
+        overall = found[0].overall
         self._lacking = {
             name: 0 if overall.unscored is None else int(overall.unscored[..., model].sum())
             for model, name in enumerate(plan.models)
@@ -94,15 +91,15 @@ class Evaluation(Result):
 
     @functools.cached_property
     def table(self) -> pa.Table:
-        """A row for each slice, model and figure: "all" first, then each slicing by its keys."""
+        """A row for each slice, target, model and figure: "all" first, then each slicing by key."""
         self._require_room(len(self.models), "iter_tables")
-        return self._whole(self._plan.table)
+        return sections.whole_table(self._sections, Section.values)
 
     @functools.cached_property
     def differences(self) -> pa.Table:
-        """A row for each slice, pair of models and figure: `model` less `baseline`."""
+        """A row for each slice, target, pair of models and figure: `model` less `baseline`."""
         self._require_room(len(self._plan.pairs), "iter_differences")
-        return self._whole(self._differences_maker())
+        return sections.whole_table(self._sections, Section.differences)
 
     def iter_tables(self) -> Iterator[pa.Table]:
         """Return every row of `table` once: whole if that fits in memory, else in pieces.
@@ -115,9 +112,9 @@ class Evaluation(Result):
         >>> [piece.num_rows for piece in result.iter_tables()]
         [1]
         """
-        return (
-            iter([self.table]) if self._fits(len(self.models)) else self._pieces(self._plan.table)
-        )
+        if self._fits(len(self.models)):
+            return iter([self.table])
+        return sections.in_pieces(self._sections, Section.values)
 
     def iter_differences(self) -> Iterator[pa.Table]:
         """Return every row of `differences` once, as `iter_tables` does.
@@ -130,7 +127,7 @@ class Evaluation(Result):
         """
         if self._fits(len(self._plan.pairs)):
             return iter([self.differences])
-        return self._pieces(self._differences_maker())
+        return sections.in_pieces(self._sections, Section.differences)
 
     def gate(
         self,
@@ -146,7 +143,8 @@ class Evaluation(Result):
         All rows are judged by their figures as they are. A slice fails only if it is surely past
         a limit: one-sided, at 0.05 after Holm's adjustment over all the slices' checks. The
         verdict is "inconclusive" where the rows cannot tell, as when all rows are worse than the
-        baseline's by more than the margin, but within noise.
+        baseline's by more than the margin, but within noise. With many classes or tasks, each one
+        is judged as a slice is, and their averages as the figures of one label are.
 
         Parameters
         ----------
@@ -183,8 +181,8 @@ class Evaluation(Result):
         if self._unmatched:
             raise InputError(f"{unmatched_text(self._unmatched)}: correct ", Option("where"))
         checks = checks_of(self._plan, self._baseline, minimum, maximum, margin)
-        judge = Judge(self._plan, checks, confidence, int(min_rows), max_unscored)
-        return judge.verdict(self._sliced, self._budget, self._extent)
+        rules = Rules(confidence, int(min_rows), max_unscored)
+        return verdict_on(self._plan, self._sections, checks, rules, self._budget, self._extent)
 
     @property
     def _extent(self) -> Extent:
@@ -196,8 +194,12 @@ class Evaluation(Result):
 
     def _comparisons(self) -> pa.Table:
         """The first figure's tests on all rows, as `compare` gives them."""
-        (overall,) = self._sliced[0].hold()
-        return self._plan.comparisons(overall)
+        section = self._section(self.figures[0], None)
+        return section.plan.comparisons(section.overall)
+
+    def _section(self, figure: str, target: object) -> Section:
+        require_choice("figure", figure, self.figures)
+        return sections.chosen(self._sections, figure, target, self._budget)
 
     def gaps(self, reference: str | None = None, *, min_rows: int = 0) -> pa.Table:
         """Return how far apart the slices are, for each slicing, model and figure.
@@ -220,6 +222,7 @@ class Evaluation(Result):
             With `reference`: `slicing`, `slice`, `reference`, `model`, `figure`, the `gap` (the
             slice less the reference) with `low` and `high`, the `ratio` with `ratio_low` and
             `ratio_high`, `value` and `reference_value`.
+            With many classes or tasks, both have a `target` before `model`.
 
         Raises
         ------
@@ -238,13 +241,17 @@ class Evaluation(Result):
             raise InputError(
                 "gaps need slices: evaluate with ", Option("by"), " or ", Option("each")
             )
-        if reference is None:
-            return gaps.extremes(self._plan, self._sliced[1:], min_rows)
-        if not isinstance(reference, str):
+        if not isinstance(reference, str | None):
             raise InputError(Option("reference"), " must be a slice's name, such as 'country=DE'")
-        return gaps.against(self._plan, self._sliced, reference, min_rows)
+        return pa.concat_tables(
+            gaps.gaps_in(section.of_target(target, self._budget), reference, min_rows)
+            for section in self._sections
+            for target in range(max(1, len(section.plan.targets)))
+        )
 
-    def ranking(self, figure: str = "auc", *, better: str | None = None) -> pa.Table:
+    def ranking(
+        self, figure: str = "auc", *, better: str | None = None, target: object = None
+    ) -> pa.Table:
         """Return a leaderboard of the models, with the best on all rows first.
 
         Parameters
@@ -253,6 +260,9 @@ class Evaluation(Result):
             The name of one of the evaluation's figures.
         better
             "higher" or "lower", for a figure that does not know which is, such as a function.
+        target
+            A class, a task or an average. By default it is "macro", or "all" for a figure of all
+            classes.
 
         Returns
         -------
@@ -275,7 +285,8 @@ class Evaluation(Result):
         0   new  0.8480        1.0     1       0           2             0
         1   old  0.8085        2.0     0       1           0             2
         """
-        overall, within = self._contests(figure)
+        section = self._section(figure, target)
+        overall, within = section.contests(figure)
         if better is not None:
             require_choice("better", better, ("higher", "lower"))
             overall, within = overall._replace(better=better), within._replace(better=better)
@@ -284,7 +295,7 @@ class Evaluation(Result):
                 f"neither end of {figure!r} is known to be better: say which, as with ",
                 Option("better", "higher"),
             )
-        return ranking.ranking(self._sliced, overall, within)
+        return ranking.ranking(section.sliced, overall, within)
 
     def to_markdown(
         self, across: str = "figure", *, intervals: bool = True, decimals: int = 4
@@ -296,7 +307,7 @@ class Evaluation(Result):
         Parameters
         ----------
         across
-            What gets a column each: "figure", "slice" or "model".
+            What gets a column each: "figure", "slice", "model" or, where there is one, "target".
         intervals
             Whether each value is followed by its interval.
         decimals
@@ -349,6 +360,7 @@ class Evaluation(Result):
         ax: mpl_axes.Axes | None = None,
         *,
         slicing: str | None = None,
+        target: object = None,
     ) -> mpl_axes.Axes:
         """Return matplotlib axes with one figure in each slice, and its interval.
 
@@ -363,6 +375,9 @@ class Evaluation(Result):
             "values", or the "differences" between the models.
         slicing
             Draw only this slicing, named by its keys, as "day" or "country, device".
+        target
+            The class, task or average to draw. By default, the slices of "macro" or of "all" are
+            drawn or, if there are no slices, every target.
 
         Raises
         ------
@@ -376,7 +391,11 @@ class Evaluation(Result):
         """
         from fastroc.results.evaluation import plotting
 
-        return plotting.draw(self, figure, kind, ax, slicing)
+        figure = self.figures[0] if figure is None else figure
+        shown = [self._section(figure, target)]
+        if target is None and len(self._sliced) == 1:
+            shown = [section for section in self._sections if figure in section.plan.names]
+        return plotting.draw(shown, figure, kind, ax, slicing)
 
     def save_plot(
         self,
@@ -385,6 +404,7 @@ class Evaluation(Result):
         kind: str = "values",
         *,
         slicing: str | None = None,
+        target: object = None,
     ) -> None:
         """Write what `plot` draws to a file, with no display.
 
@@ -392,7 +412,7 @@ class Evaluation(Result):
         ----------
         path
             A name that ends in .png, .svg or .pdf.
-        figure, kind, slicing
+        figure, kind, slicing, target
             As for `plot`.
 
         Raises
@@ -406,7 +426,7 @@ class Evaluation(Result):
         """
         from fastroc.plots import canvas
 
-        canvas.save(path, lambda ax: self.plot(figure, kind, ax, slicing=slicing))
+        canvas.save(path, lambda ax: self.plot(figure, kind, ax, slicing=slicing, target=target))
 
     @functools.cached_property
     def rocs(self) -> dict[str, Roc]:
@@ -418,8 +438,10 @@ class Evaluation(Result):
     @functools.cached_property
     def groups(self) -> dict[str, GroupAucs]:
         """For each model, the AUCs of the first slicing as `aucs_by_group` gives them."""
-        if len(self._sliced) < 2 or Auc() not in self._plan.figures:
-            raise InputError("groups need a slicing, and 'auc' among the ", Option("figures"))
+        if len(self._sliced) < 2 or Auc() not in self._sections[0].plan.figures:
+            raise InputError(
+                "groups need one binary label, a slicing, and 'auc' among the ", Option("figures")
+            )
         if not self._plan.has_rows and any(f.own_sizes is not None for f in self._sliced[1].hold()):
             raise InputError("groups need models of the same rows: evaluate each model alone")
         sliced, place = self._sliced[1], self._plan.figures.index(Auc())
@@ -472,60 +494,33 @@ class Evaluation(Result):
         return self.table
 
     def _printout(self) -> Printout:
-        slices = min(self.slices, typeset.slices_to_print(self._plan))
+        slices = typeset.slices_to_print(self._plan)
+        first = self.table if self.targets else self._sections[0].first_slices(slices)
         caption = f"Evaluation of {self.rows:,} rows"
         caption += f", with {100 * self.level:g}% intervals" if self.level else ""
         caption += ", DeLong's for an AUC" if self.level and self.method == "delong" else ""
-        shown = typeset.figures_printout(
-            caption, self._plan, self._first_slices(slices), self.slices
-        )
+        lines = len(self.models) * sum(section.count for section in self._sections)
+        shown = typeset.figures_printout(caption, self._plan, first, lines)
         left_out = left_out_rows(self.dropped, self.filtered)
         return shown._replace(footer="\n".join(filter(None, [shown.footer, left_out])))
 
     def _further_printouts(self) -> list[Printout]:
         if not self._plan.pairs:
             return []
-        (whole,) = self._sliced[0].pieces()
-        table = self._plan.differences((), self._family(self._sliced[:1]), whole)
+        table = pa.concat_tables(section.overall_differences() for section in self._sections)
         return [typeset.differences_printout(self._plan, table, self.slices)]
 
-    def _first_slices(self, count: int) -> pa.Table:
-        """The start of `table`, without making the rest."""
-        tables = []
-        for each in self._sliced:
-            if count > 0:
-                firsts = (self._first_of(each, iter([piece]), count) for piece in each.pieces())
-                tables.append(self._plan.table(each.keys, self._first_of(each, firsts, count)))
-            count -= each.count
-        return pa.concat_tables(tables)
-
-    def _first_of(self, sliced: Sliced, pieces: Iterator[Findings], count: int) -> Findings:
-        found = self._plan.in_key_order(sliced.keys, pieces)
-        return found.take(np.arange(min(count, len(found.rows))))
-
-    def _contests(self, figure: str) -> tuple[Contest, Contest]:
-        """The tests of one figure: on all rows, and in the slices."""
-        require_choice("figure", figure, self.figures)
-        place = self._plan.places[self.figures.index(figure)]
-        better = getattr(self._plan.figure_at(place), "better", "neither")
-        contest = Contest(self._plan, place, better)
-        return contest.over(self._sliced[:1]), contest.over(self._sliced[1:])
-
     def _typeset(self, style: typeset.Style, across: str, intervals: bool, decimals: int) -> str:
-        require_choice("across", across, typeset.AXES)
+        require_choice("across", across, typeset.axes_of(self._plan))
         require_count("decimals", decimals, 0, 17)
-        intervals, table, marks = require_flag("intervals", intervals), self.table, []
-        families = list(map(self._contests, self.figures))
-        for each in self._sliced:
-            found = self._plan.in_key_order(each.keys, each.pieces())
-            contests = (family[bool(each.keys)] for family in families)
-            marks.append(np.stack([ranking.marks(c, found) for c in contests], axis=-1).ravel())
-        return typeset.typeset(
-            style, self._plan, table, np.concatenate(marks), across, intervals, int(decimals)
-        )
+        intervals = require_flag("intervals", intervals)
+        self._require_room(len(self.models), "iter_tables")
+        table = sections.whole_table(self._sections, Section.marked_values)
+        return typeset.typeset(style, self._plan, table, across, intervals, int(decimals))
 
     def _size(self, columns: int) -> int:
-        return self.slices * columns * len(self.figures) * costs.TABLE_ROW
+        rows = sum(section.count * len(section.plan.names) for section in self._sections)
+        return rows * columns * costs.TABLE_ROW
 
     def _fits(self, columns: int) -> bool:
         return self._size(columns) <= self._budget.room
@@ -533,34 +528,3 @@ class Evaluation(Result):
     def _require_room(self, columns: int, method: str) -> None:
         what = f"a table of {self.slices:,} slices"
         self._budget.require(self._size(columns), what, f", or take it in pieces with {method}")
-
-    def _whole(self, make: Callable[[Sequence[int], Findings], pa.Table]) -> pa.Table:
-        tables = [
-            make(each.keys, self._plan.in_key_order(each.keys, each.pieces()))
-            for each in self._sliced
-        ]
-        return pa.concat_tables(tables)
-
-    def _pieces(self, make: Callable[[Sequence[int], Findings], pa.Table]) -> Iterator[pa.Table]:
-        for each in self._sliced:
-            yield from each.map(functools.partial(make, each.keys))
-
-    def _differences_maker(self) -> Callable[[Sequence[int], Findings], pa.Table]:
-        return functools.partial(_differences, self._plan, self._families)
-
-    @functools.cached_property
-    def _families(self) -> list[list[Holm]]:
-        """Holm's adjustment is over each figure's slices, with "all" apart."""
-        return [self._family(self._sliced[:1]), self._family(self._sliced[1:])]
-
-    def _family(self, slicings: Sequence[Sliced]) -> list[Holm]:
-        if not self._plan.pairs:
-            return []
-        pieces = [piece for each in slicings for piece in each.map(self._plan.p_values)]
-        return [Holm(np.concatenate(each)) for each in zip(*pieces, strict=True)]
-
-
-def _differences(
-    plan: Plan, families: list[list[Holm]], slicing: Sequence[int], found: Findings
-) -> pa.Table:
-    return plan.differences(slicing, families[bool(slicing)], found)

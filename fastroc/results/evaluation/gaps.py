@@ -15,9 +15,24 @@ from fastroc.engine.slices.scoring import Sliced
 from fastroc.figures.shared import Sharing
 from fastroc.results.evaluation.columns import numbers, table_of, texts_at
 from fastroc.results.evaluation.ranking import merit
+from fastroc.results.evaluation.sections import Section
 from fastroc.results.evaluation.tables import Plan
 
 _SHOWN_NAMES = 5
+
+
+def gaps_in(section: Section, reference: str | None, min_rows: int) -> pa.Table:
+    """For findings of at most one target."""
+    plan, sliced = section.plan, section.sliced
+    table = (
+        extremes(plan, sliced[1:], min_rows)
+        if reference is None
+        else against(plan, sliced, reference, min_rows)
+    )
+    if not plan.targets:
+        return table
+    target = texts_at(plan.targets, np.zeros(len(table), np.int64))
+    return table.add_column(table.column_names.index("model"), "target", target)
 
 
 class _Bounded(NamedTuple):
@@ -109,7 +124,7 @@ def _extremes_of(plan: Plan, sliced: Sliced, min_rows: int) -> pa.Table:
     for found in _large_enough(sliced, min_rows):
         counts += (~np.isnan(found.values)).sum(axis=0)
     seen = {
-        (model, place): _Extremes(plan, sliced, getattr(plan.figure_at(place), "better", "neither"))
+        (model, place): _Extremes(plan, sliced, plan.better[place])
         for model in range(len(plan.models))
         for place in plan.places
     }

@@ -14,6 +14,10 @@ from fastroc.inference.variance import Design
 
 # Effective clusters in the smaller class, and the rows of a whole slice.
 VERY_FEW_CLUSTERS, FEW_CLUSTERS, MANY_ROWS = 10, 30, 1000
+BIASED = (
+    "no interval: on so few rows each class or task's figure is biased, by more than the error of "
+    "their mean; differences between models still have one"
+)
 
 Add = Callable[[Array | bool, str], None]
 
@@ -42,9 +46,13 @@ def add_notes(
             add(undefined & (neg == 0), "one class: there are no negatives")
     remarks = [] if found.remarks is None else [found.remarks[:, place][:, side] for side in sides]
     without_interval = False if unsure is None else ~unsure.usable  # which has its own reason
+    is_biased = False if unsure is None else unsure.usable & np.isinf(unsure.support.slack)
     for code, text in enumerate(caveats.remarks if any(map(np.count_nonzero, remarks)) else (), 1):
         applies = np.any([own == code for own in remarks], axis=0)
-        add(applies & (text.startswith("undefined") | ~(undefined | without_interval)), text)
+        is_moot = undefined | (without_interval & (not text.startswith("no interval")))
+        add(applies & is_biased, f"{text}; {BIASED}")
+        add(applies & (text.startswith("undefined") | ~is_moot), text)
+    add(is_biased, BIASED)
     add(undefined, f"undefined: {caveats.why_undefined or 'it is 0/0 on these rows'}")
     if unsure is not None:
         _add_doubts(add, found, unsure, design)

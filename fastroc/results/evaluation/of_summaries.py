@@ -22,6 +22,7 @@ from fastroc.inputs.rows import UNLISTED, Rows
 from fastroc.inputs.selecting.conditions import unmatched_text
 from fastroc.results.evaluation.asking import Asked, with_keys
 from fastroc.results.evaluation.evaluation import Evaluation
+from fastroc.results.evaluation.sections import Section
 from fastroc.results.evaluation.tables import Plan
 from fastroc.summary.block import Mass
 from fastroc.summary.keyed.grouped import whole_of
@@ -56,7 +57,9 @@ def evaluate_plain(
     scorers = [ModelScorer(job, m, designs[m], merged_of(each)) for m, each in enumerate(listed)]
     budget, candidate = listed[0].budget, _first_candidate(plan, asked)
     overall = _overall(job, scorers, budget)
-    return Evaluation(plan, [overall], asked.baseline, listed[candidate].metadata, budget, listed)
+    return Evaluation(
+        plan, [Section(plan, [overall])], asked.baseline, listed[candidate].metadata, budget, listed
+    )
 
 
 def selected(
@@ -102,9 +105,10 @@ def evaluate_keyed(
     rocs = [selection.as_summary(model, whole) for model, whole in enumerate(wholes)]
     gated = plan.pairs if asked.baseline is not None else ()
     unlike = tuple(pair for pair in gated if not selection.have_same_rows(*pair))
+    plan = with_keys(dataclasses.replace(plan, unlike_pairs=unlike), names, keys.types)
     return Evaluation(
-        with_keys(dataclasses.replace(plan, unlike_pairs=unlike), names, keys.types),
-        sliced,
+        plan,
+        [Section(plan, sliced)],
         asked.baseline,
         rocs[_first_candidate(plan, asked)].metadata,
         listed[0].budget,

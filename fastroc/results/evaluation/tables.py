@@ -69,6 +69,7 @@ class Plan:
     names: tuple[str, ...]  # of the figures, in the order asked for
     places: tuple[int, ...]  # of each among the findings' values, where functions come last
     figures: tuple[Figure, ...]  # in the findings' order
+    better: tuple[str, ...]  # likewise, and then for the functions: see `Figure.better`
     pairs: tuple[tuple[int, int], ...]
     keys: tuple[Key, ...]
     level: float | None
@@ -78,6 +79,26 @@ class Plan:
     # Summaries do not pair the models' rows. A difference then has only a bound on its variance.
     has_rows: bool = True
     unlike_pairs: tuple[tuple[int, int], ...] = ()  # whose stored slices differ in their rows
+    # With many classes or tasks, those that the findings are of; or the name of one average.
+    targets: tuple[str, ...] = ()
+
+    def of_figures(self, places: Sequence[int]) -> Plan:
+        """For findings that have only the figures at these places, which ascend."""
+        kept = {
+            name: place
+            for name, place in zip(self.names, self.places, strict=True)
+            if place in places
+        }
+        return replace(
+            self,
+            names=tuple(kept),
+            places=tuple(map(places.index, kept.values())),
+            figures=tuple(filter(None, map(self.figure_at, places))),
+            better=tuple(self.better[place] for place in places),
+        )
+
+    def place_of(self, name: str) -> int:
+        return self.places[self.names.index(name)]
 
     def figure_at(self, place: int) -> Figure | None:
         """None for a function."""
@@ -105,7 +126,7 @@ class Plan:
         return list(map(", ".join, zip(*named, strict=True))) if slicing else [ALL]
 
     def leading(self, slicing: Sequence[int], found: Findings, rows: Array) -> dict[str, pa.Array]:
-        """`slice` and the keys, for these slices."""
+        """`slice`, the keys and any target, for these slices."""
         from fastroc.core.arrays import from_numpy
 
         shown = dict(zip(slicing, self.key_columns(slicing, found), strict=True))
@@ -117,6 +138,9 @@ class Plan:
             else:
                 nothing = key.type.shown(key.type.joined([np.zeros(1, np.int64)]), np.ones(1, bool))
                 columns[key.column] = nothing.take(from_numpy(np.zeros(len(rows), np.int64)))
+        if self.targets:
+            targets = 0 * rows if found.target is None else found.target.take(rows)
+            columns["target"] = texts_at(self.targets, targets)
         return columns
 
     def sizes(self, found: Findings, rows: Array, models: Array) -> dict[str, pa.Array]:
@@ -164,7 +188,7 @@ class Plan:
     def contest(self, found: Findings, place: int, pairs: slice = slice(None)) -> Paired | None:
         """The test of which model is better. Near 1, that is the test of the distances from 1."""
         test = self.paired(found, place, pairs)
-        if test is None or self.figures[place].better != "nearer 1":
+        if test is None or self.better[place] != "nearer 1":
             return test
         one, other = (self.single(found, place, side) for side in self.sides(pairs))
         assert one
@@ -295,9 +319,9 @@ class Plan:
         if not slicing:
             return next(pieces)
         found = Findings.joined(list(pieces), [self.keys[k].type for k in slicing])
-        return found.take(
-            np.from_dlpack(key_order(self.key_columns(slicing, found))).astype(np.int64)
-        )
+        targets = [] if found.target is None else [numbers(found.target)]
+        order = key_order([*self.key_columns(slicing, found), *targets])
+        return found.take(np.from_dlpack(order).astype(np.int64))
 
 
 def has_delong_test(figure: Figure) -> bool:

@@ -5,17 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from fastroc.core import display
 from fastroc.core.lazy import pa
 from fastroc.core.result import SHOWN_ROWS, Printout
-from fastroc.core.types import Array
 from fastroc.results.differences import names_of_tests
 from fastroc.results.evaluation.ranking import BEST, NOT_WORSE
 from fastroc.results.evaluation.tables import Plan, has_delong_test
 
-AXES = ("slice", "model", "figure")  # of a table's rows, the slowest first
 _SHOWN_NOTES = 3
 
 Record = Mapping[str, Any]
@@ -44,35 +40,41 @@ def _with_interval(value: str, record: Record, decimals: int = 4, signed: bool =
     return f"{value} ({bounds})" if bounds else value
 
 
+def axes_of(plan: Plan) -> tuple[str, ...]:
+    """Of a table's rows, the slowest first."""
+    return "slice", *["target"] * bool(plan.targets), "model", "figure"
+
+
 def _grid(
     records: Sequence[Record], cells: Sequence[str], plan: Plan, across: str, sizes: bool
 ) -> tuple[list[list[str]], int]:
     """Rows of cells with one axis of the table across, and how many columns name a row."""
-    places = np.arange(len(records)).reshape(-1, len(plan.models), len(plan.names))
-    down = [axis for axis, size in zip(AXES, places.shape, strict=True) if size > 1]
-    down = [axis for axis in down if axis != across] or ["figure" if across == "model" else "model"]
+    names = {
+        axis: list(dict.fromkeys(record[axis] for record in records)) for axis in axes_of(plan)
+    }
+    down = [axis for axis, own in names.items() if len(own) > 1 and axis != across]
+    down = down or ["figure" if across == "model" else "model"]
     sizes = sizes and "slice" in down
-    places = np.moveaxis(places, AXES.index(across), -1)
-    lines = places.reshape(-1, places.shape[-1]).tolist()
-    rows = [[*down, *["rows"] * sizes, *(records[place][across] for place in lines[0])]]
-    for line in lines:
-        first = records[line[0]]
-        leading = [*(first[axis] for axis in down), *[display.amount(first["rows"])] * sizes]
-        rows.append([*leading, *(cells[place] for place in line)])
-    return rows, len(down)
+    lines: dict[tuple[str, ...], dict[str, str]] = {}
+    for record, cell in zip(records, cells, strict=True):
+        leading = *(record[axis] for axis in down), *[display.amount(record["rows"])] * sizes
+        lines.setdefault(leading, {})[record[across]] = cell
+    rows = [
+        [*leading, *(own.get(name, "") for name in names[across])] for leading, own in lines.items()
+    ]
+    return [[*down, *["rows"] * sizes, *names[across]], *rows], len(down)
 
 
 def typeset(
     style: Style,
     plan: Plan,
     table: pa.Table,
-    marks: Array,
     across: str,
     intervals: bool,
     decimals: int,
 ) -> str:
-    """`marks` has a place for each row of the table."""
-    records, cells = table.to_pylist(), []
+    """The table's last column has each row's mark."""
+    records, cells, marks = table.to_pylist(), [], table.columns[-1].to_numpy()
     for record, mark in zip(records, marks.tolist(), strict=True):
         value = style.marks.get(mark, "{}").format(display.figure(record["value"], decimals))
         cells.append(
@@ -100,17 +102,17 @@ def slices_to_print(plan: Plan) -> int:
     return max(1, SHOWN_ROWS // len(plan.models))
 
 
-def figures_printout(caption: str, plan: Plan, table: pa.Table, slices: int) -> Printout:
-    """`table` holds the first of so many slices."""
-    records = table.to_pylist()
+def figures_printout(caption: str, plan: Plan, table: pa.Table, lines: int) -> Printout:
+    """`table` holds at least the first of so many lines, which each have all the figures."""
+    records = table[: max(SHOWN_ROWS, len(plan.models)) * len(plan.names)].to_pylist()
     cells = [_with_interval(display.figure(record["value"]), record) for record in records]
     rows, left = _grid(records, cells, plan, "figure", sizes=True)
     footer = []
-    if (whole := slices * len(plan.models)) > (shown := min(len(rows) - 1, SHOWN_ROWS)):
-        footer.append(f"{shown} of {whole:,} lines are shown: `table` or to_pandas() gives all.")
+    if lines > (shown := min(len(rows) - 1, SHOWN_ROWS)):
+        footer.append(f"{shown} of {lines:,} lines are shown: `table` or to_pandas() gives all.")
     noted = [record for record in records if record["note"]]
     footer += [
-        f"{record['slice']}, {record['model']}, {record['figure']}: {record['note']}"
+        f"{', '.join(record[axis] for axis in axes_of(plan))}: {record['note']}"
         for record in noted[:_SHOWN_NOTES]
     ]
     if len(noted) > _SHOWN_NOTES:
@@ -121,12 +123,13 @@ def figures_printout(caption: str, plan: Plan, table: pa.Table, slices: int) -> 
 def differences_printout(plan: Plan, table: pa.Table, slices: int) -> Printout:
     """`table` holds the differences on all rows."""
     is_tested = bool(plan.level and plan.has_rows)
-    rows = [["model", "baseline", "figure", "difference", *["adjusted p"] * is_tested]]
+    named = [*["target"] * bool(plan.targets), "model", "baseline", "figure"]
+    rows = [[*named, "difference", *["adjusted p"] * is_tested]]
     for record in table[:SHOWN_ROWS].to_pylist():
         difference = display.figure(record["difference"], signed=True)
         rows.append(
             [
-                *(record[name] for name in rows[0][:3]),
+                *(record[name] for name in named),
                 _with_interval(difference, record, signed=True),
                 *[display.p_value(record["p_adjusted"])] * is_tested,
             ]
@@ -136,7 +139,7 @@ def differences_printout(plan: Plan, table: pa.Table, slices: int) -> Printout:
         footer = f"{SHOWN_ROWS} of {len(table):,} are shown: `differences` gives all."
     footer += "" if plan.has_rows else " " * bool(footer) + "A paired test needs the rows."
     method = f", by the {tests_named(plan)}" if is_tested else ""
-    return Printout(f"Differences on all rows{method}", rows, footer, 3)
+    return Printout(f"Differences on all rows{method}", rows, footer, len(named))
 
 
 def tests_named(plan: Plan) -> str:

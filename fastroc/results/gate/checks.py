@@ -75,7 +75,7 @@ def checks_of(
 
 
 def _better(plan: Plan, figure: int) -> str:
-    return getattr(plan.figure_at(plan.places[figure]), "better", "neither")
+    return plan.better[plan.places[figure]]
 
 
 def _require_comparable(plan: Plan, figure: int) -> None:
@@ -129,7 +129,7 @@ def _number_of(plan: Plan, name: str) -> int:
     if name in plan.names:
         return plan.names.index(name)
     for figure, place in enumerate(plan.places):
-        if plan.figure_at(place) == figure_named(name):
+        if plan.figure_at(place) and figure_named(plan.names[figure]) == figure_named(name):
             return figure
     raise InputError(
         f"{name!r} was not evaluated, only {', '.join(plan.names)}: add it to ", Option("figures")

@@ -21,15 +21,16 @@ class Evidence:
     """Arrays have a row for each slice, and one column. Callers silence numpy's warnings."""
 
     def __init__(self, plan: Plan, check: Check, found: Findings, overall: Findings) -> None:
-        self.plan, self.check, self._overall = plan, check, overall
+        self.plan, self.check = plan, check
+        self._overall = overall if found.target is None else overall.take(found.target)
         self.place, self.is_paired = plan.places[check.figure], check.kind == "baseline"
         self.figure = plan.figure_at(self.place)
         self.found = self._forward(found)
         self._own, *others = (self.found.values[:, self.place][:, side] for side in check.sides)
         self._other = others[0] if others else np.zeros(1)
         self.value = self._own
-        if self.figure and self.is_paired:
-            is_distance = self.figure.better == "nearer 1"
+        if self.is_paired:
+            is_distance = plan.better[self.place] == "nearer 1"
             own, other = (np.abs(x - 1) if is_distance else x for x in (self._own, self._other))
             self.value = np.round(own - other, DIGITS)
         self.excess = (check.limit - self.value) * (1 if check.from_below else -1)

@@ -6,6 +6,7 @@ import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, Context
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,12 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.pages import Extent
 from fastroc.core.types import Array
 from fastroc.engine.slices.findings import Findings
-from fastroc.engine.slices.scoring import Sliced
 from fastroc.execution.budget import Budget
 from fastroc.figures.background import AgainstBackground
 from fastroc.inference.holm import Holm
 from fastroc.inference.intervals import Paired
 from fastroc.results.evaluation.columns import Place, Texts, numbers, texts_at
+from fastroc.results.evaluation.sections import Section
 from fastroc.results.evaluation.tables import Plan
 from fastroc.results.gate import unscored
 from fastroc.results.gate.checks import Check
@@ -38,51 +39,95 @@ from fastroc.results.gate.verdict import Verdict
 _ONLY_ROWS_TELL = "worse by more than the margin, and it takes the rows to tell how surely"
 
 
+class Rules(NamedTuple):
+    confidence: float | None
+    min_rows: int
+    max_unscored: float
+
+
+def verdict_on(
+    plan: Plan,
+    sections: Sequence[Section],
+    checks: Sequence[Check],
+    rules: Rules,
+    budget: Budget,
+    extent: Extent,
+) -> Verdict:
+    """`plan` has the figures of all sections. The checks of all their slices are one family."""
+    is_sliced = len(sections[0].sliced) > 1 or len(sections[-1].plan.targets) > 1
+    if plan.level is None and (rules.confidence is not None or is_sliced):
+        raise InputError(
+            "slices, classes, tasks and ",
+            Option("confidence"),
+            " are judged by their uncertainty: evaluate with a ",
+            Option("level"),
+        )
+    judges = (Judge(each.plan, _checks_on(each.plan, plan, checks), *rules) for each in sections)
+    cases = [(judge, each) for judge, each in zip(judges, sections, strict=True) if judge.checks]
+    p_values = np.hstack([judge.p_values_in(section) for judge, section in cases])
+    families = [Holm(each[each == each]) for each in p_values]
+    first, overall = cases[0][0], cases[0][1].overall
+    lacking = list(first.unscored_in(cases[0][1])) if overall.unscored is not None else []
+
+    def pieces(failures: bool, by_key: bool) -> Iterator[Checked]:
+        yield from lacking
+        for judge, section in cases:
+            yield from judge.checked_in(section, families, failures, by_key)
+
+    count = sum(len(judge.checks) * section.count for judge, section in cases)
+    basis = Basis(
+        plan.level,
+        rules.confidence,
+        is_sliced,
+        bool(plan.targets),
+        not all(check.from_below for check in checks),
+        overall.doubt is None or not overall.doubt.any(),
+        {name: plan.better[plan.place_of(name)] for name in plan.names},
+    )
+    return Verdict(pieces, count + sum(len(each.table) for each in lacking), budget, basis, extent)
+
+
+def _checks_on(own: Plan, whole: Plan, checks: Sequence[Check]) -> list[Check]:
+    named = ((whole.names[check.figure], check) for check in checks)
+    return [
+        check._replace(figure=own.names.index(name)) for name, check in named if name in own.names
+    ]
+
+
 @dataclasses.dataclass(frozen=True)
 class Judge:
+    """Of one section. It holds no findings, so that it can travel to where they are."""
+
     plan: Plan
     checks: Sequence[Check]
     confidence: float | None
     min_rows: int
     max_unscored: float
 
-    def verdict(self, sliced: Sequence[Sliced], budget: Budget, extent: Extent) -> Verdict:
-        plan = self.plan
-        if plan.level is None and (self.confidence is not None or len(sliced) > 1):
-            raise InputError(
-                "slices and ",
-                Option("confidence"),
-                " are judged by their uncertainty: evaluate with a ",
-                Option("level"),
+    def _are_slices(self, slicing: Sequence[int]) -> bool:
+        """A single class or task is judged as a slice is, on all rows too."""
+        return bool(slicing) or len(self.plan.targets) > 1
+
+    def p_values_in(self, section: Section) -> Array:
+        """The two rows of `_p_values`, over all slices. It refuses what cannot be judged."""
+        for sliced in () if self.plan.has_rows else section.sliced:
+            for found in sliced.hold():
+                self._require_same_rows(found)
+        tested = functools.partial(self._p_values, section.overall)
+        pieces = (p for s in section.sliced if self._are_slices(s.keys) for p in s.map(tested))
+        p_values = np.concatenate([np.zeros((2, 0, len(self.checks))), *pieces], axis=1)
+        if not self._are_slices(()):
+            self._require_judged(section.overall, p_values[0])
+        return p_values.reshape(2, -1)
+
+    def checked_in(
+        self, section: Section, families: Sequence[Holm], failures: bool, by_key: bool
+    ) -> Iterator[Checked]:
+        for number, sliced in enumerate(section.sliced):
+            make = functools.partial(
+                self._checked, sliced.keys, section.overall, families, failures
             )
-        (overall,) = sliced[0].hold()
-        for found in () if plan.has_rows else (piece for each in sliced for piece in each.hold()):
-            self._require_same_rows(found)
-        tested = functools.partial(self._p_values, overall)
-        p_values = np.concatenate(
-            [np.zeros((2, 0, len(self.checks))), *(p for s in sliced[1:] for p in s.map(tested))],
-            axis=1,
-        )
-        self._require_judged(overall, p_values[0])
-        families = [Holm(each[each == each]) for each in p_values]
-        slices = sum(each.count for each in sliced)
-        lacking = list(self._unscored(sliced, slices)) if overall.unscored is not None else []
-
-        def pieces(failures: bool, by_key: bool) -> Iterator[Checked]:
-            yield from lacking
-            for each in sliced:
-                make = functools.partial(self._checked, each.keys, overall, families, failures)
-                yield from (
-                    [make(plan.in_key_order(each.keys, each.pieces()))]
-                    if by_key
-                    else each.map(make)
-                )
-
-        count = len(self.checks) * slices + sum(len(each.table) for each in lacking)
-        maxima = not all(check.from_below for check in self.checks)
-        exact = overall.doubt is None or not overall.doubt.any()
-        basis = Basis(plan.level, self.confidence, len(sliced) > 1, maxima, exact)
-        return Verdict(pieces, count, budget, basis, extent)
+            yield from [make(section.in_key_order(number))] if by_key else sliced.map(make)
 
     def _require_same_rows(self, found: Findings) -> None:
         for check in self.checks:
@@ -100,12 +145,17 @@ class Judge:
                     Option("where"),
                 )
 
-    def _unscored(self, sliced: Sequence[Sliced], slices: int) -> Iterator[Checked]:
+    def unscored_in(self, section: Section) -> Iterator[Checked]:
         candidates = [check.model for check in self.checks]
         rule = functools.partial(
-            unscored.failures, self.plan, candidates, self.max_unscored, self.min_rows, slices
+            unscored.failures,
+            self.plan,
+            candidates,
+            self.max_unscored,
+            self.min_rows,
+            section.count,
         )
-        for each in sliced:
+        for each in section.sliced:
             found = each.map(functools.partial(rule, each.keys), unlisted=True)
             yield from (piece for piece in found if len(piece.table))
 
@@ -150,7 +200,11 @@ class Judge:
             for c, check in enumerate(checks):
                 evidence, at = Evidence(plan, check, found, overall), np.s_[:, c]
                 ruling = _Ruling(self, evidence, notes, at)
-                outcomes[at] = ruling.on_slices(*families) if slicing else ruling.on_all_rows()
+                outcomes[at] = (
+                    ruling.on_slices(*families)
+                    if self._are_slices(slicing)
+                    else ruling.on_all_rows()
+                )
                 columns[:, :, c] = np.broadcast_arrays(*ruling.numbers(), evidence.excess)
                 plan.explain(notes, at, found, evidence.place, check.sides, evidence.unsure)
                 if isinstance(evidence.unsure, Paired):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from fastroc.core import display
@@ -25,7 +25,7 @@ from fastroc.core.pages import (
     sizes,
     tests_in,
 )
-from fastroc.figures.registry import figure_named
+from fastroc.figures.averages import ALL_CLASSES, AVERAGES
 from fastroc.results.evaluation.tables import ALL
 from fastroc.results.gate.unscored import UNSCORED
 
@@ -46,31 +46,49 @@ class Basis(NamedTuple):
     level: float | None
     confidence: float | None
     sliced: bool
+    has_targets: bool  # else a column of that name is a key
     maxima: bool  # whether any limit is the most that passes
-    exact: bool = True
+    exact: bool
+    better: Mapping[str, str]  # by figure
+
+    def completed(self, row: Row) -> Row:
+        """With what the words for a check need to know besides."""
+        return row | {"better": self.better.get(row["figure"]), "target": self.target_of(row)}
+
+    def target_of(self, row: Row) -> str | None:
+        return row["target"] if self.has_targets else None
 
     def told(self, page: Page) -> str:
         if self.confidence is not None:
             return f"one-sided {self.confidence * 100:g}% {'' if self.maxima else 'lower '}bounds"
         figures = "point figures" if self.exact else "the sure bounds of approximate point figures"
         if self.sliced:
-            return f"{figures} for all rows; a slice fails only if it is surely past its limit"
+            part = "a slice, class or task" if self.has_targets else "a slice"
+            return f"{figures} for all rows; {part} fails only if it is surely past its limit"
         return f"{figures}, with no allowance for sampling error (see {page.option('confidence')})"
 
 
-@functools.cache
-def better(figure: str) -> str:
-    return figure_named(figure).better
+def _is_overall(name: str, target: str | None) -> bool:
+    return name == ALL and target in (None, ALL_CLASSES, *AVERAGES)
 
 
-def json_checks(pieces: Callable[[], Iterable[pa.Table]]) -> Iterator[Row]:
+def _place(name: str, target: str | None) -> str:
+    """A slice's name with any target's. It is empty for all rows of one binary label."""
+    parts = [*[name] * (name != ALL), *[f"target={target}"] * (target is not None)]
+    return ", ".join(parts)
+
+
+def json_checks(pieces: Callable[[], Iterable[pa.Table]], basis: Basis) -> Iterator[Row]:
     """The checks on all rows, and then the slices' with the worst first."""
-    overall, _, _ = _survey(pieces())
-    others = (row for row in records(pieces()) if row["slice"] != ALL)
-    for row in itertools.chain(overall, others):
+    overall, _, _ = _survey(pieces(), basis)
+    others = (
+        row for row in records(pieces()) if not _is_overall(row["slice"], basis.target_of(row))
+    )
+    for plain in itertools.chain(overall, others):
+        row = basis.completed(plain)
         limits = dict.fromkeys(_KINDS[:2]) | {_KINDS[not _from_below(row)]: row["limit"]}
         names = {"score": row["model"], "figure": _title(row), "figure_name": row["figure"]}
-        yield row | names | limits | {"reason": _reason(row)}
+        yield plain | names | limits | {"reason": _reason(row)}
 
 
 def tell(
@@ -81,25 +99,31 @@ def tell(
     basis: Basis,
     extent: Extent,
 ) -> None:
-    overall, judged, unjudged = _survey(pieces)
+    overall, judged, unjudged = _survey(pieces, basis)
+    overall = list(map(basis.completed, overall))
     cells, markdown = functools.partial(_cells, basis.level), isinstance(page, MarkdownPage)
     if markdown:
         page.heading(HEADINGS[outcome])
     page.paragraph(extent.told(page))
     if not markdown:
         page.paragraph(*(f"{_WORDS[row['outcome']]}  {_reason(row)}" for row in overall))
-    shown, outcomes = failures[:MOST_ROWS].to_pylist(), failures["outcome"].to_pylist()
+    shown = list(map(basis.completed, failures[:MOST_ROWS].to_pylist()))
+    outcomes, words = failures["outcome"].to_pylist(), 3 + basis.has_targets
     for own, title in ("failed", "failed, worst first"), ("inconclusive", "cannot be decided"):
         if rows := [row for row in shown if row["outcome"] == own]:
             page.rows(
-                rows, cells, 3, f"{outcomes.count(own):,} of {counted(judged, 'check')} {title}:"
+                rows,
+                cells,
+                words,
+                f"{outcomes.count(own):,} of {counted(judged, 'check')} {title}:",
             )
     if more := len(failures) - len(shown):
         page.below(f"{more:,} more checks that did not pass are not shown: {page.get_the_rest}.")
     if markdown and (passed := [row for row in overall if row["passed"]]):
-        page.rows(passed, cells, 3, "Passed on all rows:")
+        page.rows(passed, cells, words, "Passed on all rows:")
     if not shown and judged > len(overall):
-        page.paragraph(f"All {counted(judged - len(overall), 'check')} of slices passed.")
+        parts = "slices and targets" if basis.has_targets else "slices"
+        page.paragraph(f"All {counted(judged - len(overall), 'check')} of {parts} passed.")
     if unjudged:
         named = [
             f"{name} ({why})" for name, why in itertools.islice(unjudged.items(), MOST_UNJUDGED)
@@ -115,17 +139,20 @@ def tell(
     page.paragraph(f"{HEADINGS[outcome]}, judged on {basis.told(page)}.")
 
 
-def _survey(pieces: Iterable[pa.Table]) -> tuple[list[Row], int, dict[str, str]]:
+def _survey(pieces: Iterable[pa.Table], basis: Basis) -> tuple[list[Row], int, dict[str, str]]:
     """The checks on all rows; the number of checks judged; and why slices were not."""
     overall, judged, unjudged = [], 0, {}
     for batch in (batch for piece in pieces for batch in piece.to_batches(BATCH_ROWS)):
-        columns = (batch[name].to_pylist() for name in ("slice", "passed", "note"))
-        for place, (name, passed, note) in enumerate(zip(*columns, strict=True)):
+        columns = [batch[name].to_pylist() for name in ("slice", "passed", "note")]
+        targets = batch["target"].to_pylist() if basis.has_targets else [None] * len(batch)
+        for place, (name, passed, note, target) in enumerate(zip(*columns, targets, strict=True)):
             judged += passed is not None
-            if name == ALL:
+            if _is_overall(name, target):
                 overall += batch.slice(place, 1).to_pylist() * (passed is not None)
             elif passed is None:
-                unjudged[name] = (note or "no interval").removeprefix("not judged: ")
+                unjudged[_place(name, target)] = (note or "no interval").removeprefix(
+                    "not judged: "
+                )
     overall.sort(key=lambda row: _KINDS.index(row["check"]))
     return overall, judged, unjudged
 
@@ -133,7 +160,7 @@ def _survey(pieces: Iterable[pa.Table]) -> tuple[list[Row], int, dict[str, str]]
 def _from_below(row: Row) -> bool:
     """Whether the limit is the least that passes."""
     if row["check"] == "baseline":
-        return better(row["figure"]) == "higher"
+        return bool(row["better"] == "higher")
     return bool(row["check"] == "minimum")
 
 
@@ -142,7 +169,7 @@ def _title(row: Row) -> str:
     name = _TITLES.get(name, name)
     if row["check"] != "baseline":
         return name
-    distance = "'s distance from 1" if better(row["figure"]) == "nearer 1" else ""
+    distance = "'s distance from 1" if row["better"] == "nearer 1" else ""
     return f"{name}{distance} minus {row['baseline']}'s"
 
 
@@ -157,7 +184,7 @@ def _value_and_bound(row: Row, signed: bool = False) -> tuple[str, str]:
 
 def _reason(row: Row) -> str:
     (value, bound), below = _value_and_bound(row), _from_below(row)
-    where = "" if row["slice"] == ALL else f" in {row['slice']}"
+    where = f" in {place}" if (place := _place(row["slice"], row["target"])) else ""
     start = f"{row['model']}{where}: {_title(row)} {value}"
     if row["passed"] is None or row["value"] is None or row["check"] == UNSCORED:
         return f"{start}; {row['note']}"
@@ -178,7 +205,8 @@ def _cells(level: float | None, row: Row) -> dict[str, str]:
     value, bound = _value_and_bound(row, signed)
     limit = f"{'at least' if _from_below(row) else 'at most'} {row['limit']}"
     return {
-        **{"slice": row["slice"], "model": row["model"], "figure": _title(row), "value": value},
+        **{name: row[name] for name in ("slice", "target", "model") if row[name] is not None},
+        **{"figure": _title(row), "value": value},
         interval_title(level) if level else "interval": interval(
             row["low"], row["high"], signed=signed
         ),

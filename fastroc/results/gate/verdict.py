@@ -16,7 +16,7 @@ from fastroc.execution.budget import Budget
 from fastroc.results.gate import telling
 from fastroc.results.gate.outcomes import Checked, worst_first
 
-_SHOWN = ("slice", "model", "figure", "check", "value", "low", "high", "limit", "rows", "outcome")
+_SHOWN = ("model", "figure", "check", "value", "low", "high", "limit", "rows", "outcome")
 
 
 @documented
@@ -130,5 +130,6 @@ class Verdict(Result):
             return Printout(f"{caption}.", counts, footer, left=0)
         caption += f": {self.failures.num_rows:,} of {self._checks:,} checks did not pass."
         caption += f" {unjudged:,} could not be judged." if unjudged else ""
-        shown = table_printout(caption, self.failures.select([*_SHOWN, "note"]))
+        columns = ["slice", *["target"] * self._basis.has_targets, *_SHOWN, "note"]
+        shown = table_printout(caption, self.failures.select(columns))
         return shown._replace(footer="\n".join(filter(None, [shown.footer, footer])))

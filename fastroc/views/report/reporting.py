@@ -11,10 +11,9 @@ from fastroc.api.evaluating import (
     are_summaries,
     evaluation_of,
     evaluation_of_saved,
-    keyed_request,
-    models_named,
 )
 from fastroc.api.functions import rocs_of
+from fastroc.api.kinds import Given, keyed_request, models_named
 from fastroc.core.atomic import atomic
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
@@ -141,7 +140,8 @@ def report(
         else:
             why = _why_no_intervals(sample_weight is not None, options.weight_kind)
             asked = asked._replace(level=None if why else level)
-            result, _ = evaluation_of(request, options, asked, None, each, cluster, keep_rocs=True)
+            rows = Given(y_true, named, data, sample_weight, None, each, cluster)
+            result, _ = evaluation_of(rows, options, asked, keep_rocs=True)
             found = Findings.of_evaluation(result, why)
         _require_scale_fits(found.rocs, scale)
         heading = "Choose a cut" if title is None else str(title)
