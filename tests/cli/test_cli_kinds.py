@@ -12,7 +12,8 @@ MATRICES = {"new": "new_*", "old": "old_*"}
 MODELS = "--score new=new_* --score old=old_*"
 WAYS = {
     "classes": (
-        f"--label animal --classes cat,dog,owl {MODELS} --averages micro --figure f1 --figure accuracy",
+        f"--label animal --classes cat,dog,owl {MODELS} --averages micro "
+        "--figure f1 --figure accuracy",
         {
             "y_true": "animal",
             "scores": MATRICES,
@@ -26,7 +27,8 @@ WAYS = {
         {"y_true": "is_*", "scores": MATRICES, "figures": "auc"},
     ),
     "tasks by name": (
-        "--task is_cat --task is_dog --score new=new_cat,new_dog --score old=old_cat,old_dog --figure auc",
+        "--task is_cat --task is_dog --score new=new_cat,new_dog --score old=old_cat,old_dog "
+        "--figure auc",
         {
             "y_true": ["is_cat", "is_dog"],
             "scores": {m: [f"{m}_cat", f"{m}_dog"] for m in MATRICES},
@@ -38,8 +40,9 @@ WAYS = {
         {"y_true": "is_cat", "scores": ["new", "old"], "query": "user"},
     ),
     "money": (
-        "--label is_cat --score new --score old --value amount --cost-fp 5 --cost-fn amount --thresholds new=1.4 "
-        "--thresholds old=0.5 --figure value_recall@flagged=0.1 --figure cost@threshold",
+        "--label is_cat --score new --score old --value amount --cost-fp 5 --cost-fn amount "
+        "--thresholds new=1.4 --thresholds old=0.5 "
+        "--figure value_recall@flagged=0.1 --figure cost@threshold",
         {
             **{
                 "y_true": "is_cat",
