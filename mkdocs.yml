@@ -46,6 +46,7 @@ nav:
   - Choosing rows and columns: selecting.md
   - Check a release:
       - Slices and tests: evaluate.md
+      - Classes, tasks, lists and money: kinds.md
       - The gate: gate.md
       - Gaps and fairness: gaps.md
   - Choose a threshold:
