@@ -22,6 +22,7 @@ from fastroc.api.multiclass import multiclass_auc
 from fastroc.api.power import power, sample_size
 from fastroc.api.saved import load, load_each, load_summaries, merge
 from fastroc.api.screening import roc_aucs
+from fastroc.api.searching import find_slices
 from fastroc.api.tables import model_files
 from fastroc.api.warming import warm_up
 from fastroc.core.errors import InputError, UnmatchedValueWarning
@@ -46,6 +47,7 @@ from fastroc.results.gate.verdict import Verdict
 from fastroc.results.monitor.monitor import Monitor
 from fastroc.results.overview import Overview
 from fastroc.results.roc import Roc
+from fastroc.results.search.search import Search
 from fastroc.results.summaries import Summaries
 from fastroc.views.pictures import plot, plot_folds, report, save_plot
 from fastroc.views.writing import write_tables
@@ -92,6 +94,7 @@ __all__ = [
     "PrecisionRecallCurve",
     "Roc",
     "SampleSize",
+    "Search",
     "SkippedFileWarning",
     "Summaries",
     "UnmatchedValueWarning",
@@ -108,6 +111,7 @@ __all__ = [
     "confusion_table",
     "drift",
     "evaluate",
+    "find_slices",
     "load",
     "load_each",
     "load_summaries",

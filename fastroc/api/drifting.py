@@ -10,6 +10,7 @@ import numpy as np
 
 from fastroc.api.functions import rocs_of
 from fastroc.api.kinds import keyed_request
+from fastroc.api.quantile_keys import with_edges
 from fastroc.api.saved import UNNAMED, files_by_score, load_groups, load_keyed_groups
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
@@ -108,8 +109,9 @@ def drift(
     options = options.without_labels()
     if options.memory or score is not None:  # columns in memory have no limit of their own
         options = dataclasses.replace(options, memory=_for_each_step(options.memory))
+    keys_read: dict[str, Any] = {}
     sides = [
-        _read(side, name, score, by, sample_weight, options)
+        _read(side, name, score, by, sample_weight, options, keys_read)
         for side, name in zip(given, _SIDES, strict=True)
     ]
     wholes = list(map(_whole, sides))
@@ -186,8 +188,15 @@ def _refuse_for_summaries(
 
 
 def _read(
-    side: object, name: str, score: object, by: ColumnLike | None, weights: object, options: Options
+    side: object,
+    name: str,
+    score: object,
+    by: ColumnLike | None,
+    weights: object,
+    options: Options,
+    keys_read: dict[str, Any],
 ) -> _Side:
+    """The first set to be read fills `keys_read`, so that its quantiles cut the other too."""
     if isinstance(side, _Side):
         return side
     if score is None and (frames.are_paths(side) or by is not None or weights is not None):
@@ -204,6 +213,8 @@ def _read(
     if by is None:
         return rocs_of(request, options)[0]
     named, _ = slicings_of(by, None, side)
+    named = with_edges(named | keys_read, side, options)
+    keys_read.update((name, key) for name, key in named.items() if isinstance(key, str))
     return tabulate(keyed_request(request, named), options, Form([name], list(named)))[name]
 
 

@@ -6,13 +6,15 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack
 
-from fastroc.api.kinds import Given, kind_of
+from fastroc.api.kinds import Given, kind_of, searched_columns
+from fastroc.api.quantile_keys import with_edges
 from fastroc.api.saved import UNNAMED, require_agreeing
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options
 from fastroc.core.types import ColumnLike, DataLike
 from fastroc.engine.keyed.tabulating import Form, tabulate_dataset
+from fastroc.engine.search.surveying import Columns
 from fastroc.engine.slices import dataset
 from fastroc.inference.estimate import known_weight_kind
 from fastroc.inference.variance import Design
@@ -27,6 +29,7 @@ from fastroc.results.evaluation.asking import (
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.evaluation.of_summaries import evaluate_keyed, evaluate_plain
 from fastroc.results.roc import Roc, summaries_of
+from fastroc.results.search.rounds import Searchable
 from fastroc.results.summaries import Summaries
 
 
@@ -185,7 +188,9 @@ def evaluation_of(
     job, plan = asked.planned(tuple(kind.models), design, setting)
 
     keys, slicings = slicings_of(given.by, given.each, given.data)
-    rows = dataset.read(*kind.request(keys, setting.amounts, asked.baseline))
+    searched, matched = searched_columns(kind, asked)
+    keys, searched = (with_edges(each, given.data, options) for each in (keys, searched))
+    rows = dataset.read(*kind.request(keys, searched, setting, asked.baseline))
     shape, types = rows.shape, rows.shape.layout.key_types
     job = dataclasses.replace(
         job,
@@ -207,4 +212,7 @@ def evaluation_of(
     result = Evaluation(
         plan, sections, asked.baseline, shape.metadata, shape.budget, summaries, few, rows.unmatched
     )
+    if searched:
+        columns = Columns(list(searched), len(keys), matched)
+        result._searchable = Searchable(rows, job, plan, columns, given.depth, options.progress)
     return result, lambda: Summaries(tabulate_dataset(rows, Form(plan.models, list(keys))))

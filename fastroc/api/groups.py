@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 from typing import Unpack
 
+from fastroc.api.quantile_keys import with_edges
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, require_flag
 from fastroc.core.types import ColumnLike, DataLike
@@ -99,7 +100,9 @@ def aucs_by_group(
     named = named_scores(scores, data, options, [y_true, sample_weight, *keys.values()])
     # A row without its key is in no group, but stays among all rows.
     role = SliceKey if options.missing == "drop" else str
-    request = Request(y_true, named, sample_weight, list(keys.values()), data)
+    request = Request(
+        y_true, named, sample_weight, list(with_edges(keys, data, options).values()), data
+    )
     rows = dataset.read(KeyedRequest.of(request, [(role, "groups")] * len(keys)), options)
     summaries, job = rows.summaries() if overall else [], Job(len(named), [[Auc()] * len(named)])
     sliced = Scorer(rows, job).score(job, tuple(range(len(keys))))

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from fastroc.api.kinds import keyed_request, models_named
+from fastroc.api.quantile_keys import with_edges
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, require_flag
 from fastroc.core.types import ColumnLike, DataLike
@@ -62,7 +63,7 @@ def summaries(
     """
     options, approximate = Options.of(keywords), require_flag("approximate", approximate)
     models = models_named(scores, data, options, [y_true, sample_weight, by])
-    keys, _ = slicings_of(by, None, data)
+    keys = with_edges(slicings_of(by, None, data)[0], data, options)
     request = keyed_request(Request(y_true, models, sample_weight, data=data), keys)
     form = Form(list(models), list(keys), approximate, checked_thresholds(thresholds))
     return Summaries(tabulate(request, options, form))

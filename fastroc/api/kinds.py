@@ -13,7 +13,7 @@ import numpy as np
 
 from fastroc.api.matrices import Matrices, checked_classes, class_role
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import Options, require_choice
+from fastroc.core.options import Options, require_choice, require_count
 from fastroc.engine.queries import score_queries
 from fastroc.engine.slices.dataset import Dataset, KeyedRequest
 from fastroc.engine.slices.job import Job
@@ -24,12 +24,16 @@ from fastroc.figures.averages import ALL_CLASSES, AVERAGES
 from fastroc.figures.probability import NOT_PROBABILITIES
 from fastroc.inputs.columns import is_distributed
 from fastroc.inputs.keys.names import MOST_KEYS
+from fastroc.inputs.keys.searched import Searched
 from fastroc.inputs.labelling.many import GradeLabel, TaskLabel
-from fastroc.inputs.rows import Amount, Baseline, Candidate, SliceKey
+from fastroc.inputs.rows import Baseline, Candidate, SliceKey
+from fastroc.inputs.selecting.names import Catalog, expanded
 from fastroc.inputs.source import Request, named_scores
 from fastroc.results.evaluation.asking import Asked
 from fastroc.results.evaluation.sections import Section, sections_of
+from fastroc.results.evaluation.setting import Setting
 from fastroc.results.evaluation.tables import Plan
+from fastroc.results.search.rounds import DEPTH, MOST_DEPTH, require_size
 
 Slicings = Sequence[tuple[int, ...]]
 
@@ -47,6 +51,8 @@ class Given(NamedTuple):
     query: Any = None
     classes: Any = None
     averages: Any = None
+    search: Any = None  # the columns of a search for slices
+    depth: int = DEPTH
 
 
 @dataclasses.dataclass
@@ -65,10 +71,15 @@ class OneLabel:
         return str
 
     def request(
-        self, keys: Mapping[str, Any], amounts: Mapping[str, Any], baseline: object
+        self,
+        keys: Mapping[str, Any],
+        searched: Mapping[str, Any],
+        setting: Setting,
+        baseline: object,
     ) -> tuple[KeyedRequest, Options]:
         """With the options, which have a direction for each of its columns."""
         given, scores, roles = self.given, dict[str, Any](), list[type[str]]()
+        amounts = setting.amounts
         aliases = [(model, column) for model, own in self.models.items() for column in own]
         for model, own in self.models.items():
             titles = [f"{model}[{target}]" for target in self.targets] or [model]
@@ -80,8 +91,9 @@ class OneLabel:
             (TaskLabel, f"the label of task {name!r}", label)
             for name, label in zip(self.targets[1:], further, strict=False)
         ]
-        others = _titled_keys(keys, {"query": given.query, "cluster": given.cluster})
-        columns = [*titled, *others]
+        titled += _titled_keys(keys, {})
+        titled += [(Searched, f"the column {name!r}", each) for name, each in searched.items()]
+        columns = [*titled, *_titled_keys({}, {"query": given.query, "cluster": given.cluster})]
         request = Request(
             first,
             scores,
@@ -90,7 +102,7 @@ class OneLabel:
             given.data,
             len(further),
         )
-        roles += [Amount] * len(amounts)
+        roles += map(setting.role_of, amounts)
         options = self.options.for_scores([*aliases, *[()] * len(amounts)])
         return KeyedRequest.of(
             request, [each[:2] for each in columns], roles, self.label_role
@@ -198,6 +210,36 @@ def kind_of(given: Given, options: Options, asked: Asked) -> OneLabel:
         )
     found = matrices.models(given.scores, list(labels), "tasks")
     return Tasks(given, options, found, tuple(labels), (), list(labels.values()))
+
+
+def searched_columns(kind: OneLabel, asked: Asked) -> tuple[dict[str, Any], set[str]]:
+    """By name; and the names of those that only a pattern has asked for."""
+    given, columns = kind.given, kind.given.search
+    if columns is None:
+        return {}, set()
+    if type(kind) is not OneLabel:
+        raise InputError("a search is for one binary label, with no classes, tasks or queries")
+    require_count("depth", given.depth, 1, MOST_DEPTH)
+    names = [columns] if isinstance(columns, str) else columns
+    if not (isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)):
+        if not (isinstance(columns, Mapping) or hasattr(type(columns), "columns")):
+            raise InputError(Option("columns"), " must be names or patterns, or {name: column}")
+        found, names = named_scores(columns, None), None
+    elif given.data is None:
+        raise InputError(
+            "a search takes its columns from ",
+            Option("data"),
+            ", or as ",
+            Option("columns", {"name": "column"}),
+        )
+    else:
+        used = [given.y_true, *(own[0] for own in kind.models.values()), *_names(given.scores)]
+        used += [given.sample_weight, given.cluster, asked.value, asked.cost_fp, asked.cost_fn]
+        found = {name: name for name in expanded(names, Catalog(given.data, kind.options, used))}
+    if not found:
+        raise InputError("name at least one column to search")
+    require_size(len(found), given.depth)
+    return found, found.keys() - (names or found)
 
 
 def _require_probabilities(section: Section) -> None:

@@ -17,6 +17,7 @@ from fastroc.inputs import frames
 from fastroc.inputs.columns import as_numpy, is_distributed, require_same_index
 from fastroc.inputs.labelling.labels import plain_label
 from fastroc.inputs.labelling.many import ClassLabel
+from fastroc.inputs.model_files import ModelFiles
 from fastroc.inputs.pairing import in_order_of, misplaced
 from fastroc.inputs.selecting.names import Catalog, is_pattern, list_items, named_scores
 
@@ -50,6 +51,8 @@ class Matrices(NamedTuple):
         """By task. None if the labels are one column."""
         if frames.is_name(y_true) and not self._is_at_hand and not {"*", "?"} & set(str(y_true)):
             return None  # it would slow every call to open a file, just to look for lists
+        if isinstance(self.data, ModelFiles):
+            return self._replace(data=next(iter(self.data.paths.values()))).task_labels(y_true)
         labels = self.columns(y_true, "y_true")
         return labels if labels and len(labels) > 1 else None
 
@@ -98,6 +101,11 @@ class Matrices(NamedTuple):
 
     def models(self, scores: Any, targets: Sequence[Any], noun: str) -> dict[str, list[Any]]:
         """`scores` are one model's, or hold those of several."""
+        if isinstance(self.data, ModelFiles):
+            return {
+                model: self._in_file(model, path, scores, targets, noun)
+                for model, path in self.data.paths.items()
+            }
         named = {scores if isinstance(scores, str) else "score": scores}
         if isinstance(scores, Mapping) or (
             self.data is not None and isinstance(scores, list | tuple) and has_names(scores)
@@ -113,6 +121,14 @@ class Matrices(NamedTuple):
             str(name): self.of_model(own, repr(str(name)), targets, noun)
             for name, own in named.items()
         }
+
+    def _in_file(
+        self, model: str, path: str, scores: Any, targets: Sequence[Any], noun: str
+    ) -> list[Any]:
+        first, *others = self._replace(data=path).models(scores, targets, noun).values()
+        if others:
+            raise InputError("each file is one model: name the score columns that they all have")
+        return [f"{model}:{column}" for column in first]
 
     def are_several(self, value: Any) -> bool:
         return getattr(value, "ndim", 1) > 1 or self.columns(value, "scores") is not None

@@ -14,6 +14,7 @@ MODULES = {
     "eval": "evaluate",
     "compare": "compare",
     "gate": "gate",
+    "search": "search",
     "confusion": "confusion",
     "monitor": "monitor",
     "drift": "drift",

@@ -6,6 +6,7 @@ import dataclasses
 import fnmatch
 import functools
 import os
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -19,6 +20,9 @@ from fastroc.core.options import Options
 from fastroc.core.pages import counted
 from fastroc.inputs.files import File, class_files, is_summary, list_files
 from fastroc.inputs.selecting.names import Catalog, is_pattern, named_scores
+
+_PLUS = re.compile(r"(?<![:,])(?<![0-9][eE])\+")  # but not the sign of an edge, as in x:1e+3
+_COMMA = re.compile(r",(?! *[-+.0-9]+(?:,|$))")  # but not one between edges, as in age:18,65
 
 
 @dataclasses.dataclass(kw_only=True)
@@ -153,11 +157,29 @@ class Inputs(Reading):
     def is_pattern(self, name: str) -> bool:
         return not self.saved and is_pattern(name, Catalog(self._table, Options.of(self.keywords)))
 
+    def crossed(self, each: list[str] | None) -> list[list[str]] | None:
+        """The keys of each slicing of --each, in which "a+b" is two."""
+        return [self._parted(text, _PLUS) for text in each or ()] or None
+
+    def listed_columns(self, texts: list[str]) -> list[str]:
+        """From a flag that may be repeated, or be given "a,b"."""
+        return [name for text in texts for name in self._parted(text, _COMMA)]
+
+    def _parted(self, text: str, separator: re.Pattern[str]) -> list[str]:
+        """A column or a saved key may have the separator in its very name."""
+        if len(parts := separator.split(text)) == 1:
+            return parts
+        if self.saved:
+            is_whole = any(text in one.keys for own in self._saved.values() for one in own)
+        else:
+            is_whole = Catalog(self._table, Options.of(self.keywords)).is_whole_column(text)
+        return [text] if is_whole else list(map(str.strip, parts))
+
     def score_count(self, *more_scores: str | None) -> int:
         """How many models the names and patterns stand for."""
         scores, others = self.rows(*more_scores)["scores"], [self.label, self.weight]
         if self.has_matrices:
-            return len(scores)
+            return len(self.files if self.file_per_model else scores)
         return len(named_scores(scores, self._table, Options.of(self.keywords), others))
 
     def rows(self, *more_scores: str | None) -> dict[str, Any]:

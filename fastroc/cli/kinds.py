@@ -16,19 +16,7 @@ Classes = Annotated[
 
 
 @dataclasses.dataclass(kw_only=True)
-class Kinds:
-    classes: Classes = None
-    task: Annotated[
-        list[str] | None,
-        flag(KINDS, "COLUMN", "One of many labels, or a pattern, in place of --label. Repeat."),
-    ] = None
-    averages: Annotated[
-        list[str] | None,
-        flag(KINDS, "weighted|micro", "A further mean over classes or tasks. Repeat for both."),
-    ] = None
-    query: Annotated[
-        str | None, column(KINDS, "The user or search whose list a row is in, for ndcg and mrr.")
-    ] = None
+class Money:
     thresholds: Annotated[
         list[str] | None,
         flag(KINDS, "MODEL=SCORE", "A model's own threshold, for recall@threshold. Repeat."),
@@ -57,6 +45,22 @@ class Kinds:
                 raise InputError("--thresholds names each model once, as in --thresholds new=0.4")
             found[model] = parse_threshold(score)
         return found or None
+
+
+@dataclasses.dataclass(kw_only=True)
+class Kinds(Money):
+    classes: Classes = None
+    task: Annotated[
+        list[str] | None,
+        flag(KINDS, "COLUMN", "One of many labels, or a pattern, in place of --label. Repeat."),
+    ] = None
+    averages: Annotated[
+        list[str] | None,
+        flag(KINDS, "weighted|micro", "A further mean over classes or tasks. Repeat for both."),
+    ] = None
+    query: Annotated[
+        str | None, column(KINDS, "The user or search whose list a row is in, for ndcg and mrr.")
+    ] = None
 
 
 def listed(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
@@ -22,7 +23,10 @@ DEFAULT_FIGURES = ["auc", "average_precision"]
 
 Each = Annotated[
     list[str] | None,
-    flag(SLICES, "KEY", "Slice by this key on its own, as in country. Repeat for more."),
+    flag(SLICES, "KEY", "Slice by this key on its own, or by a+b crossed. Repeat for more."),
+]
+Depth = Annotated[
+    int, flag(SLICES, "1|2|3", "The most conditions in a slice that is searched for.")
 ]
 Cluster = Annotated[str | None, column(SLICES, "Allow for rows that share a user or a patient.")]
 
@@ -31,7 +35,7 @@ Cluster = Annotated[str | None, column(SLICES, "Allow for rows that share a user
 class Slicing(Kinds):
     by: Annotated[
         list[str] | None,
-        flag(SLICES, "KEY", "Slice by a column, time:day or age:18,65. Repeat to cross keys."),
+        flag(SLICES, "KEY", "Slice by a column, time:day, age:18,65 or age:q4. Repeat to cross."),
     ] = None
     each: Each = None
     cluster: Cluster = None
@@ -46,7 +50,14 @@ class Slicing(Kinds):
 
     @property
     def asked(self) -> bool:
-        return bool(self.sliced or self.cluster or self.figure or not self.is_binary)
+        return bool(
+            self.sliced
+            or self.cluster
+            or self.figure
+            or self.setting
+            or self.averages
+            or not self.is_binary
+        )
 
     @property
     def is_binary(self) -> bool:
@@ -55,7 +66,7 @@ class Slicing(Kinds):
 
     @property
     def keys(self) -> list[str]:
-        return list(dict.fromkeys([*(self.by or ()), *(self.each or ())]))
+        return list(dict.fromkeys([*(self.by or ()), *itertools.chain(*self.slicings or ())]))
 
     def default_figures(self, usual: list[str]) -> list[str]:
         return usual if self.query is None else list(FIGURES_OF_QUERIES)
@@ -68,9 +79,10 @@ class Slicing(Kinds):
             self.task = [inputs.label]
         inputs.label = self.task[0] if self.task else inputs.label
         inputs.has_matrices = bool(self.classes or self.task)
+        self.slicings = inputs.crossed(self.each)
 
     def evaluate(
-        self, inputs: Inputs, asked: Asked, keep_rocs: bool = False
+        self, inputs: Inputs, asked: Asked, keep_rocs: bool = False, **search: Any
     ) -> tuple[fastroc.Evaluation, Callable[[], fastroc.Summaries]]:
         """Read the rows, once. See `evaluation_of`."""
         rows = inputs.rows(asked.baseline)
@@ -82,8 +94,9 @@ class Slicing(Kinds):
             )
         label = self.task if self.task and len(self.task) > 1 else label
         classes = None if self.classes is None else listed(self.classes)
-        keys = self.by or None, self.each or None, self.cluster, self.query
-        given = Given(label, scores, data, weight, *keys, classes, self.averages)
+        averages = self.averages and [each for text in self.averages for each in listed(text)]
+        keys = self.by or None, self.slicings, self.cluster, self.query
+        given = Given(label, scores, data, weight, *keys, classes, averages, **search)
         asked = asked._replace(**self.setting)
         return evaluation_of(given, Options.of(rows), asked, keep_rocs and "all")
 
@@ -96,7 +109,7 @@ class Slicing(Kinds):
             "where": inputs.keywords.get("where") if inputs.saved else None,
         }
         return evaluation_of_saved(
-            found, asked._replace(**self.setting), self.by or None, self.each or None, keywords
+            found, asked._replace(**self.setting), self.by or None, self.slicings, keywords
         )
 
 

@@ -30,6 +30,7 @@ from fastroc.inputs.scale import Scale
 from fastroc.summary.scored_rows import ScoredRows
 from fastroc.summary.segments import Position, split_sums
 
+FEW_QUERIES = 20  # which may each have one row by chance
 _VALUES = Scale("float64", "higher")
 
 
@@ -54,6 +55,12 @@ def score_queries(
             sliced.whole(),
             [],
         )
+        if not sliced.keys and queries.length >= data.length > FEW_QUERIES:
+            raise InputError(
+                "every query has just one row, so any model would order it perfectly: ",
+                Option("query"),
+                " must name the user or the search, and not the row",
+            )
         for place, figure in enumerate(figures):
             is_weighted = data.shape.metadata.weighted or isinstance(figure, GroupAuc)
             design = Design("sampling" if is_weighted else None, has_clusters)

@@ -137,10 +137,30 @@ class Correlation(OfAllClasses):
         return np.asarray(influences / rows.spread(rows.total[0]))
 
 
+@dataclass(frozen=True)
+class Kappa(Correlation):
+    """Cohen's (1960): how much of the way from chance agreement to full agreement is reached."""
+
+    caveats = Caveats(why_undefined="it needs two classes, true or predicted")
+
+    def finish(self, parts: Partial, total: Array) -> Fit:
+        truth, predicted, right = (part.sum(axis=0) / total[0] for part in parts)
+        chance = (truth * predicted).sum(axis=0)
+        value = np.where(chance < 1, ((right - chance) / (1 - chance)).clip(-1, 1), np.nan)
+        return Fit(value, (truth.ravel(), predicted.ravel(), right, chance))
+
+    def row_influence(self, rows: ScoredRows, fit: Fit) -> Array:
+        (true, said), (truth, predicted, *others) = self._cells(rows), fit.state
+        right, chance, value = map(rows.spread, (*others, fit.value))
+        gain = (true == said) - right - (1 - value) * (truth[said] + predicted[true] - 2 * chance)
+        return np.asarray(gain / (1 - chance) / rows.spread(rows.total[0]))
+
+
 def of_all_classes(figure: Figure, count: int) -> OfAllClasses | None:
     """What a figure's name means with so many classes, if it then is of them all."""
     if isinstance(figure, AtHighest):
-        return {"accuracy": Accuracy(), "mcc": Correlation(count)}.get(figure.measure)
+        of_all = {"accuracy": Accuracy(), "mcc": Correlation(count), "kappa": Kappa(count)}
+        return of_all.get(figure.measure)
     if isinstance(figure, AtBudget) and (figure.measure, figure.rate) == ("accuracy", "top"):
         return TopAccuracy(figure.at)
     return CrossEntropy() if figure == LogLoss() else None

@@ -124,6 +124,8 @@ class WithinQueries(OfQueries):
             int
         )
         tp = Lists(block, block.pos).gained(np.ones(tops.max(initial=0)), tops)
+        if (self.budget.measure, self.budget.rate) == ("precision", "top"):
+            return np.asarray(tp / self.budget.at)  # an empty place counts as a miss
         cells = np.stack([tp, tops - tp, neg - (tops - tp), pos - tp]).clip(0)
         return self.budget.value_of(cells, np.nan)
 

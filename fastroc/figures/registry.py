@@ -51,6 +51,8 @@ def _number(text: str) -> float | str:
 
 
 def _unknown(name: object) -> InputError:
+    if found := re.fullmatch(r"(\w+)@(?:k=)?([0-9]+)", str(name).strip()):
+        return InputError(f"{name!r} is not a figure: write {found[1]}@top={found[2]}")
     patterns = sorted(REGISTRY, key=lambda pattern: ("@" in pattern, pattern.swapcase()))
     measures = (main for main in dict.fromkeys(NAMES.values()) if main != "sar")
     return InputError(

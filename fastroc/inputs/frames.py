@@ -144,8 +144,13 @@ def first_rows(data: Any, asked: Name) -> Column:
     return select(data, [asked])[0]
 
 
+def can_restart(data: object) -> bool:
+    """Whether a table or a stream gives its rows again each time that it is read."""
+    return isinstance(data, Sequence) or is_table(data) or _names_of(data) is not None
+
+
 def _first_table(stream: object) -> Any:
-    again = isinstance(stream, Sequence) or _names_of(stream) is not None
+    again = can_restart(stream)
     tables = tables_of(stream, None)
     first = next(tables, None)
     if first is None:

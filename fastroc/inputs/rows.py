@@ -11,6 +11,7 @@ import numpy as np
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
 from fastroc.core.types import Array
+from fastroc.inputs.keys.searched import Searched, missing_words, searched_key, words_for
 from fastroc.inputs.keys.values import Key, KeyType, key_of, taken
 from fastroc.inputs.labelling.classes import classes_of, labels_named, positive_among
 from fastroc.inputs.labelling.labels import Locator
@@ -38,6 +39,14 @@ class Amount(str):
     """The title of a column that is read after the scores, and then carried: a value or a cost."""
 
 
+class AmountOfPositives(Amount):
+    """Only the positives need one, as with a value or the cost of a miss."""
+
+
+class AmountOfNegatives(Amount):
+    """Only the negatives need one."""
+
+
 class Candidate(str):
     """The title of a score that a gate may judge, whose missing values are therefore counted."""
 
@@ -56,7 +65,11 @@ class ColumnTitles(NamedTuple):
 
     @property
     def true_keys(self) -> tuple[str, ...]:
-        return tuple(key for key in self.keys if not isinstance(key, TaskLabel))
+        """One for each key of checked rows."""
+        titles = [key for key in self.keys if not isinstance(key, TaskLabel)]
+        if places := [place for place, key in enumerate(titles) if isinstance(key, Searched)]:
+            titles[places[-1] + 1 : places[-1] + 1] = [""] * words_for(len(places))
+        return tuple(titles)
 
     @property
     def carried(self) -> int:
@@ -151,7 +164,10 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
         labels, ignored, given = read_labels(part.categories[0], label_title, options)
         _note_absent(labels, labels.data, label_title, absent)
 
-    dropped, kept, left_out = 0, None, None
+    if label_title and not isinstance(label_title, CodedLabel):
+        absent = _excuse_amounts(absent, titles, scores, labels, options)
+
+    dropped, kept, left_out, all_labels = 0, None, None, labels
     if only_left_out:  # no other row is used, so none must meet the rules
         absent.append((np.ones(part.rows, bool), "", ""))
     if absent and options.missing == "raise":
@@ -187,7 +203,11 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
         (positive, codes), seen = label_title.coded(labels), list[Any]()
         scores.append(codes)
         if left_out is not None:
-            left_out.scores.append(np.zeros(left_out.length, codes.dtype))
+            own, counted = np.zeros(left_out.length, codes.dtype), unscored[:, rows].any(axis=0)
+            own[counted] = label_title.coded(
+                all_labels._replace(data=all_labels.data[rows[counted]])
+            )[1]
+            left_out.scores.append(own)
     else:
         positive, seen = classes_of(labels, options, titles.label or "", locate)
     if not label_title and scores:  # rows without a label are all of one class
@@ -206,6 +226,29 @@ def check(part: Part, titles: ColumnTitles, options: Options, only_left_out: boo
         left_out,
         given,
     )
+
+
+def _excuse_amounts(
+    absent: list[tuple[Array, str, str]],
+    titles: ColumnTitles,
+    scores: list[Array],
+    labels: Values,
+    options: Options,
+) -> list[tuple[Array, str, str]]:
+    """A row may lack an amount that its class does not use. It gets 0 there, in `scores`."""
+    left = []
+    for rows, title, word in absent:
+        if isinstance(title, AmountOfPositives | AmountOfNegatives):
+            places, needed = np.flatnonzero(rows & labelled(labels)), np.zeros(len(rows), bool)
+            positive = positive_among(labels._replace(data=labels.data[places]), options)
+            needed[places] = positive == isinstance(title, AmountOfPositives)
+            column = next(place for place, own in enumerate(titles.scores) if own is title)
+            scores[column], rows = (
+                np.where(rows, scores[column].dtype.type(0), scores[column]),
+                needed,
+            )
+        left += [(rows, title, word)] * bool(rows.any())
+    return left
 
 
 def read_labels(
@@ -235,12 +278,17 @@ def refuse_missing(
 def _keys(
     columns: Sequence[Any], titles: Sequence[str], absent: list[tuple[Array, str, str]]
 ) -> tuple[list[Key], tuple[KeyType, ...], Array | None]:
-    keys, gaps = list(map(key_of, columns, titles)), None
-    for number, (key, title) in enumerate(zip(keys, titles, strict=True)):
-        if key.missing is not None and isinstance(title, SliceKey):
+    keys, gaps, searched = [], None, []
+    for number, (column, title) in enumerate(zip(columns, titles, strict=True)):
+        keys.append(key := (searched_key if isinstance(title, Searched) else key_of)(column, title))
+        if isinstance(title, Searched):
+            searched.append(number)
+        elif key.missing is not None and isinstance(title, SliceKey):
             gaps = (0 if gaps is None else gaps) | key.missing.astype(np.int64) << number
         elif key.missing is not None and key.missing.any():
             absent.append((key.missing, title, key.word))
+    if searched:
+        keys[searched[-1] + 1 : searched[-1] + 1] = missing_words([keys[k] for k in searched])
     return [key.values for key in keys], tuple(key.type for key in keys), gaps
 
 

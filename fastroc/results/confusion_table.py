@@ -135,6 +135,10 @@ class ConfusionTable(Result):
     def __add__(self, other: ConfusionTable) -> ConfusionTable:
         return self.merge(other)
 
+    def __radd__(self, start: int) -> ConfusionTable:
+        """For `sum`, which starts with 0."""
+        return self if isinstance(start, int) and start == 0 else NotImplemented
+
     def plot(self, ax: mpl_axes.Axes | None = None) -> mpl_axes.Axes:
         """Return matplotlib axes with the matrix, shaded by each cell's share of its true class.
 

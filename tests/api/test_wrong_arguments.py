@@ -38,6 +38,7 @@ RIGHT = {
     "compare": SEVERAL,
     "paired": SEVERAL,
     "evaluate": SEVERAL,
+    "find_slices": {**SEVERAL, "baseline": "a", "columns": {"key": KEY}, "min_rows": 5},
     "auc_by_group": {**PAIR, "groups": KEY},
     "aucs_by_group": {**SEVERAL, "groups": KEY},
     "clustered_auc_interval": {**PAIR, "cluster": KEY},
@@ -85,7 +86,7 @@ NEVER_RIGHT = [Odd(), 1j, [[1, 2], [3]], {Odd()}, np.zeros((2, 2, 2))]
 NO_COLUMN = [None, "nonsense", 3, 0.5, True, b"01", [], S[:-1], np.append(Y, 1), np.array(1), len]
 NO_NUMBER = ["nonsense", b"1", np.nan, [], {}, len]
 COLUMNS = {"y_true", "y_score", "scores", "groups", "cluster", "sample_weight", "by", "each"}
-COLUMNS |= {"predicted", "query"}
+COLUMNS |= {"predicted", "query", "columns"}
 FREE_TEXT = {"path", "output", "title", "label", "name", "pos_label"}
 FREE_TEXT |= {"ignore_label", "missing_label"}
 

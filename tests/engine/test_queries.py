@@ -30,7 +30,7 @@ def of_one_order(grades):
         first,
         first * (first >= 0.5),
         precisions,
-        hits[:2].mean(),
+        hits[:2].sum() / 2,
         hits[:2].sum() / hits.sum(),
     ]
 
@@ -174,3 +174,10 @@ def test_what_does_not_fit_is_refused(change, message):
     given = {"y_true": "y", "scores": "old", "data": lists(), "query": "user", "figures": "mrr"}
     with pytest.raises(InputError, match=message):
         fastroc.evaluate(**given | change)
+
+
+def test_a_key_of_single_rows_is_refused_and_a_ranking_needs_no_auc():
+    data = lists()
+    with pytest.raises(InputError, match="just one row"):
+        fastroc.evaluate(data["y"], data["new"], query=np.arange(len(data["y"])))
+    assert len(fastroc.evaluate("y", ["new", "old"], data=data, query="user").ranking()) == 2

@@ -387,3 +387,52 @@ def test_gaps_are_those_of_each_target_alone():
     assert list(gaps) == [("macro",), ("0",), ("1",), ("2",)]
     assert gaps["1",] == pytest.approx(alone | {"target": "1"})
     assert result.keys == ("key_target",)
+
+
+@pytest.mark.parametrize("blank", [slice(None), 0])
+def test_a_gate_fails_a_model_that_leaves_a_rare_class_unscored(blank):
+    truth = np.append(np.arange(3000) % 2, [2] * 25)
+    old = softmax(np.eye(3)[truth] + np.random.default_rng(0).standard_normal((3025, 3)))
+    new = old.copy()
+    new[-25:, blank] = np.nan
+    given = {"classes": range(3), "missing": "drop", "baseline": "old"}
+    (row,) = fastroc.evaluate(truth, {"new": new, "old": old}, **given).gate().failures.to_pylist()
+    assert (row["target"], row["note"]) == ("2", "it has no score for 25 of 25 positives")
+    with pytest.raises(InputError, match="figure of each class"):
+        fastroc.evaluate(truth, {"new": new, "old": old}, figures="accuracy", **given).gate()
+
+
+def test_kappa_and_balanced_accuracy_are_those_of_many_classes():
+    truth, new, _, _ = classes(150)
+    result = fastroc.evaluate(truth, new, classes=range(3), figures=["kappa", "balanced_accuracy"])
+    said, values = new.argmax(axis=1), cells(result)
+    assert values["all", "all", "score", "kappa"] == pytest.approx(
+        metrics.cohen_kappa_score(truth, said)
+    )
+    assert values["all", "macro", "score", "balanced_accuracy"] == pytest.approx(
+        metrics.balanced_accuracy_score(truth, said)
+    )
+    moved = [
+        metrics.cohen_kappa_score(truth, said, sample_weight=1 + 1e-6 * row) for row in np.eye(150)
+    ]
+    slopes = (np.array(moved) - values["all", "all", "score", "kappa"]) / 1e-6
+    error = cells(result, "std_error")["all", "all", "score", "kappa"]
+    assert error == pytest.approx(np.sqrt(slopes @ slopes * 150 / 149), 1e-4)
+
+
+def test_each_file_may_be_one_model_with_classes_or_amounts(tmp_path):
+    truth, new, old, random = classes(90)
+    shared = {"id": range(90), "y": truth, "is_0": truth == 0, "amount": random.random(90)}
+    for name, scores in {"new": new, "old": old}.items():
+        pd.DataFrame(shared | {f"p_{k}": scores[:, k] for k in range(3)}).to_parquet(
+            tmp_path / f"{name}.parquet"
+        )
+    files = fastroc.model_files([tmp_path / "new.parquet", tmp_path / "old.parquet"], on="id")
+    expected = fastroc.evaluate(truth, {"new": new, "old": old}, classes=range(3))
+    assert cells(fastroc.evaluate("y", "p_*", data=files, classes=range(3))) == pytest.approx(
+        cells(expected)
+    )
+    figure = "value_recall@flagged=0.2"
+    found = fastroc.evaluate("is_0", "p_0", data=files, value="amount", figures=figure)
+    alone = fastroc.evaluate(truth == 0, old[:, 0], value=shared["amount"], figures=figure)
+    assert found.table["value"][1].as_py() == pytest.approx(alone.table["value"][0].as_py())

@@ -161,3 +161,21 @@ def test_a_function_may_say_what_is_better():
 def test_what_does_not_fit_is_refused(given, message):
     with pytest.raises(InputError, match=message):
         fastroc.evaluate("y", "a", data=sample(40) | {"refund": -np.ones(40)}, **given)
+
+
+@pytest.mark.parametrize("missing", ["raise", "drop"])
+def test_an_amount_may_be_blank_for_the_class_that_does_not_use_it(missing):
+    y, s, amount = np.arange(200) % 5 == 0, *np.random.default_rng(0).random((2, 200))
+    given = {"figures": ["value_recall@flagged=0.1", "cost@threshold=0.5"], "missing": missing}
+    of_pos, of_neg = np.where(y, amount, np.nan), np.where(y, np.nan, amount)
+    found = fastroc.evaluate(y, s, value=of_pos, cost_fn=of_pos, cost_fp=of_neg, **given)
+    expected = fastroc.evaluate(y, s, value=amount, cost_fn=amount, cost_fp=amount, **given)
+    assert found.table.equals(expected.table)
+    with pytest.raises(InputError, match="NaN"):
+        fastroc.evaluate(y, s, value=of_neg, figures="value_recall@flagged=0.1")
+
+
+@pytest.mark.parametrize("keyword", ["value", "cost_fp", "cost_fn", "thresholds"])
+def test_a_keyword_that_no_figure_uses_is_refused(keyword):
+    with pytest.raises(InputError, match=f"{keyword}.* no figure uses it"):
+        fastroc.evaluate([0, 1], [0, 1], **{keyword: 5})

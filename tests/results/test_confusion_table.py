@@ -103,3 +103,8 @@ def test_the_plot_shows_names_as_text():
 def test_what_does_not_fit_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         fastroc.confusion_table(*arguments)
+
+
+def test_tables_add_up_with_sum():
+    day = fastroc.confusion_table([0, 1, 2], [0, 1, 1])
+    assert sum([day, day]).matrix.tolist() == (2 * day.matrix).tolist()

@@ -39,6 +39,8 @@ def run(
     rows = inputs.rows()
     del rows["scores"]
     given: Any = predicted or scores
+    if scores and len(scores) > 1 and all("=" in text for text in scores):
+        raise InputError("a confusion table is of one model: give one --score, as in 'new_*'")
     if scores and len(scores) == 1:
         (given,) = matrices(scores).values()
     found = fastroc.confusion_table(

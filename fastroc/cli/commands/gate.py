@@ -6,12 +6,13 @@ import dataclasses
 from typing import Annotated, Any
 
 import fastroc
-from fastroc.cli.flags import CHECKS, Approximate, Flag, Level, Method, column, flag
+from fastroc.cli.flags import CHECKS, SLICES, Approximate, Flag, Level, Method, column, flag
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import Output, check_outputs
 from fastroc.cli.printing import slices
 from fastroc.cli.printing.json_document import print_json
 from fastroc.cli.slicing import (
+    Depth,
     Slicing,
     better,
     distinct_figures,
@@ -27,6 +28,7 @@ from fastroc.core.errors import InputError
 from fastroc.results.evaluation.asking import Asked
 from fastroc.results.gate import telling
 from fastroc.results.gate.checks import MAX_UNSCORED
+from fastroc.results.search.rounds import DEPTH
 
 EXAMPLE = "fastroc gate scores.csv --label y --score new --baseline old --margin 0.005 --each city"
 
@@ -104,6 +106,11 @@ def run(
     checks: Checks,
     slicing: Slicing,
     out: Output,
+    search: Annotated[
+        list[str] | None,
+        flag(SLICES, "COLUMN", "Also search these columns, as in 'col_*', for a slice that fails."),
+    ] = None,
+    depth: Depth = DEPTH,
     level: Level = 0.95,
     method: Method = "influence",
     approximate: Approximate = False,
@@ -123,8 +130,12 @@ def run(
                 "is not better higher or lower, so it needs" if baseline else "needs a --baseline,"
             )
             raise InputError(f"--figure {name} {remedy} a --minimum or a --maximum")
-    if checks.min_rows and not (slicing.sliced or inputs.has_matrices):
-        raise InputError("--min-rows is for slices: it needs --by or --each")
+    if checks.min_rows and not (slicing.sliced or inputs.has_matrices or search):
+        raise InputError("--min-rows is for slices: it needs --by, --each or --search")
+    if search and inputs.saved:
+        raise InputError("--search needs the rows, and a saved summary does not hold them")
+    if depth != DEPTH and not search:
+        raise InputError("--depth needs --search")
     if baseline and inputs.saved:
         baseline = inputs.saved_name(baseline)
     if baseline and not inputs.saved and inputs.score_count(baseline) < 2:
@@ -136,10 +147,15 @@ def run(
     sketched = (
         approximate
         and slicing.is_binary
-        and not (needs_rows or inputs.join or inputs.missing == "drop")
+        and not (needs_rows or search or inputs.join or inputs.missing == "drop")
     )
     needs_level = (
-        slicing.sliced or slicing.cluster or inputs.has_matrices or confidence or method == "delong"
+        slicing.sliced
+        or search
+        or slicing.cluster
+        or inputs.has_matrices
+        or confidence
+        or method == "delong"
     )
     with every_value_matched():
         if inputs.saved or sketched:
@@ -152,7 +168,12 @@ def run(
             )
         else:
             is_plain = inputs.weights_unexplained and not needs_level
-            result, _ = slicing.evaluate(inputs, asked._replace(level=None if is_plain else level))
+            result, _ = slicing.evaluate(
+                inputs,
+                asked._replace(level=None if is_plain else level),
+                search=inputs.listed_columns(search) if search else None,
+                depth=depth,
+            )
     verdict = result.gate(
         checks.least, checks.most, margins, confidence, checks.min_rows, checks.max_unscored
     )
@@ -176,5 +197,6 @@ def _document(verdict: fastroc.Verdict, out: Output) -> dict[str, Any]:
         "outcome": verdict.outcome,
         "basis": verdict._basis.told(out.page()),
         **counts,
+        **({"searched": " ".join(told)} if (told := verdict._basis.searched) else {}),
         "checks": telling.json_checks(verdict.iter_tables, verdict._basis),
     }

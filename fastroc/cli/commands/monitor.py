@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from pathlib import Path
 from typing import Annotated
 
@@ -69,7 +70,8 @@ def run(
         raise InputError(f"cannot tell the format of {plot}: end it in .png, .svg or .pdf")
     check_outputs(inputs.files, out.table, plot)
     margins = margins_of(watch.margin or [], watch.figure or ["auc"])
-    keys = dict.fromkeys([watch.time, *(watch.by or ()), *(watch.each or ())])
+    each = inputs.crossed(watch.each)
+    keys = dict.fromkeys([watch.time, *(watch.by or ()), *itertools.chain(*each or ())])
     with every_value_matched():
         kept = inputs.summaries(approximate=approximate, keys=list(keys))
         if not isinstance(kept, fastroc.Summaries):
@@ -80,7 +82,7 @@ def run(
             watch.time,
             watch.window,
             by=watch.by or None,
-            each=watch.each or None,
+            each=each,
             figures=distinct_figures([*(watch.figure or ()), *margins]),
             margin=margins,
             reference=None if watch.reference is None else _ends(watch.reference),

@@ -43,7 +43,11 @@ def run(
     """Write an offline page on which anyone can choose a threshold."""
     check_outputs(inputs.files, output)
     given: dict[str, Any] = {"path": output, "scale": scale, "title": title, "level": level}
-    given |= {"threshold": parse_threshold(threshold), "each": each, "cluster": cluster}
+    given |= {
+        "threshold": parse_threshold(threshold),
+        "each": inputs.crossed(each),
+        "cluster": cluster,
+    }
     given["method"] = method
     if inputs.saved:
         fastroc.report(None, inputs.summaries(), where=inputs.keywords.get("where"), **given)

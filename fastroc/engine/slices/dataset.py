@@ -20,6 +20,7 @@ from fastroc.execution.executor import Executor, Piece
 from fastroc.execution.local import LocalExecutor, Machine
 from fastroc.execution.threads import thread_count
 from fastroc.inputs.keys.layout import Layout, gathered
+from fastroc.inputs.keys.values import KeyType
 from fastroc.inputs.labelling.labels import Labels
 from fastroc.inputs.rows import FIRST_SCORE, Amount, ColumnTitles, Rows
 from fastroc.inputs.scale import Scale
@@ -165,6 +166,17 @@ class Dataset:
             self, parts=parts, shape=shape, lengths=lengths, row_bytes=row_bytes
         )
 
+    def with_keys(self, make: Callable[[Rows], Rows], key_types: Sequence[KeyType]) -> Dataset:
+        """Each batch as a picklable function remakes it, with any number of rows and other keys."""
+        parts = self.parts.keep(
+            functools.partial(_derived, self.shape, make), 4 * self.shape.budget.for_page
+        )
+        layout, tags = self.shape.layout._replace(key_types=tuple(key_types)), parts.tags()
+        lengths = [sum(length for length, _ in own) for own in tags]
+        nbytes = sum(size for own in tags for _, size in own)
+        shape = dataclasses.replace(self.shape, layout=layout)
+        return Dataset(parts, shape, lengths, -(-nbytes // max(1, sum(lengths))), self.threads)
+
     @property
     def _key_bytes(self) -> int:
         scores = sum(max(4, scale.dtype.itemsize) for scale in self.shape.layout.scales)
@@ -200,8 +212,8 @@ def _derived(
     shape: Shape, make: Callable[[Rows], Rows], _: int, pieces: Iterator[Piece]
 ) -> Iterator[Piece]:
     for rows in shape.rows_in(pieces):
-        made = make(shape.layout.joined([rows], copy=False))
-        yield Piece(made.length, made.columns)
+        if (made := make(shape.layout.joined([rows], copy=False))).length:
+            yield Piece((made.length, made.nbytes), made.columns)
 
 
 def _summarised(shape: Shape, _: int, pieces: Iterator[Piece]) -> Iterator[Piece]:

@@ -15,8 +15,19 @@ from fastroc.engine.slices.scoring import Scorer, Sliced
 def score_together(
     data: Dataset, job: Job, slicings: Sequence[tuple[int, ...]], keep_rows: bool
 ) -> list[Sliced]:
+    overall, job, scorer = score_all_rows(data, job, bool(slicings))
+    job = dataclasses.replace(job, large_clusters=job.clustered)
+    sliced = [scorer.score(job, slicing, keep_rows) for slicing in slicings]
+    del scorer  # and the rows that it holds
+    for each in sliced:
+        add_backgrounds(data, job, each)
+    return [overall, *sliced]
+
+
+def score_all_rows(data: Dataset, job: Job, has_slices: bool) -> tuple[Sliced, Job, Scorer]:
+    """Their findings; and the job for slices, with the scorer whose rows carry what that needs."""
     scorer, own = Scorer(data, job), len(job.figures)
-    figures = {f: figure.shared for f, figure in job.sharing.items() if slicings}
+    figures = {f: figure.shared for f, figure in job.sharing.items() if has_slices}
     extra = [[figure] * job.models for figure in figures.values()]
     first = dataclasses.replace(job, figures=[*job.figures, *extra], kept_fits=len(extra))
     overall = scorer.score(first, ())
@@ -32,9 +43,4 @@ def score_together(
         job = dataclasses.replace(job, shared=shared)
         if job.clustered:
             scorer = Scorer(carrying(scorer.dealer, list(shared.values())), job)
-    job = dataclasses.replace(job, large_clusters=job.clustered)
-    sliced = [scorer.score(job, slicing, keep_rows) for slicing in slicings]
-    del scorer  # and the rows that it holds
-    for each in sliced:
-        add_backgrounds(data, job, each)
-    return [overall, *sliced]
+    return overall, job, scorer

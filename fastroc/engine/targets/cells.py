@@ -72,6 +72,17 @@ class Cells(Problem):
     def _scores(self, rows: Rows, model: int, made: dict[object, Array]) -> Array:
         columns, scale = self.targets.columns(rows, model), self.scales[model]
         own = columns[self.some.start : self.some.stop]
+        if (
+            self.targets.are_classes
+            and rows.gaps is not None
+            and (dropped := rows.were_dropped()).any()
+        ):
+            # A row that lacks one class's score is unscored for them all.
+            if ("marks", model) not in made:
+                made["marks", model] = np.max([column[dropped] for column in columns], axis=0)
+            own = [column.copy() for column in own]
+            for column in own:
+                column[dropped] = made["marks", model]
         if not self.deciding:
             return (
                 own[0]

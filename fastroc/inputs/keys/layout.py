@@ -15,6 +15,9 @@ from fastroc.inputs.keys.values import Key, KeyType
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.scale import Scale
 
+# The type of a key that the engine has made, whose arrays keep their own narrow type.
+CODES = KeyType(Scale("codes", "lower"))
+
 
 class Layout(NamedTuple):
     key_types: tuple[KeyType, ...]
@@ -68,6 +71,8 @@ class Layout(NamedTuple):
 
 
 def _joined_keys(kind: KeyType, columns: Sequence[Key], copy: bool) -> Key:
+    if kind == CODES:
+        return _joined_in_place(columns)
     family = kind.scale and kind.scale.family
     if not copy and family and all(getattr(each, "dtype", "") == family for each in columns):
         return _joined_in_place(columns)

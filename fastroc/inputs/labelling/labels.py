@@ -80,7 +80,8 @@ class Labels:
         holds = f"{column} holds the label{'s' * (len(seen) > 1)} {_listed(seen)}"
         example = Option("pos_label", max(seen, key=str))
         if len(seen) > 2:
-            where = f" ({locate(seen - self.seen)})" if locate else ""
+            place = locate and locate(seen - self.seen)
+            where = f" ({place})" if place else ""
             fault = f"{holds}, but there must be two classes{where}: "
             if any(isinstance(label, float) for label in seen):
                 raise InputError(f"{fault}these look like scores, so are the two swapped?")
@@ -91,6 +92,8 @@ class Labels:
                 Option("pos_label"),
                 " and ",
                 Option("one_vs_rest", True),
+                ". For a model with a score for each class, evaluate it with ",
+                Option("classes"),
             )
         if self.pos_label is None and not (seen <= {0, 1} or seen <= {-1, 1}):
             if len(seen) == 1:

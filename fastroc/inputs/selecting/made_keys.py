@@ -13,6 +13,7 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array
+from fastroc.inputs.keys.spelling import range_text
 from fastroc.inputs.parts import Column, Locate
 from fastroc.inputs.scale import Scale
 from fastroc.inputs.selecting.cells import as_arrow, decoded, is_text
@@ -46,8 +47,7 @@ class Ranges(NamedTuple):
         lasts = [scale.last_flagged(_number(edge), strict=True) for edge in self.edges]
         below = np.array([last for last in lasts if last >= -(2**63)], np.int64)
         codes = len(lasts) - len(below) + below.searchsorted(scale.keys(np.where(valid, data, 0)))
-        between = [f"{low} to under {high}" for low, high in itertools.pairwise(self.edges)]
-        names = [f"under {self.edges[0]}", *between, f"{self.edges[-1]} and over"]
+        names = list(itertools.starmap(range_text, itertools.pairwise([None, *self.edges, None])))
         indices = arrays.from_numpy(codes.astype(np.int32), valid)
         return pa.DictionaryArray.from_arrays(
             indices, arrays.from_texts(names).dictionary, ordered=True
@@ -107,11 +107,22 @@ def parse(asked: str) -> tuple[str, Ranges | Period] | None:
     return column, Ranges(edges)
 
 
+def parse_quantiles(asked: str) -> tuple[str, int] | None:
+    """The column and the number of equal parts in a key such as "age:q4"."""
+    found = re.fullmatch(r"(.+): *q([0-9]{1,9}) *", asked, re.IGNORECASE | re.DOTALL)
+    return (found[1], int(found[2])) if found else None
+
+
 def unknown_rule(asked: str) -> InputError:
     column = asked.rpartition(":")[0]
+    if parse_quantiles(asked):
+        return InputError(
+            f"{asked!r} can make slices, but cannot choose rows: write the edges, as in "
+            f"'{column}:18,65'"
+        )
     return InputError(
         f"the key {asked!r} is not understood: after '{column}:', write the edges of ranges, as "
-        f"in '{column}:18,65', or one of {', '.join(PERIODS)}"
+        f"in '{column}:18,65', quantiles as in '{column}:q4', or one of " + ", ".join(PERIODS)
     )
 
 

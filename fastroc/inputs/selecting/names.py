@@ -19,6 +19,7 @@ from fastroc.inputs.files.names import folded, named, no_such_column, position
 from fastroc.inputs.model_files import ModelFiles
 from fastroc.inputs.parts import Column, Name, ReadLimits
 from fastroc.inputs.request import Request
+from fastroc.inputs.rows import Amount
 
 ROW_NUMBER = "#"
 _WILDCARD = re.compile(r"[*?]")
@@ -134,7 +135,9 @@ def require_other_columns(request: Request, catalog: Catalog) -> None:
     """Refuse the label as a score, and one score under two names: either would pass a gate."""
     label = request.label
     if isinstance(request.data, ModelFiles):
-        request = request._replace(scores=request.data.own_names(request.scores.values()))
+        pairs = zip(request.scores.values(), request.titles.scores, strict=True)
+        of_models = (column for column, title in pairs if not isinstance(title, Amount))
+        request = request._replace(scores=request.data.own_names(of_models))
     if request.data is None or not frames.is_name(label):
         return
     scores = list(filter(frames.is_name, request.scores.values()))
@@ -217,7 +220,7 @@ def is_pattern(name: object, catalog: Catalog) -> bool:
     )
 
 
-def _expanded(names: Sequence[Any], catalog: Catalog) -> list[Any]:
+def expanded(names: Sequence[Any], catalog: Catalog) -> list[Any]:
     """Each pattern as the columns that it matches, but for those that are named already."""
     found, taken = [], {name for name in names if isinstance(name, str)}
     for name in names:
@@ -248,7 +251,7 @@ def named_scores(
     elif data is not None and (frames.is_name(scores) or np.iterable(scores)):
         names = [scores] if isinstance(scores, str | int) else list(scores)
         catalog = Catalog(data, options or Options(), others)
-        columns = [(_name_of(each), each) for each in _expanded(names, catalog)]
+        columns = [(_name_of(each), each) for each in expanded(names, catalog)]
         if isinstance(data, ModelFiles):
             columns = data.columns([name for name, _ in columns])
     else:

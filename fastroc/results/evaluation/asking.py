@@ -53,6 +53,7 @@ class Asked(NamedTuple):
         pairs = pairs if require_flag("differences", self.differences) else []
         functions = {name: each for name, each in asked.items() if callable(each)}
         named = {name: setting.figures(name, models) for name in asked if name not in functions}
+        setting.require_used()
         if setting.amounts and not of_rows:
             keyword = Option(next(iter(setting.amounts)))
             raise InputError(keyword, " names a column, and a summary holds no rows")

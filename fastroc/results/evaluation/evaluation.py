@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
 
 import numpy as np
 
@@ -24,10 +25,12 @@ from fastroc.results.evaluation import gaps, ranking, sections, typeset
 from fastroc.results.evaluation.sections import Section
 from fastroc.results.evaluation.tables import ALL, Plan
 from fastroc.results.gate.checks import MAX_UNSCORED, checks_of
-from fastroc.results.gate.judging import Rules, verdict_on
+from fastroc.results.gate.judging import Rules, Searched, verdict_on
 from fastroc.results.gate.verdict import Verdict
 from fastroc.results.groups import GroupAucs
 from fastroc.results.roc import Roc
+from fastroc.results.search.rounds import MIN_ROWS, Searchable, Searcher
+from fastroc.results.search.search import Search
 from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary
 
@@ -82,6 +85,7 @@ class Evaluation(Result):
         self._baseline = None if baseline is None else plan.models.index(str(baseline))
         self.slices: int = found[0].count
         self.rows, self.dropped, self.filtered = metadata.rows, metadata.dropped, metadata.filtered
+        self._searchable: Searchable | None = None  # if columns were read for a search
         overall = found[0].overall
         self._lacking = {
             name: 0 if overall.unscored is None else int(overall.unscored[..., model].sum())
@@ -182,7 +186,37 @@ class Evaluation(Result):
             raise InputError(f"{unmatched_text(self._unmatched)}: correct ", Option("where"))
         checks = checks_of(self._plan, self._baseline, minimum, maximum, margin)
         rules = Rules(confidence, int(min_rows), max_unscored)
-        return verdict_on(self._plan, self._sections, checks, rules, self._budget, self._extent)
+        searched = None
+        if self._searchable:
+            search = Search(Searcher(self._searchable, min_rows or MIN_ROWS), checks, self._extent)
+            searched = Searched(search._failed_checks(), search._scope())
+        return verdict_on(
+            self._plan, self._sections, checks, rules, self._budget, self._extent, searched
+        )
+
+    def _search(
+        self, margin: float = 0, min_rows: int = MIN_ROWS, figure: str | None = None
+    ) -> Search:
+        """In one figure: by default, the first."""
+        assert self._searchable
+        require_count("min_rows", min_rows, 1)
+        if not (isinstance(margin, Real) and 0 <= margin < np.inf):
+            raise InputError(Option("margin", margin), " must be a number, 0 or more")
+        name, extent = figure or self.figures[0], self._extent._replace(slices=None)
+        if self._plan.better[self._plan.place_of(name)] == "neither":
+            raise InputError(
+                f"neither end of {name} is better, so no slice is worse: choose another"
+            )
+        if self._baseline is None and len(self.models) > 1:
+            raise InputError(
+                "say which model the others are compared with: give ", Option("baseline")
+            )
+        searcher = Searcher(self._searchable, int(min_rows))
+        if self._baseline is None:
+            return Search.against_all_rows(searcher, margin, extent)
+        return Search(
+            searcher, checks_of(self._plan, self._baseline, {}, {}, {name: margin}), extent
+        )
 
     @property
     def _extent(self) -> Extent:
@@ -250,14 +284,14 @@ class Evaluation(Result):
         )
 
     def ranking(
-        self, figure: str = "auc", *, better: str | None = None, target: object = None
+        self, figure: str | None = None, *, better: str | None = None, target: object = None
     ) -> pa.Table:
         """Return a leaderboard of the models, with the best on all rows first.
 
         Parameters
         ----------
         figure
-            The name of one of the evaluation's figures.
+            The name of one of the evaluation's figures. By default the AUC, or else the first.
         better
             "higher" or "lower", for a figure that does not know which is, such as a function.
         target
@@ -285,6 +319,8 @@ class Evaluation(Result):
         0   new  0.8480        1.0     1       0           2             0
         1   old  0.8085        2.0     0       1           0             2
         """
+        if figure is None:
+            figure = "auc" if "auc" in self.figures else self.figures[0]
         section = self._section(figure, target)
         overall, within = section.contests(figure)
         if better is not None:

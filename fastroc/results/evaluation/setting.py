@@ -18,6 +18,7 @@ from fastroc.figures.shared import Sharing
 from fastroc.figures.thresholds.amounts import Amount, CostOfErrors, OfAmounts, ValueRecall
 from fastroc.figures.thresholds.at_rate import AtRate
 from fastroc.figures.thresholds.measure_at import AtHighest, AtThreshold, Measure
+from fastroc.inputs import rows
 from fastroc.inputs.scale import plain_threshold
 
 
@@ -33,12 +34,16 @@ class Setting:
     has_queries: bool = False
     # The columns that the figures so far take amounts from, by the keyword that first named each.
     amounts: dict[str, Any] = field(default_factory=dict)
+    # The keywords that the figures so far use, each with its name in `amounts`.
+    used: dict[str, str] = field(default_factory=dict)
 
     def figures(self, name: str, models: Sequence[str]) -> list[Figure]:
         """The figure's form for each model."""
         figure = figure_named(name)
         if self.classes and (of_all := of_all_classes(figure, self.classes)):
             return [of_all] * len(models)
+        if self.classes and figure == AtHighest("balanced_accuracy", 0.5):
+            figure = AtHighest("tpr", 0.5)  # with many classes, it is the mean of their recalls
         if isinstance(figure, AtHighest) and not self.classes:
             figure = AtThreshold(figure.measure, None)
         figure = self._with_amounts(name, figure)
@@ -61,7 +66,29 @@ class Setting:
         """The engine takes the figures in this order."""
         return not isinstance(figure, OfQueries) if self.has_queries else way_of(figure)
 
+    def require_used(self) -> None:
+        """Else a gate could pass without the check that the caller had in mind."""
+        examples = {"thresholds": "recall@threshold", "value": "value_recall@flagged=0.01"}
+        examples |= dict.fromkeys(("cost_fp", "cost_fn"), "cost@threshold=0.5")
+        for keyword, example in examples.items():
+            given = getattr(self, keyword)
+            is_default = (
+                isinstance(given, Real) and given == 1 if "cost" in keyword else given is None
+            )
+            if not is_default and keyword not in self.used:
+                raise InputError(
+                    Option(keyword), f" is given, but no figure uses it: add one, such as {example}"
+                )
+
+    def role_of(self, keyword: str) -> type[str]:
+        """That of one of `amounts`."""
+        sides = {own == "cost_fp" for own, named in self.used.items() if named == keyword}
+        if len(sides) > 1:
+            return rows.Amount
+        return rows.AmountOfNegatives if sides.pop() else rows.AmountOfPositives
+
     def _thresholds(self, name: str, models: Sequence[str]) -> list[Any]:
+        self.used["thresholds"] = ""
         if self.thresholds is None:
             raise InputError(
                 f"{name} needs a threshold: write '{name.partition('@')[0]}@threshold=0.5', "
@@ -88,6 +115,7 @@ class Setting:
         costs = {keyword: getattr(self, keyword) for keyword in ("cost_fn", "cost_fp")}
         numbers: dict[str, Any] = {k: cost for k, cost in costs.items() if isinstance(cost, Real)}
         given = Parameters(**numbers)
+        self.used |= dict.fromkeys(numbers, "")
         if len(numbers) == len(costs):
             return replace(figure, parameters=given)
         if isinstance(figure, Sharing | AtHighest) or not isinstance(figure, AtThreshold | AtRate):
@@ -103,10 +131,11 @@ class Setting:
     def _column(self, keyword: str) -> int:
         """Its place among `amounts`. A column that is named twice is read once."""
         column = getattr(self, keyword)
-        for place, known in enumerate(self.amounts.values()):
+        for place, (named, known) in enumerate(self.amounts.items()):
             if known is column or (
                 isinstance(known, str) and isinstance(column, str) and known == column
             ):
+                self.used[keyword] = named
                 return place
-        self.amounts[keyword] = column
+        self.amounts[keyword], self.used[keyword] = column, keyword
         return len(self.amounts) - 1

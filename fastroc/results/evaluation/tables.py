@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,19 +21,20 @@ from fastroc.figures.support import Support
 from fastroc.inference.holm import Holm
 from fastroc.inference.intervals import Paired, Rule, Single, Uncertain
 from fastroc.inference.variance import Design, Variance
+from fastroc.inputs.keys.spelling import key_text, name_text, plain_keys
 from fastroc.inputs.keys.values import KeyType
 from fastroc.results import differences
 from fastroc.results.evaluation.columns import Place, Texts, key_order, numbers, table_of, texts_at
 from fastroc.results.evaluation.notes import add_notes
 
-ALL, MISSING = "all", "(missing)"
+ALL = "all"
 NEEDS_ROWS = "not tested: a paired test needs the rows, and summaries do not hold them"
 APPROXIMATE = "approximate: scores in one bucket count as tied, and the interval allows for that"
 APPROXIMATE_BOUNDS = (
     "approximate: low and high bound the exact value, and are no confidence interval"
 )
 METHODS = ("influence", "delong")
-_RANGES = re.compile(r":[-+0-9.eE, ]+$")
+_RANGES = re.compile(r":([-+0-9.eE, ]+| *[qQ][0-9]+ *)$")
 # A key with one of these names gets "key_" before it.
 RESERVED = frozenset(
     [
@@ -116,11 +116,11 @@ class Plan:
             name if short.count(name) == 1 else key.name
             for name, key in zip(short, self.keys, strict=True)
         )
-        return [_quoted(name) if "=" in name or name[:1] == '"' else name for name in names]
+        return list(map(name_text, names))
 
     def slice_names(self, slicing: Sequence[int], columns: Sequence[pa.Array]) -> list[str]:
         named = (
-            [f"{self._key_names[k]}={_key_text(value)}" for value in _plain(column)]
+            [f"{self._key_names[k]}={key_text(value)}" for value in plain_keys(column)]
             for k, column in zip(slicing, columns, strict=True)
         )
         return list(map(", ".join, zip(*named, strict=True))) if slicing else [ALL]
@@ -153,7 +153,7 @@ class Plan:
 
     def cluster_names(self, found: Findings) -> list[str]:
         assert self.cluster_type is not None
-        return list(map(_key_text, _plain(self.cluster_type.shown(found.cluster))))
+        return list(map(key_text, plain_keys(self.cluster_type.shown(found.cluster))))
 
     def _rule(self, figure: Figure) -> Rule:
         if self.method == "delong" and has_delong_test(figure):
@@ -331,25 +331,3 @@ def has_delong_test(figure: Figure) -> bool:
 def _fields(array: Array) -> Array:
     """From the fields of a record along the last axis, one array for each."""
     return array.transpose(-1, *range(array.ndim - 1))
-
-
-def _plain(column: pa.Array) -> list[object]:
-    """A float32 keeps its short digits."""
-    values: list[object] = column.to_pylist()
-    narrow = column.type == pa.float32()
-    return [np.float32(v) if narrow and isinstance(v, float) else v for v in values]
-
-
-def _key_text(value: object) -> str:
-    """Text is quoted if it could be taken for a missing key, or for further keys."""
-    if value is None:
-        return MISSING
-    if isinstance(value, bytes):
-        value = value.replace(b"\\", b"\\\\").decode(errors="backslashreplace")
-    text = str(value)
-    is_ambiguous = text == MISSING or text[:1] == '"' or "=" in text.partition(", ")[2]
-    return _quoted(text) if is_ambiguous else text
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -45,6 +45,13 @@ class Rules(NamedTuple):
     max_unscored: float
 
 
+class Searched(NamedTuple):
+    """What a search for slices adds to a verdict."""
+
+    failures: Sequence[Checked]
+    scope: Sequence[str]  # in sentences
+
+
 def verdict_on(
     plan: Plan,
     sections: Sequence[Section],
@@ -52,6 +59,7 @@ def verdict_on(
     rules: Rules,
     budget: Budget,
     extent: Extent,
+    searched: Searched | None = None,
 ) -> Verdict:
     """`plan` has the figures of all sections. The checks of all their slices are one family."""
     is_sliced = len(sections[0].sliced) > 1 or len(sections[-1].plan.targets) > 1
@@ -67,10 +75,13 @@ def verdict_on(
     p_values = np.hstack([judge.p_values_in(section) for judge, section in cases])
     families = [Holm(each[each == each]) for each in p_values]
     first, overall = cases[0][0], cases[0][1].overall
-    lacking = list(first.unscored_in(cases[0][1])) if overall.unscored is not None else []
+    further = (
+        _unscored_in(first, [cases[0][1], sections[-1]]) if overall.unscored is not None else []
+    )
+    further += searched.failures if searched else ()
 
     def pieces(failures: bool, by_key: bool) -> Iterator[Checked]:
-        yield from lacking
+        yield from further
         for judge, section in cases:
             yield from judge.checked_in(section, families, failures, by_key)
 
@@ -78,13 +89,34 @@ def verdict_on(
     basis = Basis(
         plan.level,
         rules.confidence,
-        is_sliced,
+        is_sliced or bool(searched),
         bool(plan.targets),
         not all(check.from_below for check in checks),
         overall.doubt is None or not overall.doubt.any(),
         {name: plan.better[plan.place_of(name)] for name in plan.names},
+        searched.scope if searched else (),
     )
-    return Verdict(pieces, count + sum(len(each.table) for each in lacking), budget, basis, extent)
+    return Verdict(pieces, count + sum(len(each.table) for each in further), budget, basis, extent)
+
+
+def _unscored_in(judge: Judge, sections: Sequence[Section]) -> list[Checked]:
+    """Of the first section that has any. The last has the single classes, if there are classes."""
+    first, last = sections
+    found = list(judge.unscored_in(first))
+    if found or not last.plan.targets:
+        return found
+    lacking = last.overall.unscored
+    if (
+        len(last.plan.targets) == 1
+        and judge.max_unscored < 1
+        and lacking is not None
+        and lacking[..., [check.model for check in judge.checks]].any()
+    ):
+        raise InputError(
+            "some rows have no score, and it takes a figure of each class to tell whether a whole "
+            "class is among them: add one, such as f1"
+        )
+    return list(dataclasses.replace(judge, plan=last.plan).unscored_in(last))
 
 
 def _checks_on(own: Plan, whole: Plan, checks: Sequence[Check]) -> list[Check]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fastroc.core import display
@@ -50,6 +50,7 @@ class Basis(NamedTuple):
     maxima: bool  # whether any limit is the most that passes
     exact: bool
     better: Mapping[str, str]  # by figure
+    searched: Sequence[str] = ()  # the scope of any search, in sentences
 
     def completed(self, row: Row) -> Row:
         """With what the words for a check need to know besides."""
@@ -132,6 +133,7 @@ def tell(
         page.paragraph(
             f"Not judged in {counted(len(unjudged), 'slice')}: {'; '.join(named)}{rest}."
         )
+    page.paragraph(*basis.searched)
     if any(row["test"] for row in overall + shown):
         page.paragraph(f"Differences from the baseline have the {tests_in(overall + shown)}.")
     if any(row["check"] == UNSCORED for row in shown):

@@ -14,6 +14,7 @@ from fastroc.api.evaluating import (
 )
 from fastroc.api.functions import rocs_of
 from fastroc.api.kinds import Given, keyed_request, models_named
+from fastroc.api.quantile_keys import with_edges
 from fastroc.core.atomic import atomic
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
@@ -135,7 +136,7 @@ def report(
         elif approximate:
             keys, slicings = slicings_of(None, each, data)
             by_name = [[list(keys)[key] for key in slicing] for slicing in slicings] or None
-            sketches = _sketches(request, options, keys)
+            sketches = _sketches(request, options, with_edges(keys, data, options))
             found = _of_summaries(sketches, asked, by_name, {}, FROM_SKETCHES)
         else:
             why = _why_no_intervals(sample_weight is not None, options.weight_kind)

@@ -1,0 +1,1 @@
+"""From the columns of a search to a shortlist of suspect slices, and their exact findings."""

@@ -1,0 +1,1 @@
+"""The search for slices: its rounds, and its result."""

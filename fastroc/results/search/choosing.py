@@ -1,0 +1,65 @@
+"""One fault makes many overlapping candidates suspect. These rules say which one stands for it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fastroc.engine.search.candidates import Bins, Candidate
+from fastroc.engine.search.screening import Suspect
+from fastroc.engine.search.views import View
+
+SHORTLIST, SPARES = 24, 8  # candidates that get the exact test; and further ones, which are finer
+COPIES = 3  # of all rows, which the shortlist's rows may add up to
+
+
+def shortlist(suspects: Sequence[Suspect], price: float, rows: int) -> list[Suspect]:
+    """In the order in which they are to be believed.
+
+    Among many conditions, some will trim a slice a little by chance. So each further condition
+    must add `price` to the square of `z`, or else the plainer candidate comes first.
+    """
+    plain, finer = list[Suspect](), list[Suspect]()
+    for suspect in suspects:
+        is_finer = any(_is_as_good(other, suspect, price) for other in suspects)
+        (finer if is_finer else plain).append(suspect)
+        if len(plain) == SHORTLIST:
+            break
+    chosen, room = [], float(COPIES * rows)
+    for suspect in [*plain, *finer[:SPARES]]:
+        if suspect.rows <= room:
+            chosen.append(suspect)
+            room -= suspect.rows
+    return chosen
+
+
+def _is_as_good(plain: Suspect, fine: Suspect, price: float) -> bool:
+    ours, theirs = plain.candidate, fine.candidate
+    if not ours.keys() < theirs.keys():
+        return False
+    added = (1 - plain.gain / fine.gain) * fine.z_squared
+    is_around = all(bins.overlaps(theirs[view]) for view, bins in ours.items())
+    return is_around and added <= price * (len(theirs) - len(ours))
+
+
+def borders_on(new: Candidate, known: Candidate, views: Sequence[View]) -> bool:
+    """Whether it lies along an edge of a known slice, as a fault's rest may when a range is off."""
+
+    def touches(view: int, ours: Bins, theirs: Bins) -> bool:
+        are_ranges = (
+            views[view].edges is not None and min(ours.low, theirs.low) >= views[view].first
+        )
+        return ours == theirs or (
+            are_ranges and ours.low <= theirs.high and theirs.low <= ours.high
+        )
+
+    return bool(known) and all(
+        view in new and touches(view, new[view], bins) for view, bins in known.items()
+    )
+
+
+def around_both(one: Candidate, other: Candidate) -> Candidate:
+    """For candidates of the same views."""
+    return {
+        view: Bins(min(bins.low, other[view].low), max(bins.high, other[view].high))
+        for view, bins in one.items()
+    }
