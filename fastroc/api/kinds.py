@@ -23,6 +23,7 @@ from fastroc.engine.targets.scoring import score_targets
 from fastroc.figures.averages import ALL_CLASSES, AVERAGES
 from fastroc.figures.probability import NOT_PROBABILITIES
 from fastroc.inputs.columns import is_distributed
+from fastroc.inputs.files.names import Whole
 from fastroc.inputs.keys.names import MOST_KEYS
 from fastroc.inputs.keys.searched import Searched
 from fastroc.inputs.labelling.many import GradeLabel, TaskLabel
@@ -235,7 +236,9 @@ def searched_columns(kind: OneLabel, asked: Asked) -> tuple[dict[str, Any], set[
     else:
         used = [given.y_true, *(own[0] for own in kind.models.values()), *_names(given.scores)]
         used += [given.sample_weight, given.cluster, asked.value, asked.cost_fp, asked.cost_fn]
-        found = {name: name for name in expanded(names, Catalog(given.data, kind.options, used))}
+        catalog = Catalog(given.data, kind.options, used)
+        listed, nested = expanded(names, catalog), catalog.nested
+        found = {n: n if n in names else Whole(n) for n in listed if n in names or n not in nested}
     if not found:
         raise InputError("name at least one column to search")
     require_size(len(found), given.depth)

@@ -69,6 +69,9 @@ class Crossings:
             own[:, FIRST_CELL] = cells[some].cumsum() - cells[some]
             yield own
 
+    def views_of_each(self) -> Iterator[frozenset[int]]:
+        return (frozenset(own) - {self.views} for own in self.table[:, :SIZES].tolist())
+
     def candidate(self, numbers: Array) -> Candidate:
         """From the numbers of its conditions."""
         views = (self.starts.searchsorted(numbers, "right") - 1).tolist()
@@ -122,12 +125,12 @@ class Screen:
 
     def suspects(
         self, excess: float, critical: float, without: Sequence[Candidate], show: Progress
-    ) -> tuple[list[Suspect], int]:
-        """The most suspect first, and how many candidates have enough rows.
+    ) -> tuple[list[Suspect], list[int]]:
+        """The most suspect first, and how many candidates of each crossing have enough rows.
 
         `excess` is how far all rows are past the limit, and `critical` the `z` that counts as sure.
         """
-        data, crossings, done, count = self._data, self._crossings, 0, 0
+        data, crossings, done, counts = self._data, self._crossings, 0, list[int]()
         kept = np.zeros((0, kernels.FIELDS))
         rules = float(self._min_rows), max(0.5, critical - SLACK) ** 2, critical**2
         for some in crossings.in_passes(min(PASS_BYTES, data.shape.budget.share)):
@@ -142,7 +145,7 @@ class Screen:
             found = each_of(
                 functools.partial(self._screened, cells, rules), list(some), data.threads
             )
-            count += sum(own for own, _ in found)
+            counts += [own for own, _ in found]
             kept = _highest(np.concatenate([kept, *(own for _, own in found)]))
         return [
             Suspect(
@@ -153,7 +156,7 @@ class Screen:
                 bool(row[kernels.RANK] >= kernels.SURE),
             )
             for row in kept
-        ], count
+        ], counts
 
     def _terms(
         self, rows: Rows, excess: float, without: Sequence[Candidate]

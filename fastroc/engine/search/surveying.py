@@ -22,6 +22,7 @@ from fastroc.inputs.rows import Rows
 
 SAMPLED = 1 << 15  # rows, which place a decile to within a fifth of a percent
 FEW_VALUES = 64  # up to here, each value of a number is a bin of the view that has its ranges
+EVERY_RANGE = {1: 64, 2: 32, 3: 12}  # by depth: of so few values, each may start or end a range
 MOST_CATEGORIES = 65_000  # so that a bin's number fits 16 bits
 _GOLDEN = 0x9E3779B97F4A7C15
 _ID = re.compile(r"(?i:(^|[\W_])id$|^(index|unnamed: 0|)$)|[a-z]I[dD]$")
@@ -66,7 +67,7 @@ def _tallied(values: Key, rows: Array | None, missing: int) -> _Tally:
     return tally.commonest(MOST_CATEGORIES) if count > 2 * MOST_CATEGORIES else tally
 
 
-def views_of(data: Dataset, columns: Columns, min_rows: int) -> list[View]:
+def views_of(data: Dataset, columns: Columns, min_rows: int, depth: int) -> list[View]:
     """A number with many values has two: of its ranges, and of those values that are common."""
     sampling = functools.partial(_sampled, data.shape, data.length, np.cumsum([0, *data.lengths]))
     task_bytes = 2 * data.shape.budget.for_page
@@ -88,7 +89,11 @@ def views_of(data: Dataset, columns: Columns, min_rows: int) -> list[View]:
         is_id = view.name in columns.matched and _is_id(view, own, data.length)
         if view.line and len(own) and not is_id:
             if 0 < len(tally.rows) <= FEW_VALUES:
-                views.append(View.of_points(view, np.sort(tally.values), own))
+                views.append(
+                    View.of_points(
+                        view, np.sort(tally.values), own, len(tally.rows) <= EVERY_RANGE[depth]
+                    )
+                )
                 continue
             views.append(View.of_quantiles(view, own))
             view = view._replace(has_missing=False)

@@ -47,14 +47,13 @@ class View(NamedTuple):
         return bare._replace(edges=inner, ends=range(len(inner) + 2))
 
     @classmethod
-    def of_points(cls, bare: View, points: Array, sample: Array) -> View:
+    def of_points(cls, bare: View, points: Array, sample: Array, has_every_range: bool) -> View:
         """For a column with only these few values, which ascend."""
         ends = {0, *points.searchsorted(_at(sample, QUANTILES)).tolist(), len(points)}
-        is_short = len(points) <= len(QUANTILES) + 1
         return bare._replace(
             edges=points[1:],
             points=points,
-            ends=range(len(points) + 1) if is_short else sorted(ends),
+            ends=range(len(points) + 1) if has_every_range else sorted(ends),
         )
 
     @property

@@ -18,6 +18,7 @@ from fastroc.inputs.files.finding.listing import list_files, survey
 from fastroc.inputs.files.finding.skipping import SkippedFileWarning
 from fastroc.inputs.files.names import Whole, folded, shown
 from fastroc.inputs.files.readers.choice import Request, open_plan
+from fastroc.inputs.files.selection import Selection
 from fastroc.inputs.parts import Name, Reading, ReadLimits, Wanted
 
 # Below both, threads would cost more than they save.
@@ -56,9 +57,18 @@ def column_names(data: Paths, known: Sequence[Name], limits: ReadLimits) -> list
 
     `known` are names that surely are columns, which help to find the header of a text file.
     """
+    return _first_selection(data, known, limits).all_names
+
+
+def nested_names(data: Paths, known: Sequence[Name], limits: ReadLimits) -> list[str]:
+    """Those of the columns that the first file declares as lists or structs."""
+    return _first_selection(data, known, limits).nested
+
+
+def _first_selection(data: Paths, known: Sequence[Name], limits: ReadLimits) -> Selection:
     files, wanted = list_files(data), Wanted((), tuple(map(Whole, known)), False)
     with contextlib.closing(_plans(files, wanted, limits, only_looking=True)) as plans:
-        return _first(plans, files)[1].selection.all_names
+        return _first(plans, files)[1].selection
 
 
 def item_count(data: Paths, name: Name, limits: ReadLimits) -> int | None:

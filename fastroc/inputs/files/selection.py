@@ -54,6 +54,7 @@ class Selection:
         self.file, self.names, self._numeric = file, names, numeric
         self._given = given_columns(file)
         self.paths: dict[int, tuple[int, nested.Path]] = {}  # with the column that each enters
+        self.nested: list[str] = []  # the columns of lists or structs, if the file has types
         self.by_position: dict[int, str] = {}
         # A column's number, or the name of a given column.
         self._numbers = [self._source(asked) for asked in wanted.numbers]
@@ -82,6 +83,9 @@ class Selection:
         table = file.table_schema
         names = schema.names if table is None else _names_in_table(schema, table)
         selection = cls(file, names, wanted, numeric)
+        selection.nested = [
+            n for n, kind in zip(names, schema.types, strict=True) if kind.num_fields
+        ]
         for i in selection.columns:
             kind = schema.field(selection.stored_column(i)).type
             if i in selection.paths:

@@ -66,6 +66,16 @@ class Catalog:
         join = self._options.join
         return [] if join is None else column_names(join, self._options, self._ids(1))
 
+    @property
+    def nested(self) -> list[str]:
+        """The data's columns of lists or structs, where a file tells that before it is read."""
+        if not frames.are_paths(self._data):
+            return []
+        from fastroc.inputs.files.reading import nested_names
+
+        known = self._known if self._options.join is None else self._ids(0)
+        return nested_names(self._data, known, _limits(self._options))
+
     def _ids(self, side: int) -> list[Name]:
         names = id_columns(self._options)[side]
         return [name for name in names if position(name) is None and name != ROW_NUMBER]

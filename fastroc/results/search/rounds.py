@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
@@ -29,6 +28,7 @@ from fastroc.results.gate.checks import Check
 from fastroc.results.gate.evidence import Evidence
 from fastroc.results.gate.outcomes import SURELY
 from fastroc.results.search import choosing
+from fastroc.results.search.family import Family
 
 MIN_ROWS, DEPTH, MOST_DEPTH = 200, 2, 3
 MOST_COLUMNS = {1: 500, 2: 500, 3: 60}  # by depth
@@ -78,7 +78,7 @@ class Searcher:
                 f"there are only {rows:,} rows, so no slice of them has {min_rows:,}: lower ",
                 Option("min_rows"),
             )
-        self.views = surveying.views_of(given.data, given.columns, min_rows)
+        self.views = surveying.views_of(given.data, given.columns, min_rows, given.depth)
         if not self.views:
             raise InputError(
                 f"no searched column has a value or a range that {min_rows:,} rows share and "
@@ -97,7 +97,7 @@ class Searcher:
             data, dataclasses.replace(given.job, unscored=False), True
         )
         (self.overall,), self.data = overall.hold(), scorer.dealer.data
-        self.candidates = 0  # with enough rows; known after the first screening
+        self.family: Family | None = None  # known after the first screening
         self.checks = 1
         self.is_complete = True  # False if the last round allowed still found something
 
@@ -121,7 +121,9 @@ class Searcher:
         found = candidates.findings_of(self.data, self.job, listed, without) if listed else None
         if found is None:
             return {}
-        p_values = self._adjusted(Evidence(self.plan, check, found, self.overall))
+        assert self.family
+        factors = [self.family.factor(listed[place]) for place in found.keys[0]]
+        p_values = Evidence(self.plan, check, found, self.overall).p_value.ravel() * factors
         return {
             found.keys[0].item(i): Finding(
                 listed[found.keys[0][i]], self._alone(check, found, i), p
@@ -132,10 +134,6 @@ class Searcher:
 
     def _alone(self, check: Check, found: Findings, place: int) -> Evidence:
         return Evidence(self.plan, check, found.take(np.array([place])), self.overall)
-
-    def _adjusted(self, evidence: Evidence) -> list[float]:
-        """By Bonferroni's rule, which holds however the candidates overlap and were shortlisted."""
-        return list((evidence.p_value.ravel() * self.candidates * self.checks).tolist())
 
     def _screen(self, check: Check) -> Screen:
         evidence, name = self.on_all_rows(check), self.plan.names[check.figure]
@@ -203,24 +201,29 @@ class _Rounds:
 
     def _suspects(self) -> list[Suspect]:
         searcher = self._searcher
-        family = (searcher.candidates or searcher.crossings.most) * searcher.checks
+        tests = (
+            searcher.family.candidates if searcher.family else searcher.crossings.most
+        ) * searcher.checks
         excess = searcher.on_all_rows(self._bar).excess.item()
         with progress_bar(searcher.given.progress, "Searching") as show:
-            suspects, count = self._screen.suspects(
+            suspects, counts = self._screen.suspects(
                 excess,
-                -NormalDist().inv_cdf(SURELY / family),
+                -NormalDist().inv_cdf(SURELY / tests),
                 self._explained + self._cleared,
                 show,
             )
-        searcher.candidates = searcher.candidates or count
+        if searcher.family is None:
+            searcher.family = Family(searcher.crossings.views_of_each(), counts, searcher.checks)
         if self._bar is not self._check:
             suspects = [suspect for suspect in suspects if suspect.candidate]
-        price = 2 * math.log(len(searcher.crossings.conditions))
-        return choosing.shortlist(suspects, price, searcher.data.length)
+        return choosing.shortlist(
+            suspects, choosing.prices_of(searcher.views), searcher.data.length
+        )
 
     def _accept(self, new: Finding) -> None:
         """`new` has the evidence of the rows that no earlier finding holds."""
-        is_whole = not self._explained and self._bar is self._check
+        earlier, bar = list(self._explained), self._bar
+        is_whole = not earlier and bar is self._check
         if new.candidate:
             self._explained.append(new.candidate)
         else:  # all rows are worse, so from here on a slice is news only if it is worse than they
@@ -242,6 +245,18 @@ class _Rounds:
                         return
                 if new.excess < known.excess:
                     return
+        # A fault may reach a little past its finding's ranges, and that must not make a second.
+        wide = [choosing.padded(each.candidate, self._searcher.views) for each in self._found]
+        wide = [
+            each for each, known in zip(wide, self._found, strict=True) if each != known.candidate
+        ]
+        if (
+            wide
+            and new.excess < max(known.excess for known in self._found)
+            and not self._searcher.tested(bar, [new.candidate], [*earlier, *wide])
+        ):
+            self._explained, self._bar = [*earlier, *wide], bar
+            return
         self._found += (
             [new] if is_whole else self._searcher.tested(self._check, [new.candidate]).values()
         )

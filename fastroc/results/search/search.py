@@ -64,7 +64,9 @@ class Search(Result):
             self._names = [searcher.name(finding.candidate) for finding in self._found]
             self._plan, self._extent, self._margin = searcher.plan, extent, margin
             self.table = self._table(searcher)
-        self.candidates, self._tests = searcher.candidates, searcher.candidates * len(checks)
+        assert searcher.family
+        self.candidates = searcher.family.candidates
+        self._tests = self.candidates * len(checks)
         self.columns = tuple(dict.fromkeys(view.name for view in searcher.views))
         self.left_out = tuple(n for n in searcher.given.columns.names if n not in self.columns)
         self.rows, self.dropped, self.filtered = extent[:3]
