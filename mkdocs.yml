@@ -48,6 +48,7 @@ nav:
       - Slices and tests: evaluate.md
       - Classes, tasks, lists and money: kinds.md
       - The gate: gate.md
+      - Find the slices that got worse: search.md
       - Gaps and fairness: gaps.md
   - Choose a threshold:
       - Measures and thresholds: measures.md

@@ -35,32 +35,50 @@ def searched(data, depth=2):
     assert found.table["slice"].to_pylist() == [FAULT] or MILLION < 1_000_000
 
 
-def test_search(race, record):
-    """The peers get the numbers in deciles, ready made. sliceline goes by each row's loss."""
-    data = rows_with_a_fault(MILLION)
-    binned = data | {name: pd.qcut(data[name], 10, labels=False) for name in NUMBERS}
-    pairs = list(map(list, itertools.combinations([*SIZES, *NUMBERS], 2)))
-    matrix = np.column_stack([binned[name] for name in (*SIZES, *NUMBERS)])
+def in_deciles(data):
+    """The peers get the numbers so, ready made."""
+    return data | {name: pd.qcut(data[name], 10, labels=False) for name in NUMBERS}
+
+
+def test_beside_sliceline(race):
+    """It goes by each row's loss. It gets few rows, and not the column of 2,000 values, since it
+    asks for 30 GiB for a million rows, and for over 300 GiB with that column.
+    """
+    data = rows_with_a_fault(MILLION // 10)
+    del data["c2000"]
+    matrix = np.column_stack([*list(in_deciles(data).values())[:-3]])
     new, old = (np.logaddexp(0, np.where(data["y"], -1, 1) * data[m]) for m in ("new", "old"))
+    finder = Slicefinder(alpha=0.95, k=1, max_l=2, min_sup=200, verbose=False)
+    race(
+        "`find_slices`, 100,000 rows and 19 columns, at depth 2",
+        lambda: fastroc.find_slices("y", ["new", "old"], data=data, baseline="old"),
+        Faster("sliceline", 1),
+        once={"sliceline": lambda: finder.fit(matrix, np.maximum(new - old, 0))},
+    )
+
+
+def test_in_memory(race, record):
+    data = rows_with_a_fault(MILLION)
+    binned = in_deciles(data)
+    pairs = list(map(list, itertools.combinations([*SIZES, *NUMBERS], 2)))
 
     def all_pairs():
         return fastroc.evaluate(
             "y", ["new", "old"], data=binned, each=pairs, figures="auc", baseline="old"
         ).gate()
 
-    finder = Slicefinder(alpha=0.95, k=1, max_l=2, min_sup=200, verbose=False)
     medians = race(
         "`find_slices`, 1M rows and 20 columns, at depth 2",
         lambda: searched(data),
         Faster("`evaluate` over all pairs", 1),
-        Faster("sliceline", 1),
-        once={
-            "`evaluate` over all pairs": all_pairs,
-            "sliceline": lambda: finder.fit(matrix, np.maximum(new - old, 0)),
-        },
+        once={"`evaluate` over all pairs": all_pairs},
         rounds=3,
     )
     record("", duration(medians["fastroc"]), "2 s", medians["fastroc"] <= 2)
+
+
+def test_depth_three(race, record):
+    data = rows_with_a_fault(MILLION)
     medians = race("The same at depth 3", lambda: searched(data, 3), rounds=1)
     record("", duration(medians["fastroc"]), "15 s", medians["fastroc"] <= 15)
 

@@ -17,6 +17,7 @@ import pyarrow as pa
 import pytest
 from local_clusters import dask_client, spark_session
 from pyarrow import feather
+from simulated_search import equal_models, spoil
 
 import fastroc
 from fastroc import InputError, metrics
@@ -253,6 +254,19 @@ def test_classes_tasks_queries_and_money_are_those_of_one_machine(engine):
         assert ours == list(map(pytest.approx, local))
     ours, local = (fastroc.confusion_table("y", "guess", data=data) for data in (frame, table))
     assert ours.table == local.table
+
+
+def test_a_search_finds_what_one_machine_does(on_dask):
+    data, random = equal_models(6000, 1)
+    spoil(data, data["country"] == "C", random)
+    table = pa.table(data)
+    frame = on_dask.frame([table[:2000], table[2000:]])
+    ours, local = (
+        fastroc.find_slices("y", ["new", "old"], data=rows, baseline="old").table
+        for rows in (frame, table)
+    )
+    assert ours["slice"].to_pylist() == ["country=C"]
+    assert ours.to_pylist() == list(map(pytest.approx, local.to_pylist()))
 
 
 def test_the_docs_example_runs(engine, cancer_csv):

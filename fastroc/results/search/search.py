@@ -74,7 +74,7 @@ class Search(Result):
         self._is_complete = searcher.is_complete
 
     @classmethod
-    def against_all_rows(cls, searcher: Searcher, margin: float, extent: Extent) -> Search:
+    def _against_all_rows(cls, searcher: Searcher, margin: float, extent: Extent) -> Search:
         """For one model, whose slices are to be no worse than all its rows are."""
         value, better = searcher.overall.values.item(), searcher.plan.better[0]
         if better == "nearer 1":
