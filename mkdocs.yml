@@ -69,7 +69,8 @@ nav:
   - With other tools:
       - Command line: command-line.md
       - The scikit-learn mirror: scikit-learn.md
-      - Scorers, boosting and tensors: hooks.md
+      - PyTorch and Lightning: torch.md
+      - Scorers and boosting: hooks.md
       - From R: from-r.md
   - API reference:
       - Overview: reference/index.md

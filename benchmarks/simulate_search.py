@@ -63,6 +63,14 @@ def shifted(seed):
     return any("country=C" in name and "device=desk" in name for name in names(search(data)))
 
 
+def beside_gains(seed):
+    """The slice's scores lie between the two classes' others, where they do no harm to all rows."""
+    data, random = made_up(seed)
+    y, inside, noise = data["y"], data["country"] == "C", random.standard_normal(ROWS)
+    data["new"] = np.where(inside, 1.1 * y + 1.45, 4 * y) + noise
+    return names(search(data))[:1] == ["country=C"]
+
+
 def at_the_stated_loss(seed):
     data, random = made_up(seed)
     inside = data["country"] == "C"
@@ -125,6 +133,7 @@ CASES = {
     "where 5% are": functools.partial(planted, positives=0.05),
     "with 3,000 clusters": functools.partial(planted, users=3000),
     "on flights, in one carrier and month": planted_in_flights,
+    "A fault beside far better scores elsewhere is the first finding": beside_gains,
     "A fault in a range is the only finding": in_a_range,
     "A fault of the stated `detectable_loss` is found": at_the_stated_loss,
     "A slice whose scores only shifted is accused": shifted,

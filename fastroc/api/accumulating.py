@@ -15,6 +15,7 @@ from fastroc.api.saved import UNNAMED, UNUSED, options_of
 from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import STREAM_MEMORY, SummaryKeywords, require_flag
+from fastroc.engine import device_calls
 from fastroc.engine.keyed.accumulating import KeyedRows
 from fastroc.engine.keyed.tabulating import Form
 from fastroc.execution.budget import Budget
@@ -22,6 +23,7 @@ from fastroc.inputs.keys.names import slicings_of
 from fastroc.inputs.memory import are_plain, cut_columns
 from fastroc.inputs.rows import ColumnTitles, check
 from fastroc.inputs.source import Request
+from fastroc.inputs.tensors import Checked, checked_on_device, few_as_numpy
 from fastroc.results.roc import Roc
 from fastroc.results.summaries import Summaries
 from fastroc.summary.builders.collector import Collector
@@ -132,6 +134,16 @@ class Accumulator:
         if by is not None or self._keyed or self._thresholds:
             self._update_keyed(y_true, y_score, sample_weight, by)
             return
+        if type(y_score) is not np.ndarray:
+            rows = (
+                None
+                if self._approximate
+                else checked_on_device(y_true, y_score, sample_weight, self._options)
+            )
+            if rows:
+                self._add_from_device(rows)
+                return
+            y_true, y_score = few_as_numpy(y_true), few_as_numpy(y_score)
         weighted = sample_weight is not None
         if not (weighted or self._relabels) and are_plain(y_true, y_score):
             with self._lock:
@@ -153,6 +165,13 @@ class Accumulator:
             except BaseException:
                 collector.restore(state)
                 raise
+
+    def _add_from_device(self, rows: Checked) -> None:
+        summary = device_calls.summary(rows, self._options)
+        with self._lock:
+            labels = self._labels.including(rows.labels.seen, "y_true")
+            self._collector.add_summary(summary)
+            self._labels = labels
 
     def _update_keyed(self, y_true: Any, y_score: Any, weights: Any, by: Any) -> None:
         is_named = isinstance(y_score, Mapping) and bool(y_score)

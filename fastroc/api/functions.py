@@ -9,18 +9,21 @@ import dataclasses
 import functools
 from typing import Unpack
 
+import numpy as np
+
 from fastroc.api import tasks
 from fastroc.core.docstrings import documented
 from fastroc.core.options import Keywords, Options, checked_max_fpr, require_choice, require_flag
 from fastroc.core.types import ColumnLike, DataLike
 from fastroc.curves import counting
 from fastroc.curves.confusion import Confusion
-from fastroc.engine import small_calls
+from fastroc.engine import device_calls, small_calls
 from fastroc.engine.bare_auc import auc_of_source
 from fastroc.engine.choice import distributed_job
 from fastroc.inputs.plain import are_ready
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, Source, named_scores
+from fastroc.inputs.tensors import checked_on_device, few_as_numpy
 from fastroc.kernels.count.pairs import small_auc
 from fastroc.results.roc import Roc
 from fastroc.summary.builders import building
@@ -73,6 +76,8 @@ def roc_auc(
     >>> fastroc.roc_auc([[0, 0], [1, 1]], [[0.1, 0.4], [0.35, 0.8]], average="micro")
     0.75
     """
+    if type(y_score) is not np.ndarray and average is None:
+        y_true, y_score = few_as_numpy(y_true), few_as_numpy(y_score, widened=True)
     if (
         max_fpr is None
         and average is None
@@ -84,6 +89,16 @@ def roc_auc(
     ):
         return plain
     options = Options.of(keywords)
+    if average is not None:
+        require_choice("average", average, ("macro", "micro"))
+    if (
+        average != "macro"
+        and data is None
+        and (rows := checked_on_device(y_true, y_score, sample_weight, options, bool(average)))
+    ):
+        return device_calls.auc(
+            rows, options, None if max_fpr is None else checked_max_fpr(max_fpr)
+        )
     whole_area = max_fpr is None and average is None
     if (
         whole_area
@@ -94,7 +109,6 @@ def roc_auc(
     if max_fpr is not None:
         max_fpr = checked_max_fpr(max_fpr)
     if average is not None:
-        require_choice("average", average, ("macro", "micro"))
         if (
             average == "micro"
             and data is None
@@ -149,6 +163,9 @@ def confusion(
     """
     options, threshold = Options.of(keywords), plain_threshold(threshold)
     strict = require_flag("strict", strict)
+    rows = checked_on_device(y_true, y_score, sample_weight, options) if data is None else None
+    if rows and (found := device_calls.confusion(rows, options, threshold, strict)) is not None:
+        return found
     if (
         sample_weight is None
         and (few := small_calls.confusion([y_true, y_score], data, options, threshold, strict))
@@ -196,6 +213,12 @@ def roc(
     (0.75, 0.8)
     """
     options = Options.of(keywords)
+    if (
+        approximate is False
+        and data is None
+        and (rows := checked_on_device(y_true, y_score, sample_weight, options))
+    ):
+        return Roc(device_calls.summary(rows, options))
     if approximate is False and (
         few := small_calls.summary(y_true, y_score, sample_weight, data, options)
     ):

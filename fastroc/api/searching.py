@@ -80,9 +80,12 @@ def find_slices(
     """
     if are_summaries(scores):
         raise InputError("a search needs the rows, and a summary holds none")
-    for name, given in {"figure": figure, "level": level, "columns": columns}.items():
-        if given is None or (name == "figure" and not isinstance(given, str)):
-            raise InputError(Option(name), f" cannot be {given!r} in a search: leave it out")
+    if not isinstance(figure, str):
+        raise InputError(Option("figure"), " must be the name of one figure, such as 'auc'")
+    for name in (
+        name for name, given in {"level": level, "columns": columns}.items() if given is None
+    ):
+        raise InputError(Option(name), " cannot be None in a search: leave it out")
     rows = Given(y_true, scores, data, sample_weight, cluster=cluster, search=columns, depth=depth)
     asked = Asked(figure, baseline, level, "influence", True, thresholds, value, cost_fp, cost_fn)
     return evaluation_of(rows, Options.of(keywords), asked)[0]._search(margin, min_rows)

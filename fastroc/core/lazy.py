@@ -9,7 +9,7 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING
 
-__all__ = ["mpl_axes", "pa", "pd", "pl"]
+__all__ = ["mpl_axes", "pa", "pd", "pl", "torch"]
 
 
 class _LazyModule:
@@ -27,9 +27,11 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
+    import torch
     from matplotlib import axes as mpl_axes
 else:
     mpl_axes = _LazyModule("matplotlib.axes")
     pa = _LazyModule("pyarrow")
     pd = _LazyModule("pandas")
     pl = _LazyModule("polars")
+    torch = _LazyModule("torch")

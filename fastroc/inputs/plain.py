@@ -15,6 +15,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inputs.labelling.labels import Labels, plain_label
 from fastroc.inputs.labelling.two_labels import two_texts
+from fastroc.inputs.tensors import few_as_numpy
 from fastroc.kernels.count.checks import mark_first_label
 
 NUMBERS = frozenset(map(np.dtype, ["?", "i1", "u1", "i4", "i8", "f4", "f8"]))
@@ -36,7 +37,7 @@ def are_ready(labels: Any, scores: Any, most_rows: int) -> bool:
 
 
 def plain_columns(columns: list[Any], data: Any, most_rows: int) -> list[Array] | None:
-    """Contiguous arrays of one length, from numpy, pandas or Polars, or from names in a frame."""
+    """Contiguous arrays of one length, from numpy, pandas, Polars, torch or names in a frame."""
     if data is not None:
         if not _kind_of(data.__class__).endswith(".DataFrame") or len(data) > most_rows:
             return None
@@ -58,6 +59,8 @@ def plain_columns(columns: list[Any], data: Any, most_rows: int) -> list[Array] 
                 if len(column) > most_rows or column.null_count():
                     return None
                 column = column.to_numpy()
+            else:
+                column = few_as_numpy(column)
             if type(column) is not np.ndarray:
                 return None
         if column.ndim != 1 or not 0 < len(column) <= most_rows or column.dtype.metadata:

@@ -104,7 +104,14 @@ def test_a_shift_is_not_accused_and_hides_no_fault():
     data["new"][shifted] = sigmoid(np.log(data["new"] / (1 - data["new"]))[shifted] + 3)
     found = names(search(data))
     assert found[0] == FAULT
-    assert not any("hour=3," in name or name.endswith("hour=3") for name in found)
+    assert not any("hour" in name for name in found)
+
+
+def test_a_fault_is_found_beside_great_gains():
+    data, random = equal_models(30_000, 0)
+    y, inside = data["y"], data["country"] == "C"
+    data["new"] = np.where(inside, 1.1 * y + 1.45, 4 * y) + random.standard_normal(30_000)
+    assert names(search(data)) == ["country=C"]
 
 
 def test_two_faults_are_two_findings_and_a_worse_model_is_one():
@@ -135,6 +142,11 @@ COLUMNS = {
         "shop ", np.where((x * 24).astype(int) == 17, 17, 100 + (x * 5000).astype(int)).astype(str)
     ),
     "x=2024-01-18": lambda x: pa.array(START + (x * 24).astype(int)),
+    "x=2024-01-01": lambda x: (
+        START + (86_400 * np.where((x * 24).astype(int) == 17, x, 1 + 200 * x)).astype("m8[s]")
+    ),
+    "x=1.10": lambda x: np.char.add("1.", (((x * 24).astype(int) + 17) % 24).astype(str)),
+    "x=0": lambda x: np.where((x * 24).astype(int) == 17, 0, x - 0.45),
     "x=True": lambda x: (x * 24).astype(int) == 17,
     "x=0.7": lambda x: ((x * 24).astype(int) / 10 - 1).astype(np.float32),
     "x=(missing)": lambda x: pa.array(x.astype(str), mask=(x * 24).astype(int) == 17),

@@ -11,7 +11,8 @@ import numpy as np
 
 from fastroc.core.lazy import pa
 from fastroc.core.types import Array
-from fastroc.inputs.keys.values import Key, KeyType, is_coded
+from fastroc.inputs.keys.numbering import numbered
+from fastroc.inputs.keys.values import Key, KeyType, is_coded, taken
 
 _NUMBER = r"^[+-]?(((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][+-]?\d+)?|[iI]nf)$"
 _TIME = r"^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(?:[.,]\d+)? ?(?:Z|UTC|[+-]\d\d:?\d*)?)?$"
@@ -27,6 +28,7 @@ class Line(NamedTuple):
     type: KeyType
     kind: Literal["number", "time", "duration"]
     mark: str = "."  # the decimal mark, in text
+    by_day: bool = False  # whether a time stands for its whole day
 
     @classmethod
     def of(cls, type: KeyType, sample: Key) -> Line | None:
@@ -45,13 +47,17 @@ class Line(NamedTuple):
         ):
             values, is_blank = line.values(sample)
             if (np.isnan(values) == is_blank).all() and not is_blank.all():
-                return line
+                known = taken(sample, np.flatnonzero(~is_blank)), values[~is_blank]
+                return None if line.kind == "number" and _merges_codes(*known) else line
         return None
 
     def values(self, key: Key) -> tuple[Array, Array]:
         """NaN is where text spells no such value. With them comes where it spells a missing one."""
         from fastroc.core import arrays
 
+        if self.by_day:
+            values, is_blank = self._replace(by_day=False).values(key)
+            return values // DAY * DAY, is_blank
         if is_coded(key):
             codes = arrays.values_of(key.indices, np.int32)
             values, is_blank = self.values(key.dictionary)
@@ -109,6 +115,12 @@ class Line(NamedTuple):
             largest = math.ceil(math.log10(abs(value)))
             for power in range(largest, largest - 12, -1):
                 yield float(f"{math.floor(value / 10.0**power)}e{power}")
+
+
+def _merges_codes(texts: Key, values: Array) -> bool:
+    """Whether the texts are codes that numbers would confuse, as the versions 1.1 and 1.10 are."""
+    spellings = numbered([texts])[1]
+    return len(np.unique(values)) < spellings <= len(texts) // 2
 
 
 def _matches(texts: pa.Array, pattern: str) -> Array:

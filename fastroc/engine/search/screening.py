@@ -60,12 +60,13 @@ class Crossings:
                     )
         self.table = np.array(listed, np.int64)
 
-    def in_passes(self, room: int) -> Iterator[Array]:
-        """As many at a time as have room for their cells."""
-        cells = self.table[:, SIZES:FIRST_CELL].prod(axis=1)
+    def in_passes(self, room: int, depth: int) -> Iterator[Array]:
+        """Those of up to this depth, as many at a time as have room for their cells."""
+        table = self.table[(self.table[:, :SIZES] < self.views).sum(axis=1) <= depth]
+        cells = table[:, SIZES:FIRST_CELL].prod(axis=1)
         passes = (cells.cumsum() - cells) // max(1, room // (8 * CELL))
         for some in np.split(np.arange(len(cells)), np.flatnonzero(np.diff(passes)) + 1):
-            own = self.table[some]
+            own = table[some]
             own[:, FIRST_CELL] = cells[some].cumsum() - cells[some]
             yield own
 
@@ -124,7 +125,12 @@ class Screen:
         return [np.bincount(rows.positive, each, 2) for each in terms]
 
     def suspects(
-        self, excess: float, critical: float, without: Sequence[Candidate], show: Progress
+        self,
+        excess: float,
+        critical: float,
+        without: Sequence[Candidate],
+        show: Progress,
+        depth: int,
     ) -> tuple[list[Suspect], list[int]]:
         """The most suspect first, and how many candidates of each crossing have enough rows.
 
@@ -133,7 +139,8 @@ class Screen:
         data, crossings, done, counts = self._data, self._crossings, 0, list[int]()
         kept = np.zeros((0, kernels.FIELDS))
         rules = float(self._min_rows), max(0.5, critical - SLACK) ** 2, critical**2
-        for some in crossings.in_passes(min(PASS_BYTES, data.shape.budget.share)):
+        passes = list(crossings.in_passes(min(PASS_BYTES, data.shape.budget.share), depth))
+        for some in passes:
             sizes = some[:, SIZES:FIRST_CELL]
             cells = np.zeros(CELL * sizes.prod(axis=1).sum())
             shares = np.array_split(some, min(len(some), 8 * data.threads))
@@ -141,7 +148,7 @@ class Screen:
                 add = functools.partial(kernels.sum_into_cells, *self._terms(rows, excess, without))
                 each_of(lambda share: add(share, cells), shares, data.threads)  # noqa: B023
                 done += rows.length * len(some)
-                show(done, data.length * len(crossings.table))
+                show(done, data.length * sum(map(len, passes)))
             found = each_of(
                 functools.partial(self._screened, cells, rules), list(some), data.threads
             )

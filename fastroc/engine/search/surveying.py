@@ -77,18 +77,19 @@ def views_of(data: Dataset, columns: Columns, min_rows: int, depth: int) -> list
     bare, samples = zip(
         *(_first_look(data, columns, sample, c) for c in range(len(columns.names))), strict=True
     )
-    wanted = [(view, _may_repeat(view, own)) for view, own in zip(bare, samples, strict=True)]
+    common = max(3, min_rows * sample.length // data.length // 2)  # in the sample
+    wanted = [_to_count(view, own, common) for view, own in zip(bare, samples, strict=True)]
     task = functools.partial(_tallies, data.shape, columns, wanted)
     each_batch = data.parts.map(task, None, task_bytes)
     tallies: list[_Tally] = next(each_batch)
     for more in each_batch:
         tallies = list(map(_Tally.plus, tallies, more, bare))
     views = []
-    for view, own, tally in zip(bare, samples, tallies, strict=True):
+    for view, (counted, _), own, tally in zip(bare, wanted, samples, tallies, strict=True):
         view = view._replace(has_missing=min_rows <= tally.missing < data.shape.metadata.rows)
         is_id = view.name in columns.matched and _is_id(view, own, data.length)
         if view.line and len(own) and not is_id:
-            if 0 < len(tally.rows) <= FEW_VALUES:
+            if 0 < len(tally.rows) <= FEW_VALUES and counted.line == view.line:
                 views.append(
                     View.of_points(
                         view, np.sort(tally.values), own, len(tally.rows) <= EVERY_RANGE[depth]
@@ -98,8 +99,8 @@ def views_of(data: Dataset, columns: Columns, min_rows: int, depth: int) -> list
             views.append(View.of_quantiles(view, own))
             view = view._replace(has_missing=False)
         is_common = (tally.rows >= min_rows) & (tally.rows < data.shape.metadata.rows)
-        common = tally.commonest(min(MOST_CATEGORIES, int(np.count_nonzero(is_common))))
-        views.append(view._replace(categories=common.values))
+        listed = tally.commonest(min(MOST_CATEGORIES, int(np.count_nonzero(is_common))))
+        views.append(view._replace(categories=listed.values, line=counted.line))
     return [view for view in views if len(view.conditions)]
 
 
@@ -128,12 +129,19 @@ def _first_look(data: Dataset, columns: Columns, sample: Rows, column: int) -> t
     return View(column, columns.names[column], type, False, line), key
 
 
-def _may_repeat(view: View, sample: Key) -> bool:
-    """Whether its values are worth counting. Fractions are measurements, unless they are few."""
-    distinct = numbered([sample])[1] if len(sample) else 0
-    if distinct <= FEW_VALUES:
-        return True
-    return distinct < len(sample) and (view.line is None or bool((sample == np.rint(sample)).all()))
+def _to_count(view: View, sample: Key, common: int) -> tuple[View, bool]:
+    """How to count its values, and whether that is worth it. Fractions are measurements, unless
+    they are few or one of them is `common`.
+    """
+    if not len(sample):
+        return view, True
+    counts = np.bincount(numbered([sample])[0])
+    if len(counts) <= FEW_VALUES:
+        return view, True
+    if view.line and view.line.kind == "time":
+        return view._replace(line=view.line._replace(by_day=True)), True
+    are_whole = view.line is None or (sample == np.rint(sample)).all()
+    return view, bool(counts.max() >= (2 if are_whole else common))
 
 
 def _is_id(view: View, sample: Key, rows: int) -> bool:

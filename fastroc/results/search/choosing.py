@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fastroc.engine.search.candidates import Bins, Candidate
 from fastroc.engine.search.screening import Suspect
@@ -81,3 +81,10 @@ def padded(candidate: Candidate, views: Sequence[View]) -> Candidate:
         return Bins(max(view.first, bins.low - 1), min(view.size, bins.high + 1))
 
     return {view: wider(views[view], bins) for view, bins in candidate.items()}
+
+
+def in_single_bins(candidate: Candidate) -> Iterator[list[Candidate]]:
+    """For each of its ranges, the candidate cut into that range's bins."""
+    for view, (low, high) in candidate.items():
+        if high - low > 1:
+            yield [candidate | {view: Bins(place, place + 1)} for place in range(low, high)]

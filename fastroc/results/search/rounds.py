@@ -22,6 +22,7 @@ from fastroc.engine.slices.job import Job
 from fastroc.engine.slices.whole_table import score_all_rows
 from fastroc.execution.progress import progress_bar
 from fastroc.figures.background import AgainstBackground
+from fastroc.figures.figure import SumFigure
 from fastroc.inference.intervals import Paired
 from fastroc.results.evaluation.tables import ALL, Plan
 from fastroc.results.gate.checks import Check
@@ -34,6 +35,8 @@ MIN_ROWS, DEPTH, MOST_DEPTH = 200, 2, 3
 MOST_COLUMNS = {1: 500, 2: 500, 3: 60}  # by depth
 MOST_CANDIDATES = 10**11
 MOST_ROUNDS = 10
+GAINED = 0.001  # the p-value at which a model is better on all rows
+WITHIN_BINS = 1 / 3  # of a range's loss, at least, unless it comes from a shift
 MOST_FRUITLESS = 2  # rounds in which the screening was sure of slices that the exact test cleared
 
 
@@ -179,9 +182,24 @@ class _Rounds:
         self._cleared: list[Candidate] = []  # their rows are not screened again
 
     def run(self) -> list[Finding]:
+        overall = self._searcher.on_all_rows(self._check)
+        self._repeat(self._searcher.given.depth, None)
+        # Beside a model's gains elsewhere, a slice may rank well among all rows and yet badly in
+        # itself. So a last look goes to the slices that gained least.
+        if (
+            overall.unsure
+            and overall.is_paired
+            and overall.unsure.p_value_past(0, not self._check.from_below) <= GAINED
+        ):
+            self._cleared = []
+            self._repeat(min(2, self._searcher.given.depth), -abs(self._check.limit))
+        return self._found
+
+    def _repeat(self, depth: int, excess: float | None) -> None:
+        """The screening takes all rows to be `excess` past the limit, if that is given."""
         fruitless = 0
         for _ in range(MOST_ROUNDS):
-            suspects = self._suspects()
+            suspects = self._suspects(depth, excess)
             listed = [suspect.candidate for suspect in suspects]
             sure = self._searcher.tested(self._bar, listed, self._explained)
             shared = candidates.overlaps(self._searcher.data, [listed[place] for place in sure])
@@ -194,34 +212,51 @@ class _Rounds:
                     each.candidate for each in suspects if each.is_sure and each.candidate
                 ]
                 if not misleading or fruitless == MOST_FRUITLESS:
-                    return self._found
+                    return
                 self._cleared, fruitless = [*self._cleared, misleading[0]], fruitless + 1
         self._searcher.is_complete = False
-        return self._found
 
-    def _suspects(self) -> list[Suspect]:
-        searcher = self._searcher
-        tests = (
-            searcher.family.candidates if searcher.family else searcher.crossings.most
-        ) * searcher.checks
-        excess = searcher.on_all_rows(self._bar).excess.item()
+    def _suspects(self, depth: int, excess: float | None) -> list[Suspect]:
+        searcher, family = self._searcher, self._searcher.family
+        tests = (family.candidates if family else searcher.crossings.most) * searcher.checks
+        excess = searcher.on_all_rows(self._bar).excess.item() if excess is None else excess
+        critical, without = -NormalDist().inv_cdf(SURELY / tests), self._explained + self._cleared
         with progress_bar(searcher.given.progress, "Searching") as show:
-            suspects, counts = self._screen.suspects(
-                excess,
-                -NormalDist().inv_cdf(SURELY / tests),
-                self._explained + self._cleared,
-                show,
-            )
-        if searcher.family is None:
-            searcher.family = Family(searcher.crossings.views_of_each(), counts, searcher.checks)
+            suspects, counts = self._screen.suspects(excess, critical, without, show, depth)
+        searcher.family = family or Family(
+            searcher.crossings.views_of_each(), counts, searcher.checks
+        )
         if self._bar is not self._check:
             suspects = [suspect for suspect in suspects if suspect.candidate]
         return choosing.shortlist(
             suspects, choosing.prices_of(searcher.views), searcher.data.length
         )
 
+    def _is_a_shift(self, new: Finding) -> bool:
+        """A range that joins shifted scores to their neighbours ranks worse than before, though
+        none of its bins does. That says nothing about the range.
+        """
+        searcher, whole = self._searcher, new.evidence
+        if not whole.is_paired or isinstance(whole.figure, SumFigure):
+            return False
+        for bins in choosing.in_single_bins(new.candidate):
+            found = candidates.findings_of(searcher.data, searcher.job, bins, self._explained)
+            assert found is not None
+            each = Evidence(searcher.plan, self._check, found, searcher.overall).value.ravel()
+            known = found.rows * (each == each)
+            if (
+                known.any()
+                and np.average(np.nan_to_num(each), weights=known) / whole.value.item()
+                < WITHIN_BINS
+            ):
+                return True
+        return False
+
     def _accept(self, new: Finding) -> None:
         """`new` has the evidence of the rows that no earlier finding holds."""
+        if self._is_a_shift(new):
+            self._explained.append(new.candidate)
+            return
         earlier, bar = list(self._explained), self._bar
         is_whole = not earlier and bar is self._check
         if new.candidate:

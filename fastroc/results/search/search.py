@@ -191,7 +191,7 @@ class Search(Result):
             named = ", ".join(self.left_out[:MOST_NAMED]) + ", ..." * (
                 len(self.left_out) > MOST_NAMED
             )
-            lines.append(f"Left out, as ids or for want of a slice with enough rows: {named}.")
+            lines.append(f"Left out, as ids, as no keys, or with no slice of that size: {named}.")
         unsure, figure = self._first.unsure, self._plan.names[self._first.check.figure]
         most = range_of(self._first) if unsure is not None and unsure.bounded else math.inf
         sizes = (self._min_rows * 10**power for power in range(12))
@@ -200,7 +200,7 @@ class Search(Result):
         lines.append(
             f"It would likely find a loss in {figure} of about {', or '.join(seen)}."
             if seen
-            else f"These rows are too few for it to be likely to find any loss in {figure}."
+            else f"There are too few rows or clusters for it to find any loss in {figure}."
         )
         if not self._is_complete:
             lines.append("It stopped while it was still finding slices, so there may be more.")
@@ -214,9 +214,14 @@ class Search(Result):
         plan, is_paired = self._plan, self._first.is_paired
         other = f"{plan.models[self._first.check.baseline]}'s" if is_paired else "all rows'"
 
+        words, first = ["slice", *["model"] * (len(plan.models) > 2)], self._first.check
+        title = f"The {plan.names[first.figure]}" + f" of {plan.models[first.model]}" * (
+            len(words) == 1
+        )
+
         def cells(row: Row) -> dict[str, str]:
             return {
-                **{name: row[name] for name in ("slice", "model", "figure")},
+                **{name: row[name] for name in words},
                 "value": pages.figure(row["value"]),
                 other: pages.figure(row["baseline_value"]),
                 "difference": pages.figure(row["difference"], signed=True),
@@ -230,7 +235,7 @@ class Search(Result):
         page.heading(self._heading)
         page.paragraph(self._extent.told(page))
         if self._found:
-            page.rows(self.table.to_pylist(), cells, 3, "")
+            page.rows(self.table.to_pylist(), cells, len(words), f"{title}:")
         page.paragraph(*self._remarks())
 
     def _printout(self) -> Printout:
