@@ -77,7 +77,7 @@ nav:
       - Functions: reference/functions.md
       - Roc: reference/roc.md
       - Other results: reference/results.md
-      - Metrics, scorers and boosting: reference/other-libraries.md
+      - For other libraries: reference/other-libraries.md
   - The project:
       - Performance: performance.md
       - For library authors: library-authors.md

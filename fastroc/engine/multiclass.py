@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,16 +10,12 @@ from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine.columnwise import Columns, auc_of
 from fastroc.engine.slices.ranking import Ranks
-from fastroc.execution.threads import in_shares, stretches, thread_count
 from fastroc.inputs.keys.values import taken
 from fastroc.inputs.scale import WHOLE_FLOATS, Scale
-from fastroc.kernels.count.classes import count_label_pairs, sum_by_class, weigh_codes
+from fastroc.kernels.count.classes import sum_by_class, weigh_codes
 from fastroc.kernels.stats.sums import unit_of
 from fastroc.summary.block import running
 from fastroc.summary.summary import require_finite
-
-PROBED_ROWS, MOST_CELLS = 1024, 1 << 23
-_WHOLE = frozenset(map(np.dtype, ["i1", "u1", "i2", "i4", "i8"]))
 
 
 def class_masses(codes: Array, count: int, weights: Array | None) -> Array:
@@ -91,23 +86,6 @@ class Pairs:
             [self._against_each(c, scores, direction) for c in range(len(self.masses))]
         )
         return table.T[np.triu_indices(len(table), 1)]
-
-
-def label_pairs(truth: Array, predicted: Array) -> Array | None:
-    """The rows of each two labels, by the labels themselves, if all are small whole numbers."""
-    if not all(each.dtype in _WHOLE and each.flags.c_contiguous for each in (truth, predicted)):
-        return None
-    step = len(truth) // PROBED_ROWS + 1
-    side = 2 * int(max(truth[::step].max(), predicted[::step].max())) + 2
-    if not 0 < side * side <= min(MOST_CELLS, 16 * len(truth)):
-        return None
-
-    def count(some: Sequence[slice]) -> Array | None:
-        cells, rows = np.zeros((side, side), np.int64), slice(some[0].start, some[-1].stop)
-        return cells if count_label_pairs(truth[rows], predicted[rows], cells) else None
-
-    found = in_shares(count, stretches(len(truth)), thread_count(None, len(truth)))
-    return None if any(each is None for each in found) else np.sum(found, axis=0)  # type: ignore[arg-type]
 
 
 def pair_masses(masses: Array) -> Array:

@@ -149,6 +149,17 @@ def _in_part(
     yield Piece(count, own._replace(scores=columns, gaps=gaps if gaps.any() else None).columns)
 
 
+def of_equal_lists(figure: OfQueries, grades: Array, scores: Array) -> Array:
+    """The figure of each row of two checked matrices, in which a row is one query's list."""
+    count, width = scores.shape
+    flat, graded = scores.reshape(-1), grades.reshape(-1)
+    rows = Rows(graded > 0, [flat, graded], [], None, [], [])
+    arranged = Arrangement(rows, np.arange(count, dtype=np.int32).repeat(width), count)
+    lists = _Lists(rows, arranged, True).of(figure, 0, Scale(flat.dtype.name, "higher"), flat)
+    with np.errstate(all="ignore"):
+        return figure.of_queries(lists)
+
+
 def _require_one_cluster(rows: Rows, query: int) -> None:
     keys = rows._replace(scores=[], weights=None).without_dropped().keys
     if len(keys[0]) and numbered(keys[query:])[1] > numbered(keys[query : query + 1])[1]:

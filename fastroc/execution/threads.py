@@ -134,6 +134,15 @@ def stretches(rows: int) -> list[slice]:
     return [slice(rows * i // count, rows * (i + 1) // count) for i in range(count)]
 
 
+def over_stretches(work: Callable[[slice], R], rows: int, width: int = 1) -> list[R]:
+    """Work on each stretch of the rows of a matrix, on as many threads as are of use."""
+    if rows * width <= STRETCH_ROWS:
+        return [work(slice(None))]
+    step = max(1, STRETCH_ROWS // width)
+    parts = [slice(first, first + step) for first in range(0, rows, step)]
+    return each_of(work, parts, thread_count(None, rows * width))
+
+
 def in_background(work: Callable[[], R]) -> Callable[[], R]:
     """Start the work on a thread. What is returned waits for its result."""
     from concurrent.futures import ThreadPoolExecutor

@@ -37,6 +37,17 @@ def _of_true_class(columns: Sequence[Array], classes: Array) -> Array:
     return scores
 
 
+def correlation(truth: Array, predicted: Array, right: Array) -> tuple[Array, list[Array]]:
+    """Matthews' correlation, and the spreads of the true and the predicted classes.
+
+    It takes shares of all rows: those of each class along the first axis, and the right ones.
+    """
+    spreads = [
+        (shares * (shares.sum(axis=0) - shares)).sum(axis=0) for shares in (truth, predicted)
+    ]
+    return (right - (truth * predicted).sum(axis=0)) / np.sqrt(spreads[0] * spreads[1]), spreads
+
+
 @dataclass(frozen=True)
 class OfAllClasses(MeanOfUnits):
     def of_rows(self, columns: Sequence[Array], classes: Array, is_higher: bool) -> Array:
@@ -121,10 +132,7 @@ class Correlation(OfAllClasses):
 
     def finish(self, parts: Partial, total: Array) -> Fit:
         truth, predicted, right = (part.sum(axis=0) / total[0] for part in parts)
-        spreads = [
-            (shares * (shares.sum(axis=0) - shares)).sum(axis=0) for shares in (truth, predicted)
-        ]
-        value = (right - (truth * predicted).sum(axis=0)) / np.sqrt(spreads[0] * spreads[1])
+        value, spreads = correlation(truth, predicted, right)
         value = np.where(np.isfinite(value), value.clip(-1, 1), np.nan)
         return Fit(value, (truth.ravel(), predicted.ravel(), right, *spreads))
 

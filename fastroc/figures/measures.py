@@ -87,9 +87,14 @@ def _kappa(cells: Cells) -> Any:
     return 2 * c.determinant / (c.flagged * c.neg + c.passed * c.pos)
 
 
+def f_whole(c: Any, beta: float) -> Any:
+    """The F score is the true positives over this."""
+    share = 1 / (1 + beta**2)
+    return share * c.flagged + (1 - share) * c.pos
+
+
 def _f(c: Cells) -> Any:
-    share = 1 / (1 + c.given.beta**2)
-    value = c.tp / (share * c.flagged + (1 - share) * c.pos)
+    value = c.tp / f_whole(c, c.given.beta)
     return np.where(c.pos > 0, value, np.nan)  # with no positives, recall is undefined
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.kernels.count.checks import mark_first_label
+from fastroc.kernels.count.labels import mark_labels
 
 DENSE_RANGE = 1 << 16
 
@@ -58,8 +59,12 @@ def distinct(labels: Array) -> tuple[list[Any], Array]:
         if first > second:
             return [second, first], is_first
         return [first, second] if other else [first], np.logical_not(is_first, out=is_first)
-    if labels.dtype.kind == "i" and labels.min() >= 0 and labels.max() < DENSE_RANGE:
-        seen = np.bincount(labels) > 0
-        return np.flatnonzero(seen).tolist(), (seen.cumsum(dtype=np.int32) - 1).take(labels)
+    if labels.dtype.kind in "iu":
+        is_seen, codes = np.zeros(DENSE_RANGE, bool), np.empty(len(labels), np.int32)
+        if end := mark_labels(labels, is_seen, codes):
+            (seen,) = is_seen[:end].nonzero()
+            if len(seen) < end:
+                codes = (is_seen[:end].cumsum(dtype=np.int32) - 1).take(codes)
+            return seen.tolist(), codes
     values = np.unique(labels)
     return values.tolist(), values.searchsorted(labels)

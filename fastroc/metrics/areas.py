@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from fastroc.inputs.widening import distinct, widened
 from fastroc.metrics import arguments
 from fastroc.metrics.averages import AVERAGES, Figure, averaged, column_codes, require_shape
 from fastroc.metrics.curves import warn_of_no_recall
-from fastroc.metrics.parameters import documented
+from fastroc.metrics.parameters import Average, documented
 from fastroc.metrics.targets import Target, require_label, target_of
 from fastroc.summary.builders.small import small_block
 from fastroc.summary.sums import part_sum, whole_sum
@@ -75,10 +75,10 @@ def roc_auc_score(
     y_true: ColumnLike,
     y_score: ColumnLike,
     *,
-    average: str | None = "macro",
+    average: Average = "macro",
     sample_weight: ColumnLike | None = None,
     max_fpr: float | None = None,
-    multi_class: str = "raise",
+    multi_class: Literal["raise", "ovr", "ovo"] = "raise",
     labels: ColumnLike | None = None,
 ) -> Any:
     """Return the area under the ROC curve. Of two labels, the greater is positive.
@@ -157,7 +157,7 @@ def average_precision_score(
     y_true: ColumnLike,
     y_score: ColumnLike,
     *,
-    average: str | None = "macro",
+    average: Average = "macro",
     pos_label: Label = 1,
     sample_weight: ColumnLike | None = None,
 ) -> Any:

@@ -11,13 +11,18 @@ from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_choice
 from fastroc.core.types import Array, ColumnLike
 from fastroc.inputs.columns import as_numpy
+from fastroc.kernels.count.checks import are_weights
+
+
+def is_sparse(value: object) -> bool:
+    return hasattr(type(value), "toarray")
 
 
 def array_of(value: object, title: str) -> Array:
     """A plain array. One of shape (n, 1) becomes a column."""
     if type(value) is np.ndarray and value.ndim == 1 and value.dtype.kind != "V":
         return value
-    if hasattr(type(value), "toarray"):
+    if is_sparse(value):
         raise TypeError(f"{title} is sparse: make it dense with .toarray()")
     if isinstance(value, str):
         raise InputError(f"{title} is the text {value!r}: pass an array")
@@ -75,19 +80,28 @@ def weights_of(
     if sample_weight is None:
         return None
     title = "sample_weight"
-    weights = finite(
-        same_rows(one_column(numbers_of(sample_weight, title), title), title, rows), title
-    )
-    if weights.min() < 0:
+    weights = same_rows(one_column(numbers_of(sample_weight, title), title), title, rows)
+    is_ready = weights.dtype == np.float64 and weights.flags.carray
+    if not (is_ready and are_weights(weights)) and finite(weights, title).min() < 0:
         row = int((weights < 0).argmax())
         raise InputError(f"{title} is negative ({weights[row]}) in row {row}: correct it")
-    if not weights.any():
+    if not (weights[0] or weights.any()):
         raise InputError("every weight is zero, so there are no rows to score")
     if keep_whole and weights.dtype.kind != "f":
         if weights.sum(dtype=np.float64) >= 2.0**62:
             raise InputError(f"the sum of {title} is too large for integers: pass floats")
         return np.require(weights, np.int64, ("C", "A"))
     return np.require(weights, np.float64, ("C", "A"))
+
+
+def mass(weights: Array | None, rows: int) -> float:
+    return rows if weights is None else float(weights.sum())
+
+
+def weighted_sum(values: Array, weights: Array | None) -> float:
+    if weights is not None:
+        return float((values * weights).sum())
+    return float(np.count_nonzero(values) if values.dtype.kind == "b" else values.sum())
 
 
 def choice(name: str, value: object, *choices: str) -> None:

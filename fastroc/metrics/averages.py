@@ -31,16 +31,21 @@ def require_shape(target: Target, scores: Array) -> None:
         )
 
 
+def with_listed_classes(target: Target, labels: ColumnLike | None) -> Target:
+    """`labels` may name more classes than the rows have."""
+    if labels is None:
+        return target
+    listed = listed_labels(labels)
+    require_one_kind(listed, "labels")
+    if listed != sorted(set(listed)):
+        raise InputError(Option("labels"), " must ascend, and name each class only once")
+    target.require_among(listed)
+    return Target(listed, target.recoded(listed))
+
+
 def column_codes(target: Target, scores: Array, labels: ColumnLike | None) -> Target:
     """The target with a class for each column of `scores`, whose rows must be probabilities."""
-    if labels is not None:
-        listed = listed_labels(labels)
-        require_one_kind(listed, "labels")
-        if listed != sorted(set(listed)):
-            raise InputError(Option("labels"), " must ascend, and name each class only once")
-        if unknown := set(target.classes) - set(listed):
-            raise InputError(f"y_true holds {min(unknown)!r}, which is not in ", Option("labels"))
-        target = Target(listed, target.recoded(listed))
+    target = with_listed_classes(target, labels)
     require_shape(target, scores)
     sums = np.einsum("ij->i", scores) if scores.dtype == "f8" else scores.sum(axis=1)
     if any(abs(end - 1) > 1e-8 + SUM_TOLERANCE * end for end in (sums.min(), sums.max())):

@@ -1,23 +1,23 @@
-"""Figures of predicted classes."""
+"""Confusion tables of predicted classes, and the figures of a whole table."""
 
 from __future__ import annotations
 
-import sys
+import math
 import warnings
-from collections.abc import Callable
-from typing import Any
+from numbers import Real
+from typing import Literal
 
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array, ColumnLike
-from fastroc.engine.multiclass import class_masses, label_pairs
-from fastroc.inputs.plain import plain_columns
+from fastroc.figures.all_classes import correlation
 from fastroc.metrics import arguments
+from fastroc.metrics.outcomes import LabelPairs, chosen_labels, label_pairs_of, outcomes_of
 from fastroc.metrics.parameters import documented
-from fastroc.metrics.targets import listed_labels, require_one_kind, target_of
+from fastroc.metrics.rates import by_row
+from fastroc.metrics.targets import target_of
 
-MANY_ROWS = 1 << 13
 _AXES = {"true": 1, "pred": 0, "all": None}
 
 
@@ -28,23 +28,20 @@ def confusion_matrix(
     *,
     labels: ColumnLike | None = None,
     sample_weight: ColumnLike | None = None,
-    normalize: str | None = None,
+    normalize: Literal["true", "pred", "all"] | None = None,
 ) -> Array:
     """Return the table with a row for each true class and a column for each predicted one.
 
     Parameters
     ----------
-    y_pred
-        The predicted labels.
-    labels
-        The classes to show, in this order. By default all, sorted.
     normalize
         Divide by the sum of each row ("true"), of each column ("pred") or of the table ("all").
 
     Raises
     ------
     InputError
-        If the columns differ in length or mix text and numbers, or `labels` has no true label.
+        If the columns differ in length, hold scores, or mix text and numbers; or if `labels` has
+        no true label.
 
     Examples
     --------
@@ -53,83 +50,208 @@ def confusion_matrix(
            [0, 2]])
     """
     arguments.choice("normalize", normalize, *_AXES)
-    if sample_weight is None and (counted := _counted(y_true, y_pred)):
-        y_true, y_pred, sample_weight = counted
-    truth, predicted = target_of(y_true), target_of(y_pred, "y_pred")
-    if truth.multilabel or predicted.multilabel:
-        raise InputError("a confusion matrix needs one column of labels: pass each in turn")
-    rows = len(arguments.same_rows(predicted.codes, "y_pred", len(truth.codes)))
-    weights = arguments.weights_of(sample_weight, rows, keep_whole=True)
-    require_one_kind(truth.classes + predicted.classes, "y_true with y_pred")
-    if labels is None:
-        classes = sorted({*truth.classes, *predicted.classes})
-    elif set(classes := listed_labels(labels)).isdisjoint(truth.classes):
-        raise InputError(Option("labels"), f" must name at least one of {truth.shown()}")
-    side = len(classes) + 1  # the last row and column take the labels that are not listed
-    cells = truth.recoded(classes) * side + predicted.recoded(classes)
-    table = class_masses(cells, side**2, weights).reshape(side, side)[:-1, :-1].copy()
+    pairs = label_pairs_of(y_true, y_pred, sample_weight, whole=True)
+    listed = chosen_labels(pairs, labels)
+    if listed is not None and not pairs.margins_of(listed).pos.any():
+        truth = target_of(y_true)  # its rows may only lack weight
+        if set(listed).isdisjoint(truth.classes):
+            raise InputError(Option("labels"), f" must name at least one of {truth.shown()}")
+    table = pairs.table(listed)
     if normalize is not None:
         totals = table.sum(axis=_AXES[normalize], keepdims=True)
         table = table / np.where(totals == 0, 1, totals)
-    if len(classes) == 1:
-        message = "A single label gives a table of one cell: list all the classes in labels="
-        warnings.warn(message, stacklevel=2)
+    if len(table) == 1:
+        _warn_of_one_label()
     return table
 
 
-def _counted(y_true: ColumnLike, y_pred: ColumnLike) -> tuple[Array, Array, Array] | None:
-    """Each pair of labels once, with its rows as its weight, if that is quick to find."""
-    columns = plain_columns([y_true, y_pred], None, sys.maxsize)
-    if columns is None or len(columns[0]) < MANY_ROWS or (cells := label_pairs(*columns)) is None:
-        return None
-    truth, predicted = cells.nonzero()
-    return truth, predicted, cells[truth, predicted]
+def _warn_of_one_label() -> None:
+    message = "A single label was found, so the table has one cell: list all classes in labels="
+    warnings.warn(message, stacklevel=3)
 
 
 @documented
-def metric_at_thresholds(
+def multilabel_confusion_matrix(
     y_true: ColumnLike,
-    y_score: ColumnLike,
-    metric_func: Callable[..., Any],
+    y_pred: ColumnLike,
     *,
     sample_weight: ColumnLike | None = None,
-    metric_params: dict[str, Any] | None = None,
-) -> tuple[Array, Array]:
-    """Return a metric's value at each distinct score from the highest down, and those scores.
+    labels: ColumnLike | None = None,
+    samplewise: bool = False,
+) -> Array:
+    """Return the table `[[tn, fp], [fn, tp]]` of each class against the rest.
 
     Parameters
     ----------
-    metric_func
-        A function of `y_true` and `y_pred`. It is called once for each distinct score, so the time
-        is mostly its own.
-    metric_params
-        Further keywords for that function.
+    samplewise
+        For indicator matrices, give a table for each row, counted over its labels.
 
     Raises
     ------
     InputError
-        If the columns differ in length or hold a value that is not finite.
+        If the columns differ in length, hold scores, or mix text and numbers.
 
     Examples
     --------
-    >>> def accuracy(y_true, y_pred):
-    ...     return (y_true == y_pred).mean()
-    >>> fastroc.metrics.metric_at_thresholds([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8], accuracy)
-    (array([0.75, 0.5 , 0.75, 0.5 ]), array([0.8 , 0.4 , 0.35, 0.1 ]))
+    >>> fastroc.metrics.multilabel_confusion_matrix([0, 1, 2, 2], [0, 2, 2, 2])[2]
+    array([[1, 1],
+           [0, 2]])
     """
-    if not callable(metric_func):
-        raise InputError(Option("metric_func"), " must be a function of y_true and y_pred")
-    truth = arguments.one_column(arguments.array_of(y_true, "y_true"), "y_true")
-    if not len(arguments.finite(truth, "y_true")):
-        raise InputError("y_true is empty: there are no rows to score")
-    scores = arguments.one_column(arguments.scores_of(y_score, len(truth)), "y_score")
-    weights, keywords = arguments.weights_of(sample_weight, len(truth)), dict(metric_params or {})
-    # The function sees the rows by falling score, with ties in their own order.
-    order = len(scores) - 1 - scores[::-1].argsort(kind="stable")[::-1]
-    if weights is not None:
-        order = order[weights[order] > 0]
-        keywords["sample_weight"] = weights[order]
-    truth, scores = truth[order], scores[order]
-    thresholds = scores[np.append(scores[:-1] != scores[1:], True)]
-    values = [metric_func(truth, (scores >= t).astype(np.int32), **keywords) for t in thresholds]
-    return np.asarray(values), thresholds
+    outcomes = outcomes_of(y_true, y_pred, sample_weight)
+    listed, weights = chosen_labels(outcomes, labels), None
+    if arguments.flag("samplewise", samplewise):
+        (tp, pos, flagged), weights = by_row(outcomes, listed)
+        total = len(listed or outcomes.classes)
+    else:
+        (tp, pos, flagged), total = outcomes.margins_of(listed), outcomes.total
+    fp, fn = flagged - tp, pos - tp
+    cells = np.array([np.maximum(0, total - pos - fp), fp, fn, tp])
+    return (cells if weights is None else cells * weights).T.reshape(-1, 2, 2)
+
+
+@documented
+def accuracy_score(
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
+    *,
+    normalize: bool = True,
+    sample_weight: ColumnLike | None = None,
+) -> float:
+    """Return the share of rows that are right. A row of indicators is right if all of them are.
+
+    Parameters
+    ----------
+    normalize
+        False gives the number of those rows, or their weight.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length, hold scores, or mix text and numbers.
+
+    Examples
+    --------
+    >>> fastroc.metrics.accuracy_score([0, 1, 2, 2], [0, 2, 2, 2])
+    0.75
+    """
+    outcomes = outcomes_of(y_true, y_pred, sample_weight)
+    if isinstance(outcomes, LabelPairs):
+        right = outcomes.margins.tp.sum()
+    else:
+        (tp, pos, flagged), weights = by_row(outcomes, None)
+        right = arguments.weighted_sum((tp == pos) & (tp == flagged), weights)
+    return float(right / outcomes.total if arguments.flag("normalize", normalize) else right)
+
+
+@documented
+def balanced_accuracy_score(
+    y_true: ColumnLike,
+    y_pred: ColumnLike,
+    *,
+    sample_weight: ColumnLike | None = None,
+    adjusted: bool = False,
+) -> float:
+    """Return the mean recall of the classes that have true rows.
+
+    Parameters
+    ----------
+    adjusted
+        Rescale it so that chance is 0 and a perfect result 1.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length, hold scores, or mix text and numbers.
+
+    Examples
+    --------
+    >>> fastroc.metrics.balanced_accuracy_score([0, 0, 0, 0, 1], [0, 0, 1, 1, 1])
+    0.75
+    """
+    tp, pos, _ = label_pairs_of(y_true, y_pred, sample_weight).margins
+    if len(pos) == 1:
+        _warn_of_one_label()
+    if (count := np.count_nonzero(pos)) < len(pos):
+        warnings.warn("y_pred contains classes not in y_true, which have no recall", stacklevel=2)
+        tp, pos = tp[pos > 0], pos[pos > 0]
+    mean = (tp / pos).sum() / count
+    if arguments.flag("adjusted", adjusted):
+        mean = (mean - 1 / count) / (1 - 1 / count)
+    return float(mean)
+
+
+@documented
+def matthews_corrcoef(
+    y_true: ColumnLike, y_pred: ColumnLike, *, sample_weight: ColumnLike | None = None
+) -> float:
+    """Return Matthews' correlation. It is 0 if the truth or the prediction has only one class.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length, hold scores, or mix text and numbers.
+
+    Examples
+    --------
+    >>> fastroc.metrics.matthews_corrcoef([0, 0, 1, 1], [1, 1, 0, 0])
+    -1.0
+    """
+    tp, pos, flagged = label_pairs_of(y_true, y_pred, sample_weight).margins
+    if len(pos) == 1:
+        _warn_of_one_label()
+    if np.count_nonzero(pos) < 2 or np.count_nonzero(flagged) < 2:
+        return 0.0
+    total = pos.sum()
+    value, _ = correlation(pos / total, flagged / total, tp.sum() / total)
+    return max(-1.0, min(1.0, float(value)))
+
+
+@documented
+def cohen_kappa_score(
+    y1: ColumnLike,
+    y2: ColumnLike,
+    *,
+    labels: ColumnLike | None = None,
+    weights: Literal["linear", "quadratic"] | None = None,
+    sample_weight: ColumnLike | None = None,
+    replace_undefined_by: float = np.nan,
+) -> float:
+    """Return Cohen's kappa: the share of the disagreement by chance that two raters avoid.
+
+    Parameters
+    ----------
+    y1, y2
+        The labels that each rater gave.
+    weights
+        Count a disagreement by how many classes apart its labels are, or by the square of that.
+    replace_undefined_by
+        What to return, with a warning, where chance alone would give full agreement.
+
+    Raises
+    ------
+    InputError
+        If the columns differ in length, hold scores, or mix text and numbers; or if `labels` has
+        none of `y1`.
+
+    Examples
+    --------
+    >>> fastroc.metrics.cohen_kappa_score([0, 0, 1, 1], [0, 1, 1, 1])
+    0.5
+    """
+    arguments.choice("weights", weights, "linear", "quadratic")
+    replacement: object = replace_undefined_by
+    if not isinstance(replacement, float | Real) or abs(replace_undefined_by) > 1:
+        raise InputError(Option("replace_undefined_by"), " must be between -1 and 1, or NaN")
+    table = confusion_matrix(y1, y2, labels=labels, sample_weight=sample_weight)
+    if total := table.sum():
+        shares, places = table / total, np.arange(len(table))
+        apart = places[:, None] - places
+        costs = apart != 0 if weights is None else abs(apart) if weights == "linear" else apart**2
+        if by_chance := shares.sum(axis=1) @ costs @ shares.sum(axis=0):
+            return float(1 - np.vdot(shares, costs) / by_chance)
+    shown = "NaN" if math.isnan(replace_undefined_by) else replace_undefined_by
+    arguments.warn_undefined(
+        f"`cohen_kappa_score` is undefined, and so is {shown}: no row has two listed labels, or "
+        "all rows have the same one"
+    )
+    return replace_undefined_by

@@ -22,6 +22,15 @@ class Target(NamedTuple):
     def multilabel(self) -> bool:
         return self.codes.ndim == 2
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it goes without saying that 1 is the positive label."""
+        return set(self.classes) <= {0, 1} or set(self.classes) <= {-1, 1}
+
+    def require_among(self, listed: list[Any]) -> None:
+        if unknown := set(self.classes) - set(listed):
+            raise InputError(f"y_true holds {min(unknown)!r}, which is not in ", Option("labels"))
+
     def rows_of(self, label: object) -> Array:
         """Mark the cells that hold this label."""
         if label not in self.classes:
@@ -33,6 +42,8 @@ class Target(NamedTuple):
 
     def recoded(self, classes: list[Any]) -> Array:
         """Each row's position in another list of classes, or its length if it is not there."""
+        if classes[: len(self.classes)] == self.classes:
+            return self.codes.view(np.uint8) if self.codes.dtype.kind == "b" else self.codes
         positions = {label: i for i, label in enumerate(classes)}
         return np.array([positions.get(c, len(classes)) for c in self.classes]).take(self.codes)
 
@@ -53,9 +64,10 @@ def target_of(value: object, title: str = "y_true") -> Target:
     if array.dtype.kind in "fO" and any(isinstance(c, float) and c % 1 != 0 for c in classes):
         finite(array, title)
         raise InputError(f"{title} holds continuous values, not class labels: is it the scores?")
-    if array.ndim == 2 and not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
+    target = Target(classes, codes.reshape(array.shape))
+    if array.ndim == 2 and not target.is_plain:
         raise InputError(f"{title} has several columns, so it must hold indicators: 0 and 1")
-    return Target(classes, codes.reshape(array.shape))
+    return target
 
 
 def _encoded(labels: Array, title: str) -> tuple[list[Any], Array]:
@@ -86,7 +98,7 @@ def listed_labels(labels: ColumnLike) -> list[Any]:
 
 
 def require_label(pos_label: object) -> None:
-    if not isinstance(pos_label, Real | str | np.bool_):
+    if not isinstance(pos_label, int | str | Real | np.bool_):
         raise InputError(Option("pos_label", pos_label), " must be a number, a bool or text")
 
 
@@ -97,7 +109,7 @@ def positives_of(target: Target, pos_label: object) -> Array:
     if pos_label is not None:
         require_label(pos_label)
         return target.rows_of(pos_label)
-    if not (set(target.classes) <= {0, 1} or set(target.classes) <= {-1, 1}):
+    if not target.is_plain:
         cause = "pos_label is not specified"
         if len(target.classes) > 2:
             cause = f"multiclass format is not supported when {cause}"

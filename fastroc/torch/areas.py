@@ -2,54 +2,52 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torchmetrics.utilities.plot import plot_single_or_multi_val
 
 from fastroc.core.options import DEFAULTS, checked_max_fpr, require_choice
 from fastroc.engine.bare_auc import auc_up_to
-from fastroc.figures.figure import value_on
 from fastroc.figures.precision import average_precision
-from fastroc.inference.variance import Design
-from fastroc.results.evaluation import asking
 from fastroc.summary.builders import building
 from fastroc.summary.summary import Summary
-from fastroc.torch.metric import RankingMetric
+from fastroc.torch.metric import RankingMetric, TaskName
 from fastroc.torch.state import State
 
+Average = Literal["macro", "weighted", "micro", "none"] | None
 AVERAGES = ("macro", "weighted", "micro", "none")
 
 
-class _Averaged(RankingMetric):
+class Averaged(RankingMetric):
     plot_lower_bound, plot_upper_bound = 0.0, 1.0
 
     def __init__(self, average: str | None, *arguments: Any, **kwargs: Any) -> None:
         super().__init__(*arguments, **kwargs)
         require_choice("average", average or "none", AVERAGES)
-        self._average = "macro" if self._task.kind == "binary" else average or "none"
+        self.average = "macro" if self._task.kind == "binary" else average or "none"
 
     def _columns(self, state: State, of_all_ranks: bool) -> list[Summary]:
         found = self._summaries(state, of_all_ranks)
-        return [building.merged(found, DEFAULTS)] if self._average == "micro" else found
+        return [building.merged(found, DEFAULTS)] if self.average == "micro" else found
 
     def _mean(
-        self, each: Sequence[tuple[float, float]], state: State, is_final: bool
+        self, each: Sequence[tuple[float, float]], state: State, warns_as: str | None
     ) -> torch.Tensor:
         """From each column's value and positives. Those with no value are left out of a mean."""
-        if self._average == "none":
-            return self._tensor([value for value, _ in each], state)
-        known = [(v, pos if self._average == "weighted" else 1) for v, pos in each if v == v]
-        if is_final and len(known) < len(each):
-            lacking = f"{len(each) - len(known):,} of {len(each):,} classes or labels"
-            where = f"for {lacking}, which are left out" if known else "and so is NaN"
+        known = [(v, pos if self.average == "weighted" else 1) for v, pos in each if v == v]
+        if warns_as and len(known) < len(each):
+            where = f" for {len(each) - len(known):,} of {len(each):,} classes or labels"
             warnings.warn(
-                f"{type(self).__name__} is undefined, as with one class, {where}", stacklevel=4
+                f"{warns_as} is undefined{where if len(each) > 1 else ''}, as it is with one class "
+                "or no rows: such a value is NaN, and is left out of a mean",
+                stacklevel=4,
             )
+        if self.average == "none":
+            return self._tensor([value for value, _ in each], state)
         total = math.fsum(weight for _, weight in known)
         mean = math.fsum(v * weight for v, weight in known if weight) / total if total else math.nan
         return self._tensor(mean, state)
@@ -59,9 +57,9 @@ class _Averaged(RankingMetric):
         figure: Callable[[Summary], float],
         columns: Sequence[Summary],
         state: State,
-        is_final: bool,
+        warns_as: str | None,
     ) -> torch.Tensor:
-        return self._mean([(figure(own), own.total.pos) for own in columns], state, is_final)
+        return self._mean([(figure(own), own.total.pos) for own in columns], state, warns_as)
 
     def plot(self, val: Any = None, ax: Any = None) -> Any:
         """Return a matplotlib figure and axes with this value, or these, as torchmetrics does."""
@@ -69,15 +67,13 @@ class _Averaged(RankingMetric):
         return plot_single_or_multi_val(shown, ax, self.higher_is_better, name=type(self).__name__)
 
 
-def _if_both_classes(figure: Callable[[Summary], float]) -> Callable[[Summary], float]:
-    return lambda summary: figure(summary) if all(summary.total) else math.nan
+def _precision(summary: Summary) -> float:
+    if all(summary.total):
+        return average_precision(summary)
+    return 1.0 if summary.total.pos else math.nan
 
 
-def _if_any_rows(figure: Callable[[Summary], float]) -> Callable[[Summary], float]:
-    return lambda summary: figure(summary) if any(summary.total) else math.nan
-
-
-class AUROC(_Averaged):
+class AUROC(Averaged):
     """The exact area under the ROC curve.
 
     Parameters
@@ -96,7 +92,8 @@ class AUROC(_Averaged):
     ignore_index
         A value of the target that counts for nothing.
     logits
-        Whether classes get a softmax. By default they do if any score is outside 0 to 1.
+        Whether the scores are logits. By default they are if any is outside 0 to 1. Those of
+        classes then get a softmax.
 
     Examples
     --------
@@ -110,11 +107,11 @@ class AUROC(_Averaged):
 
     def __init__(
         self,
-        task: str = "binary",
+        task: TaskName | None = None,
         thresholds: Any = None,
         num_classes: int | None = None,
         num_labels: int | None = None,
-        average: str | None = "macro",
+        average: Average = "macro",
         max_fpr: float | None = None,
         ignore_index: int | None = None,
         validate_args: bool = True,
@@ -125,14 +122,17 @@ class AUROC(_Averaged):
         self.max_fpr = None if max_fpr is None else checked_max_fpr(max_fpr)
 
     def _value(self, state: State, of_all_ranks: bool, is_final: bool) -> torch.Tensor:
-        is_plain = self.max_fpr is None and self._average != "micro" and not of_all_ranks
+        is_plain = self.max_fpr is None and self.average != "micro" and not of_all_ranks
+        warns_as = "AUROC" if is_final else None
         if is_plain and (each := state.aucs()):
-            return self._mean(each, state, is_final)
-        area = _if_both_classes(lambda summary: auc_up_to(summary, self.max_fpr))
-        return self._mean_of(area, self._columns(state, of_all_ranks), state, is_final)
+            return self._mean(each, state, warns_as)
+        return self._mean_of(self._area, self._columns(state, of_all_ranks), state, warns_as)
+
+    def _area(self, summary: Summary) -> float:
+        return auc_up_to(summary, self.max_fpr) if all(summary.total) else math.nan
 
 
-class AveragePrecision(_Averaged):
+class AveragePrecision(Averaged):
     """The exact average precision. Its parameters are those of `AUROC`, without `max_fpr`.
 
     Examples
@@ -145,11 +145,11 @@ class AveragePrecision(_Averaged):
 
     def __init__(
         self,
-        task: str = "binary",
+        task: TaskName | None = None,
         thresholds: Any = None,
         num_classes: int | None = None,
         num_labels: int | None = None,
-        average: str | None = "macro",
+        average: Average = "macro",
         ignore_index: int | None = None,
         validate_args: bool = True,
         logits: bool | None = None,
@@ -159,58 +159,4 @@ class AveragePrecision(_Averaged):
 
     def _value(self, state: State, of_all_ranks: bool, is_final: bool) -> torch.Tensor:
         columns = self._columns(state, of_all_ranks)
-        return self._mean_of(_if_both_classes(average_precision), columns, state, is_final)
-
-
-class Figures(_Averaged):
-    """Any of `evaluate`'s figures from one state. `compute` gives `{name: tensor}`.
-
-    Parameters
-    ----------
-    figures
-        Names such as "auc" or "recall@fpr=0.01", or functions of a `Roc`. With classes or labels,
-        each is worked out for one against the rest, and averaged.
-    cost_fp, cost_fn
-        What an error of each kind costs, for a figure such as "cost@threshold=0.5".
-    task, num_classes, num_labels, average, ignore_index, logits
-        As for `AUROC`.
-
-    Examples
-    --------
-    >>> metric = Figures(["auc", "recall@fpr=0.01"])
-    >>> metric.update(torch.tensor([0.1, 0.4, 0.35, 0.8]), torch.tensor([0, 0, 1, 1]))
-    >>> {name: value.item() for name, value in metric.compute().items()}
-    {'auc': 0.75, 'recall@fpr=0.01': 0.5}
-    >>> metric.roc().positives
-    2
-    """
-
-    def __init__(
-        self,
-        figures: asking.Figures = asking.DEFAULT_FIGURES,
-        *,
-        task: str = "binary",
-        num_classes: int | None = None,
-        num_labels: int | None = None,
-        average: str | None = "macro",
-        ignore_index: int | None = None,
-        logits: bool | None = None,
-        cost_fp: float = 1,
-        cost_fn: float = 1,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(average, task, num_classes, num_labels, ignore_index, logits, **kwargs)
-        asked = asking.Asked(figures, cost_fp=cost_fp, cost_fn=cost_fn)
-        job, plan = asked.planned(("preds",), Design())
-        each: list[Callable[[Summary], float]] = [
-            *(functools.partial(value_on, figure=own) for own in job.figures_of(0)),
-            *job.functions,
-        ]
-        self._figures = {name: each[plan.place_of(name)] for name in plan.names}
-
-    def _value(self, state: State, of_all_ranks: bool, is_final: bool) -> dict[str, torch.Tensor]:
-        columns = self._columns(state, of_all_ranks)
-        return {
-            name: self._mean_of(_if_any_rows(figure), columns, state, is_final)
-            for name, figure in self._figures.items()
-        }
+        return self._mean_of(_precision, columns, state, "AveragePrecision" if is_final else None)

@@ -42,7 +42,10 @@ class Task(NamedTuple):
     def of(
         cls, task: Any, num_classes: Any, num_labels: Any, ignore_index: Any, on_host: bool
     ) -> Task:
-        kind = getattr(task, "value", task)  # torchmetrics has an enum for it
+        if task is None and (num_classes is not None or num_labels is not None):
+            raise InputError("say which task this is: task='multiclass' or task='multilabel'")
+        # torchmetrics has an enum for it.
+        kind = "binary" if task is None else str(getattr(task, "value", task)).lower()
         require_choice("task", kind, TASKS)
         if kind == "multiclass":
             require_count("num_classes", num_classes, 2)
@@ -66,10 +69,13 @@ class Task(NamedTuple):
             )
         preds, target = self._shaped(preds.detach(), target.detach().to(preds.device))
         if weights is not None:
-            weights = self._rows(_spread(_on(preds, weights), target), self.kind == "multilabel")
+            weights = self._rows(
+                _spread(_on(preds, weights, "sample_weight"), target), self.kind == "multilabel"
+            )
         if ids is not None:
-            ids = _on(preds, ids).reshape(-1).clone()
-            if len(ids) != len(preds) or ids.is_floating_point():
+            ids = _on(preds, ids, "ids").reshape(-1).clone()
+            is_whole = not (ids.is_floating_point() or ids.dtype == torch.bool)
+            if len(ids) != len(preds) or (len(ids) and not is_whole):
                 raise InputError(
                     f"ids must be a whole number for each of the {len(preds):,} samples"
                 )
@@ -159,10 +165,12 @@ def _as_floats(preds: torch.Tensor) -> torch.Tensor:
     return preds.float()
 
 
-def _on(preds: torch.Tensor, given: Any) -> torch.Tensor:
+def _on(preds: torch.Tensor, given: Any, title: str) -> torch.Tensor:
     """Python's floats keep all their digits."""
     if not isinstance(given, torch.Tensor):
-        given = torch.from_numpy(np.array(given))
+        if (array := np.array(given)).dtype.kind not in "biuf":
+            raise InputError(f"{title} must hold numbers, but has the type {array.dtype}")
+        given = torch.from_numpy(array)
     return given.detach().to(preds.device)  # type: ignore[no-any-return]
 
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+import warnings
+from numbers import Integral
+from typing import Any, Literal
 
 import numpy as np
 import torch
+from torchmetrics.utilities.plot import plot_curve
 
 import fastroc
 from fastroc.core.errors import InputError
@@ -15,7 +18,7 @@ from fastroc.results.roc import Roc
 from fastroc.summary.block import Block, running
 from fastroc.summary.builders import building
 from fastroc.summary.summary import Summary
-from fastroc.torch.metric import RankingMetric
+from fastroc.torch.metric import RankingMetric, TaskName
 from fastroc.torch.state import State
 
 
@@ -24,13 +27,13 @@ class _Curve(RankingMetric):
 
     def __init__(
         self,
-        task: str = "binary",
+        task: TaskName | None = None,
         thresholds: Any = None,
         num_classes: int | None = None,
         num_labels: int | None = None,
         ignore_index: int | None = None,
         validate_args: bool = True,
-        average: str | None = None,
+        average: Literal["micro", "none"] | None = None,
         logits: bool | None = None,
         **kwargs: Any,
     ) -> None:
@@ -41,12 +44,19 @@ class _Curve(RankingMetric):
                 "fastroc.average_curves"
             )
         self._is_one = average == "micro" or self._task.kind == "binary"
-        if isinstance(thresholds, int):
+        if isinstance(thresholds, Integral):
             require_count("thresholds", thresholds, 2)
-            thresholds = torch.linspace(0, 1, thresholds, device="cpu")
+            thresholds = torch.linspace(0, 1, int(thresholds), device="cpu")
         if isinstance(thresholds, torch.Tensor):
             thresholds = thresholds.tolist()
         self._thresholds = None if thresholds is None else np.array(thresholds, np.float64)
+        if (given := self._thresholds) is not None and (
+            given.ndim != 1 or (logits is not False and not ((given >= 0) & (given <= 1)).all())
+        ):
+            raise InputError(
+                "thresholds must be a whole number or a list of probabilities: to cut the scores "
+                "as they are, give a list and logits=False"
+            )
 
     def _laid_out(
         self, tp: Array, fp: Array, thresholds: Array, pos: float, neg: float
@@ -59,8 +69,9 @@ class _Curve(RankingMetric):
         columns = self._summaries(state, of_all_ranks)
         if self._is_one and len(columns) > 1:
             columns = [building.merged(columns, DEFAULTS)]
-        ends = [end for own in columns if len(own) for end in own.score_range]
-        are_logits = not all(0 <= end <= 1 for end in ends)
+        if is_final and not all(all(own.total) for own in columns):
+            warnings.warn("a curve has one class or no rows, so its rates hold NaN", stacklevel=3)
+        are_logits = self._holds_logits(columns)
         curves = [self._laid_out(*self._counts(own, are_logits), *own.total) for own in columns]
         if self._is_one:
             return tuple(self._tensor(each, state) for each in curves[0])
@@ -82,8 +93,15 @@ class _Curve(RankingMetric):
         flagged = (-scores).searchsorted(-np.array(list(cuts)), "right")
         return np.append(0, tp)[flagged], np.append(0, fp)[flagged], given
 
-    def plot(self, ax: Any = None) -> Any:
-        """Return a matplotlib figure and axes with the curves of all batches."""
+    def plot(self, curve: Any = None, score: Any = None, ax: Any = None) -> Any:
+        """Return a matplotlib figure and axes with this result, or the curves of all batches.
+
+        Those always give their areas in the legend, so `score` has no effect.
+        """
+        if curve is not None:
+            first, second, thresholds = curve
+            across, up = (first, second) if self._kind == "roc" else (second, first)
+            return plot_curve((across, up, thresholds), ax=ax, name=type(self).__name__)
         found = self.roc()
         rocs = [found] if isinstance(found, Roc) else {str(i): own for i, own in enumerate(found)}
         ax = fastroc.plot(rocs, self._kind, ax)

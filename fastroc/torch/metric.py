@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable
-from typing import Any, TypeVar
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 import torch
@@ -13,12 +14,16 @@ from torchmetrics.utilities.distributed import gather_all_tensors
 
 from fastroc.core.errors import InputError
 from fastroc.core.options import require_flag
+from fastroc.core.types import Array
 from fastroc.results.roc import Roc
 from fastroc.summary.summary import Summary
 from fastroc.torch.batches import Task
 from fastroc.torch.state import State, merged
 
 T = TypeVar("T")
+TaskName = Literal["binary", "multiclass", "multilabel"]
+
+USUAL_REPEATS = 0.25  # of the samples: more than a sampler adds, and fewer than wrong ids drop
 
 
 class RankingMetric(Metric):
@@ -30,10 +35,11 @@ class RankingMetric(Metric):
 
     is_differentiable = False
     full_state_update = False
+    _for_tasks: ClassVar[dict[tuple[type, str], type[RankingMetric]]] = {}  # see `tasks.py`
 
     def __init__(
         self,
-        task: str,
+        task: TaskName | None,
         num_classes: int | None,
         num_labels: int | None,
         ignore_index: int | None,
@@ -42,8 +48,11 @@ class RankingMetric(Metric):
     ) -> None:
         super().__init__(**kwargs)
         self._task = Task.of(task, num_classes, num_labels, ignore_index, self.compute_on_cpu)
-        is_softmaxed = None if logits is None else require_flag("logits", logits)
-        self._logits = is_softmaxed if self._task.kind == "multiclass" else False
+        # Collections and wrappers name their keys after the class, as in "val_BinaryAUROC".
+        self.__class__ = self._for_tasks.get((type(self), self._task.kind), type(self))
+        self.num_classes, self.num_labels, self.ignore_index = num_classes, num_labels, ignore_index
+        self.logits = None if logits is None else require_flag("logits", logits)
+        self._logits = self.logits if self._task.kind == "multiclass" else False  # for a softmax
         self._state = State(self._task, self._logits)
 
     def _value(self, state: State, of_all_ranks: bool, is_final: bool) -> Any:
@@ -82,6 +91,13 @@ class RankingMetric(Metric):
 
     def compute(self) -> Any:
         """Return the value of all batches since the last `reset`, on all ranks."""
+        if self.update_called and not self._state.has_batches:
+            raise InputError(
+                "this metric's batches were refused, or went elsewhere: it has no tensors "
+                "as its state, so it cannot be in compute_groups or in Running"
+            )
+        if not self._is_synced:
+            _warn_of_repeats([self._state.ids])
         return self._value(self._state, self._is_synced, True)
 
     def reset(self) -> None:
@@ -110,10 +126,23 @@ class RankingMetric(Metric):
     def _is_distributed(self) -> bool:
         return bool(self.distributed_available_fn())
 
+    @property
+    def _exchange_device(self) -> torch.device:
+        """NCCL sends only from a GPU, and the metric may never have been moved to one."""
+        is_nccl = torch.distributed.get_backend(self.process_group) == "nccl"
+        return torch.device("cuda") if is_nccl and self.device.type != "cuda" else self.device
+
+    def _holds_logits(self, columns: Sequence[Summary]) -> bool:
+        """Whether the counted scores are logits. Those of classes have had their softmax."""
+        if self.logits is not None:
+            return self.logits and self._task.kind != "multiclass"
+        return not all(0 <= end <= 1 for own in columns if len(own) for end in own.score_range)
+
     def _summaries(self, state: State, of_all_ranks: bool) -> list[Summary]:
         if not of_all_ranks:
             return state.summaries(state.has_logits(), np.zeros(0, np.int64))
         logits, ids = zip(*self._gathered(lambda: (state.has_logits(), state.ids)), strict=True)
+        _warn_of_repeats(ids)
         rank = torch.distributed.get_rank(self.process_group)
         earlier = np.concatenate([np.zeros(0, np.int64), *ids[:rank]])
         return merged(self._gathered(lambda: state.summaries(any(logits), earlier)))
@@ -128,7 +157,7 @@ class RankingMetric(Metric):
         gather = self.dist_sync_fn or gather_all_tensors
         found = [
             pickle.loads(each.cpu().numpy().tobytes())
-            for each in gather(packed.to(self.device), group=self.process_group)
+            for each in gather(packed.to(self._exchange_device), group=self.process_group)
         ]
         for fault in (each for each in found if isinstance(each, InputError)):
             raise fault
@@ -136,4 +165,17 @@ class RankingMetric(Metric):
 
     def _tensor(self, values: Any, state: State) -> torch.Tensor:
         """In float64, where the batches are kept."""
-        return torch.from_numpy(np.array(values, np.float64)).to(state.device or self.device)
+        device = state.device or (self.device if self.device.type == "cuda" else "cpu")
+        return torch.from_numpy(np.array(values, np.float64)).to(device)
+
+
+def _warn_of_repeats(each: Sequence[Array]) -> None:
+    if not (total := sum(map(len, each))):
+        return
+    repeats = total - len(np.unique(np.concatenate(each)))
+    if repeats > max(len(each) - 1, USUAL_REPEATS * total):
+        warnings.warn(
+            f"{repeats:,} of {total:,} samples repeat an id, and are left out: ids must number the "
+            "samples of the whole dataset, and not those of a batch or of a rank",
+            stacklevel=2,
+        )

@@ -53,6 +53,11 @@ class State:
         self._form: tuple[bool, bool] | None = None  # whether batches have weights, and ids
         self._loose_cells, self._next_look = 0, FIRST_LOOK
         self._has_late_logits: torch.Tensor | bool = False
+        self._fault: InputError | None = None  # it waits for `compute`, so that all ranks raise it
+
+    @property
+    def has_batches(self) -> bool:
+        return self._form is not None
 
     def add(self, batch: Batch) -> None:
         form = batch.weights is not None, batch.ids is not None
@@ -84,13 +89,19 @@ class State:
     def _count_if_smaller(self, kept: Cells) -> None:
         """The one step of an update that waits for the device, and ever more rarely."""
         first = kept.scores[0]
+        if self.task.ignore_index is not None:
+            first = first[kept.labels[0] != LEFT_OUT]
         distinct = len(
             first.unique() if is_on_device(first) else np.unique(as_numpy(first, "preds"))
         )
-        if ENTRY_ROWS * distinct > len(first):
-            self._next_look = GROWTH * len(first)
+        if ENTRY_ROWS * distinct > self.kept.rows:
+            self._next_look = GROWTH * self.kept.rows
             return
-        self.counted = merged([self.counted, self._summaries_of(kept)])
+        try:
+            self.counted = merged([self.counted, self._summaries_of(kept)])
+        except InputError as error:
+            self._fault, self.kept = error, Shelf()
+            return
         self.kept = Shelf()
         self._next_look = max(FIRST_LOOK, GROWTH * self.counted[0].store.entries)
 
@@ -109,6 +120,8 @@ class State:
 
     def _rest(self, logits: bool, earlier_ids: Array) -> Cells | None:
         """The rows that are not yet counted, without the repeats. The state does not change."""
+        if self._fault:
+            raise self._fault
         if logits and self.logits is False:
             raise InputError(
                 "preds held probabilities at first, and then values outside 0 to 1: if they are "
@@ -167,7 +180,12 @@ def _ranked(cells: Cells, logits: bool | None) -> Cells:
     """In 32 bits, a softmax would round many different logits to 1."""
     if not logits:
         return cells
-    return cells._replace(scores=cells.scores.T.contiguous().double().softmax(1).T.contiguous())
+    return cells._replace(scores=_softmax(cells.scores.T.contiguous().double()).T.contiguous())
+
+
+def _softmax(logits: torch.Tensor) -> torch.Tensor:
+    """A logit that has overflowed in 16 bits is still the greatest."""
+    return logits.clamp(-1e300, 1e300).softmax(1)
 
 
 def _widened(scores: torch.Tensor) -> torch.Tensor:

@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse
+import sklearn.calibration
 import sklearn.metrics as theirs
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -74,7 +75,8 @@ def test_signatures_are_the_same(name):
             (p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()
         ]
 
-    assert shape(getattr(ours, name)) == shape(getattr(theirs, name))
+    home = sklearn.calibration if name == "calibration_curve" else theirs
+    assert shape(getattr(ours, name)) == shape(getattr(home, name))
 
 
 @settings(max_examples=120)

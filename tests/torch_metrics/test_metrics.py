@@ -15,7 +15,7 @@ from sklearn import metrics
 import fastroc
 import fastroc.torch as ours
 from fastroc import InputError
-from fastroc.torch import areas, curves
+from fastroc.torch import areas, curves, figures
 
 TASKS = {"binary": {}, "multiclass": {"num_classes": 3}, "multilabel": {"num_labels": 3}}
 
@@ -261,7 +261,7 @@ def test_plots(monkeypatch):
         assert ax.has_data()
 
 
-@pytest.mark.parametrize("module", [areas, curves])
+@pytest.mark.parametrize("module", [areas, curves, figures])
 def test_the_docstrings_examples_run(module):
     failed, tried = doctest.testmod(module)
     assert (failed, tried > 0) == (0, True)

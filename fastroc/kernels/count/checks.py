@@ -93,13 +93,18 @@ def mark_first_text(letters: Array, marks: Out) -> int:
         for place in range(width):
             stray |= letters[i, place] != letters[like, place]
         marks[i] = is_first
+    if stray:
+        marks[:] = False
     return -1 if stray else other
 
 
 @mark_first_text.twin
 def _mark_first_text(letters: Array, marks: Out) -> int:
     other = int((letters == letters[0]).all(axis=1, out=marks).argmin())
-    return other if (marks | (letters == letters[other]).all(axis=1)).all() else -1
+    if (marks | (letters == letters[other]).all(axis=1)).all():
+        return other
+    marks[:] = False
+    return -1
 
 
 @kernel

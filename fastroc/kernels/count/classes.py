@@ -8,7 +8,7 @@ from fastroc.kernels.runtime.jit import Array, Out, kernel
 from fastroc.kernels.runtime.primitives import prefetch
 from fastroc.kernels.stats.sums import add
 
-ROWS_AHEAD, STRIP = 16, 256
+ROWS_AHEAD = 16
 
 U = np.uint64
 
@@ -35,32 +35,6 @@ def sum_by_class(values: Array, homes: Array, codes: Array, mass: Array | None, 
             sums[code, 0] += value
         else:
             sums[code, 0], sums[code, 1] = add(sums[code, 0], sums[code, 1], value * mass[i])
-
-
-@kernel
-def count_label_pairs(truth: Array, predicted: Array, cells: Out) -> bool:
-    """Count the rows of each two labels. False if one is not a place in the square `cells`."""
-    side, flat, places = U(len(cells)), cells.reshape(-1), np.empty(STRIP, np.uint64)
-    for first in range(0, len(truth), STRIP):
-        rows, columns, most = truth[first : first + STRIP], predicted[first:], U(0)
-        for i in range(len(rows)):
-            row, column = U(np.int64(rows[i])), U(np.int64(columns[i]))
-            places[i], most = row * side + column, max(most, row, column)
-        if most >= side:
-            return False
-        for i in range(len(rows)):
-            prefetch(truth, first + 2 * STRIP + i)
-            prefetch(predicted, first + 2 * STRIP + i)
-            flat[places[i]] += 1
-    return True
-
-
-@count_label_pairs.twin
-def _count_label_pairs(truth: Array, predicted: Array, cells: Out) -> bool:
-    both = np.array([truth, predicted], np.int64)
-    if fits := bool(both.min() >= 0 and both.max() < len(cells)):
-        cells += np.bincount(both[0] * len(cells) + both[1], None, cells.size).reshape(cells.shape)
-    return fits
 
 
 @kernel

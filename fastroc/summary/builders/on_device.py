@@ -22,6 +22,7 @@ from fastroc.summary.summary import OneBlock, Summary
 PATTERNS = 1 << 16  # of a 16-bit score
 GRID_COLUMNS = 32  # each of which takes 2 MiB
 GRID_STRETCH = 1 << 24  # cells that are counted at a time
+MOST_SORTED = (1 << 31) - 1  # CUDA's sort refuses more
 LEAST_PIECE = 1 << 12  # rows: a device with no room for these has none for any work
 _CLASSES = (POSITIVE, NEGATIVE)
 
@@ -124,7 +125,7 @@ def entries_of(cells: Cells) -> Entries:
 
 def pairs_of(cells: Cells) -> list[list[int]] | None:
     """See `Entries.pairs`. None if there are weights, or the device has no room for all at once."""
-    if cells.weights is not None or cells.scores.shape[1] >= 1 << 32:
+    if cells.weights is not None or cells.scores.shape[1] > MOST_SORTED:
         return None
     try:
         return entries_of(cells).pairs()
@@ -141,7 +142,8 @@ def summaries_of(cells: Cells, metadata: Metadata, options: Options) -> list[Sum
             counted = [(cells.labels == label) & (cells.weights > 0) for label in _CLASSES]
             counted.append(cells.labels < LEFT_OUT)
             sizes = torch.stack([each.sum(dim=1) for each in counted], dim=1).tolist()
-        return summaries_from(entries_of(cells), metadata, options, sizes)
+        if rows <= MOST_SORTED:
+            return summaries_from(entries_of(cells), metadata, options, sizes)
     except torch.OutOfMemoryError:
         if rows <= LEAST_PIECE:
             raise
