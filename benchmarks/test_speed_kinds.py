@@ -59,6 +59,27 @@ def test_tasks(race):
     )
 
 
+@pytest.mark.parametrize(("rows", "tasks", "holes"), [(455_000, 919, 0), (44_000, 128, 0.4)])
+def test_an_auc_along_an_axis(race, rows, tasks, holes):
+    random, shape = np.random.default_rng(0), (max(2000, int(rows * SIZE)), tasks)
+    labels = random.random(shape, np.float32) < np.geomspace(0.005, 0.2, tasks, dtype=np.float32)
+    scores = random.standard_normal(shape, np.float32)
+    scores += labels
+    if holes:
+        labels = np.where(random.random(shape) < holes, np.float32("nan"), labels)
+
+    def of_column(y, s):
+        return roc_auc_score(y[y == y], s[y == y]) if holes else roc_auc_score(y, s)
+
+    race(
+        f"{rows:,} × {tasks} along an axis" + (", with holes" if holes else ""),
+        lambda: fastroc.roc_auc(labels, scores, axis=0, missing="drop"),
+        Faster("a loop over scikit-learn", 20),
+        peers={"a loop over scikit-learn": lambda: list(map(of_column, labels.T, scores.T))},
+        rounds=5,
+    )
+
+
 def lists(rows, seed=0):
     """Every query has a click, since ranx counts one that has none as 0."""
     random = np.random.default_rng(seed)

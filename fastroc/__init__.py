@@ -4,6 +4,7 @@ import importlib as _importlib
 import typing as _typing
 
 from fastroc.api.accumulating import Accumulator
+from fastroc.api.auc import roc_auc
 from fastroc.api.averaging import average_curves
 from fastroc.api.comparing import (
     Comparison,
@@ -15,7 +16,7 @@ from fastroc.api.comparing import (
 from fastroc.api.confusion_tables import confusion_table
 from fastroc.api.drifting import drift
 from fastroc.api.evaluating import evaluate
-from fastroc.api.functions import confusion, roc, roc_auc, rocs
+from fastroc.api.functions import confusion, roc, rocs
 from fastroc.api.groups import GroupAucs, auc_by_group, aucs_by_group
 from fastroc.api.keyed import summaries
 from fastroc.api.multiclass import multiclass_auc

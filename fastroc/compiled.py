@@ -10,7 +10,7 @@ from numba import objmode, types
 from numba.core.errors import TypingError
 from numba.extending import overload, register_jitable
 
-from fastroc.api import functions
+from fastroc.api import auc
 from fastroc.core.errors import InputError
 from fastroc.kernels.count.pairs import MOST_ROWS, plain_auc
 from fastroc.kernels.runtime.jit import register_helpers
@@ -29,7 +29,7 @@ def roc_auc(y_true: Any, y_score: Any, on_error: float | None = None) -> float:
     `fastroc.roc_auc`.
     """
     try:
-        return functions.roc_auc(y_true, y_score)
+        return auc.roc_auc(y_true, y_score)
     except InputError:
         if on_error is None:
             raise

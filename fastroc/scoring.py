@@ -6,7 +6,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from fastroc.api.functions import roc, roc_auc
+from fastroc.api.auc import roc_auc
+from fastroc.api.functions import roc
+from fastroc.core.choices import Direction
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import checked_max_fpr, require_share
 from fastroc.core.types import ColumnLike, Label
@@ -144,11 +146,11 @@ def _auc(
     *,
     max_fpr: float | None = None,
     pos_label: Label | None = None,
-    direction: str = "higher",
+    direction: Direction = "higher",
     sample_weight: ColumnLike | None = None,
 ) -> float:
     keywords = _keywords(y_true, y_score, pos_label, sample_weight)
-    return roc_auc(y_true, y_score, max_fpr=max_fpr, direction=direction, **keywords)
+    return float(roc_auc(y_true, y_score, max_fpr=max_fpr, direction=direction, **keywords))
 
 
 def _recall(
@@ -157,7 +159,7 @@ def _recall(
     *,
     max_fpr: float = 1,
     pos_label: Label | None = None,
-    direction: str = "higher",
+    direction: Direction = "higher",
     sample_weight: ColumnLike | None = None,
 ) -> float:
     keywords = _keywords(y_true, y_score, pos_label, sample_weight)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Literal
 
 from fastroc.core.records import MeanCurve
 from fastroc.curves import averaging
@@ -10,7 +11,10 @@ from fastroc.results.roc import Roc, summaries_of
 
 
 def average_curves(
-    rocs: Iterable[Roc], fpr: Iterable[float] | None = None, *, method: str = "height"
+    rocs: Iterable[Roc],
+    fpr: Iterable[float] | None = None,
+    *,
+    method: Literal["height", "rocr"] = "height",
 ) -> MeanCurve:
     """Return the mean TPR of several curves, and its spread, at each FPR.
 

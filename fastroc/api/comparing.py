@@ -6,6 +6,7 @@ from typing import Unpack
 
 import numpy as np
 
+from fastroc.core.choices import AucRule, TestedFigure, TestMethod, WeightKind
 from fastroc.core.docstrings import documented, documented_with
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
@@ -75,11 +76,11 @@ def compare(
     baseline: str | None = None,
     level: float = 0.95,
     cluster: ColumnLike | None = None,
-    figure: str = "auc",
+    figure: TestedFigure = "auc",
     fpr: tuple[float, float] | None = None,
     tpr: tuple[float, float] | None = None,
     standardize: bool = False,
-    method: str | None = None,
+    method: TestMethod | None = None,
     resamples: int | None = None,
     seed: int | None = None,
     data: DataLike | None = None,
@@ -128,7 +129,7 @@ def clustered_auc_interval(
     cluster: ColumnLike,
     *,
     level: float = 0.95,
-    method: str = "wilson",
+    method: AucRule = "wilson",
     data: DataLike | None = None,
     sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
@@ -161,7 +162,7 @@ def clustered_auc_interval(
 
 @documented
 def compare_unpaired(
-    roc: Roc, other: Roc, *, level: float = 0.95, weight_kind: str | None = None
+    roc: Roc, other: Roc, *, level: float = 0.95, weight_kind: WeightKind | None = None
 ) -> pa.Table:
     """Return the test of the AUCs of separate samples. The column `z` holds Welch's t.
 

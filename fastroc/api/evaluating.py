@@ -9,6 +9,7 @@ from typing import Any, Literal, Unpack
 from fastroc.api.kinds import Given, kind_of, searched_columns
 from fastroc.api.quantile_keys import with_edges
 from fastroc.api.saved import UNNAMED, require_agreeing
+from fastroc.core.choices import Average
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options
@@ -44,7 +45,7 @@ def evaluate(
     baseline: str | None = None,
     cluster: ColumnLike | None = None,
     classes: Iterable[Any] | None = None,
-    averages: str | Sequence[str] | None = None,
+    averages: Average | Sequence[Average] | None = None,
     query: ColumnLike | None = None,
     thresholds: Mapping[str, Any] | float | None = None,
     value: ColumnLike | None = None,

@@ -1,4 +1,4 @@
-"""From rows to an AUC, a confusion table or a `Roc`.
+"""From rows to a confusion table or a `Roc`.
 
 Columns are arrays, or names looked up in `data`. The shared keywords are in `docs/guide.md`.
 """
@@ -9,123 +9,23 @@ import dataclasses
 import functools
 from typing import Unpack
 
-import numpy as np
-
-from fastroc.api import tasks
 from fastroc.core.docstrings import documented
-from fastroc.core.options import Keywords, Options, checked_max_fpr, require_choice, require_flag
+from fastroc.core.options import (
+    Keywords,
+    Options,
+    require_flag,
+)
 from fastroc.core.types import ColumnLike, DataLike
 from fastroc.curves import counting
 from fastroc.curves.confusion import Confusion
 from fastroc.engine import device_calls, small_calls
-from fastroc.engine.bare_auc import auc_of_source
 from fastroc.engine.choice import distributed_job
-from fastroc.inputs.plain import are_ready
 from fastroc.inputs.scale import plain_threshold
 from fastroc.inputs.source import Request, Source, named_scores
-from fastroc.inputs.tensors import checked_on_device, few_as_numpy
-from fastroc.kernels.count.pairs import small_auc
+from fastroc.inputs.tensors import checked_on_device
 from fastroc.results.roc import Roc
 from fastroc.summary.builders import building
 from fastroc.summary.metadata import Metadata
-
-
-@documented
-def roc_auc(
-    y_true: ColumnLike | None,
-    y_score: ColumnLike,
-    *,
-    max_fpr: float | None = None,
-    average: str | None = None,
-    data: DataLike | None = None,
-    sample_weight: ColumnLike | None = None,
-    **keywords: Unpack[Keywords],
-) -> float:
-    """Return the exact area under the ROC curve.
-
-    This is the chance that a positive row outscores a negative one, with a tie counting half.
-
-    Parameters
-    ----------
-    max_fpr
-        Take the area only up to this false positive rate, rescaled so that chance is 0.5 and a
-        perfect score 1 (McClish 1989).
-    average
-        For labels and scores of one shape, with a column for each task. "macro" is the mean of
-        the tasks' AUCs. "micro" is one AUC over all cells, and takes arrays of any shape, such as
-        image masks.
-
-    Raises
-    ------
-    InputError
-        If a class has no rows, a value is missing, the labels are not two classes, or the
-        columns differ in length.
-
-    See Also
-    --------
-    roc : For the curve, intervals and further figures of the same rows.
-    roc_aucs : For an AUC of each of many columns or tasks.
-
-    Examples
-    --------
-    >>> fastroc.roc_auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
-    0.75
-    >>> rows = {"y": [0, 1, 1], "s": [0.4, 0.8, 0.1], "split": ["test", "test", "train"]}
-    >>> fastroc.roc_auc("y", "s", data=rows, where={"split": "test"})
-    1.0
-    >>> fastroc.roc_auc([[0, 0], [1, 1]], [[0.1, 0.4], [0.35, 0.8]], average="micro")
-    0.75
-    """
-    if type(y_score) is not np.ndarray and average is None:
-        y_true, y_score = few_as_numpy(y_true), few_as_numpy(y_score, widened=True)
-    if (
-        max_fpr is None
-        and average is None
-        and data is sample_weight is None
-        and not keywords
-        and are_ready(y_true, y_score, building.SAMPLE_FROM - 1)
-        # NaN means unusual input, which the ways below accept or explain.
-        and (plain := small_auc(y_true, y_score)) == plain  # type: ignore[arg-type]
-    ):
-        return plain
-    options = Options.of(keywords)
-    if average is not None:
-        require_choice("average", average, ("macro", "micro"))
-    if (
-        average != "macro"
-        and data is None
-        and (rows := checked_on_device(y_true, y_score, sample_weight, options, bool(average)))
-    ):
-        return device_calls.auc(
-            rows, options, None if max_fpr is None else checked_max_fpr(max_fpr)
-        )
-    whole_area = max_fpr is None and average is None
-    if (
-        whole_area
-        and (auc := small_calls.auc(y_true, y_score, sample_weight, data, options)) is not None
-    ):
-        return auc
-    request = Request(y_true, {"y_score": y_score}, sample_weight, data=data)
-    if max_fpr is not None:
-        max_fpr = checked_max_fpr(max_fpr)
-    if average is not None:
-        if (
-            average == "micro"
-            and data is None
-            and (flat := tasks.cells(y_true, y_score, sample_weight))
-        ):
-            request = Request(flat[0], {"y_score": flat[1]}, flat[2])
-        elif many := tasks.Tasks.of(y_true, y_score, data, options):
-            return many.mean(many.summaries(sample_weight, data, options), average, max_fpr)
-    if distributed_job(request, options):
-        return rocs_of(request, options)[0].auc(max_fpr)
-    if (
-        average is None
-        and max_fpr
-        and (few := small_calls.summary(y_true, y_score, sample_weight, data, options))
-    ):
-        return Roc(few).auc(max_fpr)
-    return auc_of_source(Source(request, options), max_fpr)
 
 
 @documented

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
@@ -31,8 +31,8 @@ def multiclass_auc(
     y_score: ColumnLike,
     *,
     classes: Iterable[Any],
-    method: str = "ovr",
-    average: str | None = "macro",
+    method: Literal["ovr", "ovo"] = "ovr",
+    average: Literal["macro", "weighted"] | None = "macro",
     data: DataLike | None = None,
     sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],

@@ -6,6 +6,7 @@ import math
 from numbers import Real
 from typing import Any
 
+from fastroc.core.choices import Alternative, WeightKind
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_choice, require_share
@@ -27,8 +28,8 @@ def power(
     negatives: float | None = None,
     correlation: float | None = None,
     alpha: float = 0.05,
-    alternative: str = "two-sided",
-    weight_kind: str | None = None,
+    alternative: Alternative = "two-sided",
+    weight_kind: WeightKind | None = None,
 ) -> float:
     """Return the chance that a study of a given size finds the difference between two AUCs.
 
@@ -73,8 +74,8 @@ def sample_size(
     ratio: float | None = None,
     correlation: float | None = None,
     alpha: float = 0.05,
-    alternative: str = "two-sided",
-    weight_kind: str | None = None,
+    alternative: Alternative = "two-sided",
+    weight_kind: WeightKind | None = None,
 ) -> SampleSize:
     """Return the positives and the negatives that a study needs to find a difference.
 

@@ -8,9 +8,10 @@ from typing import Unpack
 import numpy as np
 
 from fastroc.api.functions import rocs
-from fastroc.api.tasks import Tasks
+from fastroc.api.tasks import Tasks, auc_of_roc, aucs_of_matrices
+from fastroc.core.choices import Undefined
 from fastroc.core.docstrings import documented
-from fastroc.core.options import Keywords, Options, checked_max_fpr
+from fastroc.core.options import Keywords, Options, allows_nan, checked_max_fpr
 from fastroc.core.types import Array, ColumnLike, DataLike
 from fastroc.engine.choice import distributed_job
 from fastroc.engine.columnwise import Columns, auc_of, classes_present
@@ -32,6 +33,7 @@ def roc_aucs(
     scores: ColumnLike,
     *,
     max_fpr: float | None = None,
+    undefined: Undefined = "raise",
     data: DataLike | None = None,
     sample_weight: ColumnLike | None = None,
     **keywords: Unpack[Keywords],
@@ -46,6 +48,8 @@ def roc_aucs(
         on each task alone; with one column of labels, it drops a row for all the scores.
     max_fpr
         Take the standardised area up to this false positive rate, as `roc_auc` does.
+    undefined
+        "nan" gives NaN for a task that lacks a class, which otherwise raises.
 
     Raises
     ------
@@ -63,8 +67,11 @@ def roc_aucs(
     options = Options.of(keywords)
     if max_fpr is not None:
         max_fpr = checked_max_fpr(max_fpr)
+    is_plain, has_nans = max_fpr is sample_weight is data is None, allows_nan(undefined)
+    if is_plain and (aucs := aucs_of_matrices(y_true, scores, options, has_nans)) is not None:
+        return aucs
     if many := Tasks.of(y_true, scores, data, options):
-        return np.array(many.aucs(many.summaries(sample_weight, data, options), max_fpr))
+        return np.array(many.aucs(many.summaries(sample_weight, data, options), max_fpr, has_nans))
     named = named_scores(scores, data, options, [y_true, sample_weight])
     request = Request(y_true, named, sample_weight, data=data)
     if not (
@@ -75,7 +82,7 @@ def roc_aucs(
         except _NeedsSummaries:
             pass
     each = rocs(y_true, named, data=data, sample_weight=sample_weight, **keywords)
-    return np.array([roc.auc(max_fpr) for roc in each.values()])
+    return np.array([auc_of_roc(roc, max_fpr, has_nans) for roc in each.values()])
 
 
 def _one_by_one(source: Source, scores: ColumnLike, max_fpr: float | None) -> Array:

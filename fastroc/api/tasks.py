@@ -14,8 +14,10 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Options
-from fastroc.core.types import ColumnLike
+from fastroc.core.types import Array, ColumnLike
 from fastroc.engine.choice import distributed_job
+from fastroc.engine.columnwise import DIRECT_ROWS
+from fastroc.engine.lanes import lane_aucs
 from fastroc.inputs import frames
 from fastroc.inputs.columns import as_numpy, is_distributed, require_same_index
 from fastroc.inputs.pairing import misplaced
@@ -65,11 +67,13 @@ class Tasks(NamedTuple):
         require_same_index([y_true, y_score], ["y_true", "y_score"])
         return cls(labels, scores)
 
-    def aucs(self, summaries: list[Summary], max_fpr: float | None) -> list[float]:
+    def aucs(
+        self, summaries: list[Summary], max_fpr: float | None, allows_nan: bool = False
+    ) -> list[float]:
         found = []
         for name, summary in zip(self.labels, summaries, strict=True):
             with _about(name):
-                found.append(Roc(summary).auc(max_fpr))
+                found.append(auc_of_roc(Roc(summary), max_fpr, allows_nan))
         return found
 
     def mean(self, summaries: list[Summary], average: str, max_fpr: float | None) -> float:
@@ -99,6 +103,23 @@ class Tasks(NamedTuple):
         scores = {f"the scores of task {name!r}": column for name, column in self.scores.items()}
         source = Source(Request(first, scores, weights, others, data, len(others)), options)
         return _in_one_pass(source, list(self.labels))
+
+
+def auc_of_roc(roc: Roc, max_fpr: float | None, allows_nan: bool) -> float:
+    is_undefined = allows_nan and not (roc.positives and roc.negatives)
+    return math.nan if is_undefined else roc.auc(max_fpr)
+
+
+def aucs_of_matrices(
+    y_true: object, y_score: object, options: Options, allows_nan: bool
+) -> Array | None:
+    """The AUC of each task in two plain matrices, with no summaries. None for any other input."""
+    if not (isinstance(y_true, np.ndarray) and isinstance(y_score, np.ndarray)):
+        return None
+    if y_true.ndim != 2 or y_true.shape != y_score.shape or len(y_true) > DIRECT_ROWS:
+        return None
+    aucs = lane_aucs(y_true, y_score, (0,), options)
+    return aucs if aucs is not None and (allows_nan or not np.isnan(aucs).any()) else None
 
 
 def _in_one_pass(source: Source, names: list[str]) -> list[Summary]:
@@ -132,7 +153,7 @@ def _about(task: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"task {task!r}: ", *error.parts) from None
+        raise type(error)(f"task {task!r}: ", *error.parts) from None
 
 
 def _may_be_several(y_true: object, y_score: object) -> bool:

@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from fastroc.api.accumulating import Accumulator
+from fastroc.api.auc import roc_auc
 from fastroc.api.comparing import compare
 from fastroc.api.evaluating import evaluate
-from fastroc.api.functions import confusion, roc, roc_auc
+from fastroc.api.functions import confusion, roc
 from fastroc.api.groups import auc_by_group
 from fastroc.api.keyed import summaries
+from fastroc.core.choices import WeightKind
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.kernels.runtime import cache, uncompiled
@@ -65,7 +67,7 @@ def warm_up() -> Path:
 
 
 def _usual_calls(labels: Array, scores: Array, weights: Array | None) -> None:
-    kind = None if weights is None else "sampling"
+    kind: WeightKind | None = None if weights is None else "sampling"
     keys = np.arange(len(labels)) % 50
     for memory in (None, "8MiB"):
         roc_auc(labels, scores, sample_weight=weights, memory=memory)

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from fastroc.api import functions
 from fastroc.api import groups as grouped
+from fastroc.api.auc import roc_auc
 from fastroc.boosting.forms import Metric, Rows
 from fastroc.boosting.sets import KnownSets, queries
+from fastroc.core.choices import GroupMean
 from fastroc.core.options import checked_max_fpr, require_choice, require_share
 
 __all__ = ["Metric", "auc_by_group", "partial_auc", "recall_at_fpr"]
@@ -63,7 +65,11 @@ def recall_at_fpr(max_fpr: float) -> Metric:
     return Metric(f"recall_at_fpr_{_spelled(limit)}", functools.partial(_recall, limit))
 
 
-def auc_by_group(sets: Iterable[tuple[Any, Any]] | None = None, *, mean: str = "rows") -> Metric:
+def auc_by_group(
+    sets: Iterable[tuple[Any, Any]] | None = None,
+    *,
+    mean: GroupMean = "rows",
+) -> Metric:
     """Return a metric of the mean AUC of the groups that have both classes.
 
     Parameters
@@ -72,7 +78,8 @@ def auc_by_group(sets: Iterable[tuple[Any, Any]] | None = None, *, mean: str = "
         Pairs of an evaluation set and its rows' groups. A set is given as its `Dataset` or
         `DMatrix`, or else as its labels. By default, the groups are the booster's own queries.
     mean
-        Weigh each group by its "rows", by its "pairs" of a positive and a negative, or as "equal".
+        Weigh each group by its "rows", by its "pairs" of a positive and a negative, by its
+        "positives", or as "equal".
 
     Raises
     ------
@@ -85,7 +92,7 @@ def auc_by_group(sets: Iterable[tuple[Any, Any]] | None = None, *, mean: str = "
     >>> round(metric.xgboost_sklearn(labels, scores), 3)
     0.855
     """
-    require_choice("mean", mean, ("rows", "pairs", "equal"))
+    require_choice("mean", mean, get_args(GroupMean))
     groups_of = queries if sets is None else KnownSets(sets).groups_of
     return Metric(f"auc_by_group_{mean}", functools.partial(_mean_auc, groups_of, mean))
 
@@ -95,7 +102,7 @@ def _spelled(rate: float) -> str:
 
 
 def _partial_auc(max_fpr: float, rows: Rows) -> float:
-    return functions.roc_auc(rows.labels, rows.scores, max_fpr=max_fpr, sample_weight=rows.weights)
+    return roc_auc(rows.labels, rows.scores, max_fpr=max_fpr, sample_weight=rows.weights)
 
 
 def _recall(max_fpr: float, rows: Rows) -> float:
@@ -103,7 +110,7 @@ def _recall(max_fpr: float, rows: Rows) -> float:
     return float(roc.threshold_for(max_fpr=max_fpr).tpr)
 
 
-def _mean_auc(groups_of: Callable[[Rows], Any], mean: str, rows: Rows) -> float:
+def _mean_auc(groups_of: Callable[[Rows], Any], mean: GroupMean, rows: Rows) -> float:
     groups = groups_of(rows)
     aucs = grouped.auc_by_group(rows.labels, rows.scores, groups, sample_weight=rows.weights)
     return float(aucs.mean(mean))

@@ -71,6 +71,10 @@ class InputError(ValueError):
         return "".join(p.as_flag() if isinstance(p, Option) else p for p in self.parts)
 
 
+class LacksClass(InputError):
+    """The rows are sound, but a figure needs a class that they do not have."""
+
+
 class UnmatchedValueWarning(UserWarning):
     """`where` or `pos_label` lists a value that no row has, which may be misspelt.
 

@@ -9,17 +9,17 @@ import reprlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict, get_args
 
 import numpy as np
 
+from fastroc.core.choices import Direction, Missing, Undefined, WeightKind
 from fastroc.core.errors import InputError, Option
 
 MIB = 1 << 20
 STREAM_MEMORY = 1 << 30
 LEAST_MEMORY = 8 * MIB
-DIRECTIONS = ("higher", "lower")
-WEIGHT_KINDS = ("counts", "sampling")
+DIRECTIONS, WEIGHT_KINDS = get_args(Direction), get_args(WeightKind)
 
 # Called with the work done so far, and with all of it where that is known.
 Progress = Callable[[int, int | None], None]
@@ -36,9 +36,9 @@ class SummaryKeywords(TypedDict, total=False):
     one_vs_rest: bool
     ignore_label: Any
     missing_label: Any
-    missing: str
-    direction: str | Mapping[Any, str]
-    weight_kind: str | None
+    missing: Missing
+    direction: Direction | Mapping[Any, Direction]
+    weight_kind: WeightKind | None
     threads: int | None
     memory: int | str | None
     temp_dir: str | os.PathLike[str] | None
@@ -252,6 +252,11 @@ def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if not isinstance(value, str) or value not in choices:
         known = " or ".join(map(repr, choices))
         raise InputError(Option(name, value), f" is not known: use {known}")
+
+
+def allows_nan(undefined: object) -> bool:
+    require_choice("undefined", undefined, get_args(Undefined))
+    return undefined == "nan"
 
 
 def require_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any, TypedDict
 
+from fastroc.core.choices import WeightKind
 from fastroc.core.docstrings import documented_with
 
 
 class PlotKeywords(TypedDict, total=False):
     band: bool | float
-    weight_kind: str | None
+    weight_kind: WeightKind | None
     threshold: Any
     strict: bool
     against: str | None

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import InitVar, dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from fastroc.core.choices import WeightKind
 from fastroc.core.display import amount
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError
 from fastroc.core.options import require_share
 from fastroc.core.result import Printout, Record, left_out_rows
-from fastroc.figures.measures import COUNTS, NAMES, RATES, Cells, Parameters, main_name, measure
+from fastroc.curves.named_measures import NamedMeasures
+from fastroc.figures.measures import COUNTS, RATES, Cells, Parameters, main_name, measure
 from fastroc.inference import binomial
 from fastroc.inference.estimate import Estimate, known_weight_kind
 from fastroc.summary.metadata import Metadata
@@ -44,7 +45,7 @@ class Setting(NamedTuple):
 
 @documented
 @dataclass(frozen=True, repr=False)
-class Confusion(Record):
+class Confusion(Record, NamedMeasures):
     """The counts, or sums of weights, at one threshold.
 
     Each measure is a property under all its common names: `recall`, `tpr`, `specificity`,
@@ -87,8 +88,6 @@ class Confusion(Record):
 
         @property
         def _setting(self) -> Setting: ...
-
-        def __getattr__(self, measure: str) -> float: ...
 
     @property
     def dropped(self) -> int:
@@ -150,7 +149,7 @@ class Confusion(Record):
         return float(measure(main_name(name), cells))
 
     def interval(
-        self, rate: str, level: float = 0.95, *, weight_kind: str | None = None
+        self, rate: str, level: float = 0.95, *, weight_kind: WeightKind | None = None
     ) -> Estimate:
         """Return a rate with its exact binomial (Clopper-Pearson) interval.
 
@@ -197,12 +196,3 @@ class Confusion(Record):
         return Printout(
             f"Predicted positive: {self.rule}", rows, left_out_rows(self.dropped, self.filtered)
         )
-
-
-def _measure_property(name: str) -> property:
-    return property(functools.partial(Confusion.measure, name=name), doc=f'`measure("{name}")`.')
-
-
-for _name, _main in NAMES.items():
-    if _main not in (*COUNTS, "sar"):
-        setattr(Confusion, _name, _measure_property(_main))

@@ -7,10 +7,11 @@ import functools
 import math
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
+from fastroc.core.choices import ThresholdRule
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import require_choice, require_share
 from fastroc.core.types import Array
@@ -28,7 +29,7 @@ Objective = Callable[[Segments | Points], list[Array]]
 WEIGHTED_BITS = 44
 WEIGHTED_SLACK = 1e-15  # relative: three rows of ten are 0.3, whatever each weighs
 SUBTRACTION_SLACK = 2.0**-52  # absolute: 1 - 0.9 falls short of 0.1 by less than this
-RULES = ("youden", "closest_topleft", "f", "cost")
+RULES = get_args(ThresholdRule)
 CONSTRAINTS = {
     "max_fpr": "fpr",
     "min_recall": "tpr",

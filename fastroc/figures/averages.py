@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
+from fastroc.core.choices import Average
 from fastroc.core.types import Array
 from fastroc.figures.figure import Better, Caveats, Figure
 
-AVERAGES = ("macro", "weighted", "micro")
+AVERAGES = get_args(Average)
 ALL_CLASSES = "all"  # the target of the figures that are of all classes at once
 _LEFT_OUT = "classes or tasks that lack this figure here are left out of the mean"
 _NOT_ADDED = "no interval: this figure's errors cannot be added up over classes or tasks"

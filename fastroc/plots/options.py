@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from fastroc.core.choices import WeightKind
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import WEIGHT_KINDS, is_flag, require_choice, require_flag, require_share
 from fastroc.core.plot_keywords import PlotKeywords
@@ -24,7 +25,7 @@ __all__ = ["PlotKeywords", "PlotOptions", "short_rule"]
 class PlotOptions:
     colorize: bool = False
     band: bool | float = False
-    weight_kind: str | None = None
+    weight_kind: WeightKind | None = None
     threshold: Any = None
     strict: bool = False
     against: str | None = None

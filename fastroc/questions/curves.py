@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fastroc.core.choices import Bins
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
@@ -231,7 +232,7 @@ class Curves(Figures):
             given = (*given, area.auc(summary), self.brier() ** 0.5)
         return Question(main, Parameters(*given))
 
-    def gains(self, bins: int = 10, *, by: str = "count") -> pa.Table:
+    def gains(self, bins: int = 10, *, by: Bins = "count") -> pa.Table:
         """Return a table of bins, the most positive first, with each one's gain and lift.
 
         A tie always stays in one bin, and a bin with no rows is left out.
@@ -259,7 +260,7 @@ class Curves(Figures):
         """
         return arrow_table(binned.gains(self._summary, bins, by))
 
-    def calibration(self, bins: int = 10, scale: float = 1, *, by: str = "width") -> pa.Table:
+    def calibration(self, bins: int = 10, scale: float = 1, *, by: Bins = "width") -> pa.Table:
         """Return a table of bins, the lowest first, with the mean score and the share of positives.
 
         Parameters

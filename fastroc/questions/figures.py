@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Literal
 
 from fastroc.core.docstrings import documented
 from fastroc.core.options import checked_max_fpr, require_choice, require_flag
@@ -88,7 +89,7 @@ class Figures(Totals):
         standardize = require_flag("standardize", standardize)
         return partial_area.partial_auc(self._summary, rate, low, high, standardize)
 
-    def average_precision(self, method: str = "steps") -> float:
+    def average_precision(self, method: Literal["steps", "trapezoid"] = "steps") -> float:
         """Return the area under the precision-recall curve.
 
         Parameters

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import get_args
 
 import numpy as np
 
+from fastroc.core.choices import AucMethod, IntervalMethod, WeightKind
 from fastroc.core.docstrings import documented
 from fastroc.core.options import require_choice, require_flag, require_share
 from fastroc.core.records import Band
 from fastroc.curves.averaging import fpr_grid
 from fastroc.engine import estimates
 from fastroc.figures import partial_area
-from fastroc.inference import delong, hanley
+from fastroc.inference import delong
 from fastroc.inference.bootstrap import stratified, walks
 from fastroc.inference.bootstrap.stratified import Resampling
 from fastroc.inference.estimate import Estimate
@@ -24,9 +26,9 @@ class Intervals(Totals):
     def auc_interval(
         self,
         level: float = 0.95,
-        method: str = "wilson",
+        method: AucMethod = "wilson",
         *,
-        weight_kind: str | None = None,
+        weight_kind: WeightKind | None = None,
         resamples: int = 2000,
         seed: int = 0,
     ) -> Estimate:
@@ -49,7 +51,7 @@ class Intervals(Totals):
         >>> print(fastroc.roc(labels, scores).auc_interval())
         0.8480 (95% interval 0.8201 to 0.8722)
         """
-        require_choice("method", method, (*estimates.AUC_RULES, "bootstrap", *hanley.METHODS))
+        require_choice("method", method, get_args(AucMethod))
         summary, plan = self._summary, Resampling.of(level, resamples, seed)
         kind = self._weight_kind(weight_kind)
         summary.require_exact("an interval or a test")
@@ -64,8 +66,8 @@ class Intervals(Totals):
         standardize: bool = False,
         level: float = 0.95,
         *,
-        weight_kind: str | None = None,
-        method: str | None = None,
+        weight_kind: WeightKind | None = None,
+        method: IntervalMethod | None = None,
         resamples: int | None = None,
         seed: int | None = None,
     ) -> Estimate:
@@ -101,8 +103,8 @@ class Intervals(Totals):
         self,
         level: float = 0.95,
         *,
-        weight_kind: str | None = None,
-        method: str | None = None,
+        weight_kind: WeightKind | None = None,
+        method: IntervalMethod | None = None,
         resamples: int | None = None,
         seed: int | None = None,
     ) -> Estimate:
@@ -134,8 +136,8 @@ class Intervals(Totals):
         level: float = 0.95,
         *,
         interpolate: bool = True,
-        weight_kind: str | None = None,
-        method: str | None = None,
+        weight_kind: WeightKind | None = None,
+        method: IntervalMethod | None = None,
         resamples: int | None = None,
         seed: int | None = None,
     ) -> Estimate:
@@ -173,8 +175,8 @@ class Intervals(Totals):
         level: float = 0.95,
         *,
         interpolate: bool = True,
-        weight_kind: str | None = None,
-        method: str | None = None,
+        weight_kind: WeightKind | None = None,
+        method: IntervalMethod | None = None,
         resamples: int | None = None,
         seed: int | None = None,
     ) -> Estimate:
@@ -211,7 +213,7 @@ class Intervals(Totals):
         fpr: Iterable[float] | None = None,
         level: float = 0.95,
         *,
-        weight_kind: str | None = None,
+        weight_kind: WeightKind | None = None,
         resamples: int = 2000,
         seed: int = 0,
     ) -> Band:

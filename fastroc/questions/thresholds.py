@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fastroc.core.choices import ThresholdRule, WeightKind
 from fastroc.core.docstrings import documented
 from fastroc.core.options import require_flag
 from fastroc.curves import points, thresholds
@@ -34,7 +35,7 @@ class Thresholds(Totals):
 
     def best_threshold(
         self,
-        rule: str = "youden",
+        rule: ThresholdRule = "youden",
         *,
         beta: float = 1,
         cost_fp: float = 1,
@@ -74,7 +75,7 @@ class Thresholds(Totals):
         max_flagged: float | None = None,
         min_specificity: float | None = None,
         confidence: float | None = None,
-        weight_kind: str | None = None,
+        weight_kind: WeightKind | None = None,
     ) -> Confusion:
         """Return the confusion table with the most recall that meets the constraints.
 

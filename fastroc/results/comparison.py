@@ -6,7 +6,9 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Sequence
+from typing import get_args
 
+from fastroc.core.choices import AucRule, TestedFigure, TestMethod, WeightKind
 from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
@@ -33,7 +35,7 @@ from fastroc.results.roc import Roc
 from fastroc.summary.block import Mass
 from fastroc.summary.summary import require_classes
 
-FIGURES = ("auc", "partial_auc", "average_precision")
+FIGURES = get_args(TestedFigure)
 TEST_PARAMETERS = {
     "baseline": "The model that the others are compared with. Without it, every pair is compared.",
     "figure": '"auc", "partial_auc" or "average_precision". It fills the columns `auc` and '
@@ -81,13 +83,13 @@ class Comparison(Result):
         self,
         baseline: str | None = None,
         level: float = 0.95,
-        figure: str = "auc",
+        figure: TestedFigure = "auc",
         *,
         fpr: tuple[float, float] | None = None,
         tpr: tuple[float, float] | None = None,
         standardize: bool = False,
-        weight_kind: str | None = None,
-        method: str | None = None,
+        weight_kind: WeightKind | None = None,
+        method: TestMethod | None = None,
         resamples: int | None = None,
         seed: int | None = None,
     ) -> pa.Table:
@@ -131,9 +133,9 @@ class Comparison(Result):
         self,
         model: str,
         level: float = 0.95,
-        method: str = "wilson",
+        method: AucRule = "wilson",
         *,
-        weight_kind: str | None = None,
+        weight_kind: WeightKind | None = None,
     ) -> Estimate:
         """Return one model's AUC, with an interval that allows for any clusters.
 

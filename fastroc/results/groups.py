@@ -6,11 +6,12 @@ import functools
 import operator
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from fastroc.core import display
+from fastroc.core.choices import GroupMean
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError
 from fastroc.core.lazy import pa
@@ -34,7 +35,7 @@ from fastroc.summary.metadata import Metadata
 from fastroc.summary.summary import Summary
 from fastroc.summary.sums import part_sum
 
-MEANS = ("rows", "pairs", "equal", "positives")
+MEANS = get_args(GroupMean)
 SORTING_COPIES = 3  # of a table: its pieces, the order, and the result
 SHOWN_GROUPS = 10
 
@@ -187,7 +188,7 @@ class GroupAucs(Result):
             for m, name in enumerate(models)
         }
 
-    def mean(self, by: str = "rows") -> float:
+    def mean(self, by: GroupMean = "rows") -> float:
         """Return the mean AUC of the groups that have both classes, often called GAUC.
 
         Parameters
@@ -208,7 +209,7 @@ class GroupAucs(Result):
         sums = self._sums(by)
         return min(1.0, float(sums[1 + self._at[1]] / sums[0]))
 
-    def mean_interval(self, by: str = "rows", level: float = 0.95) -> Estimate:
+    def mean_interval(self, by: GroupMean = "rows", level: float = 0.95) -> Estimate:
         """Return `mean` with its interval, taking the groups as a random sample of groups.
 
         Parameters
@@ -230,7 +231,7 @@ class GroupAucs(Result):
         single = Single.of(*self._varying(by, None), (0.0, 1.0))
         return single.estimate(require_share("level", level, ends=False))
 
-    def compare(self, other: GroupAucs, by: str = "rows", level: float = 0.95) -> pa.Table:
+    def compare(self, other: GroupAucs, by: GroupMean = "rows", level: float = 0.95) -> pa.Table:
         """Return the paired test of this mean less another's, with the columns of `compare`.
 
         Parameters
@@ -261,7 +262,7 @@ class GroupAucs(Result):
         pairs = [(self._name, other._name)]
         return comparisons(pairs, np.array(means)[:, None], test, level, names_of_tests()[1])
 
-    def _sums(self, by: str) -> Array:
+    def _sums(self, by: GroupMean) -> Array:
         require_choice("by", by, MEANS)
         if isinstance(self._totals.sums, int):
             raise InputError(
@@ -270,7 +271,7 @@ class GroupAucs(Result):
             )
         return np.asarray(self._totals.sums[MEANS.index(by)])
 
-    def _varying(self, by: str, other: GroupAucs | None) -> tuple[Array, Variance, Support]:
+    def _varying(self, by: GroupMean, other: GroupAucs | None) -> tuple[Array, Variance, Support]:
         """The mean or the difference, its variance, and the effective number of groups."""
         sums, count = self._sums(by), self.groups - self.skipped
         factors, value = np.eye(len(sums) - 1)[self._at[1]], self.mean(by)

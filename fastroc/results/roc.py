@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
 from fastroc.core import display
+from fastroc.core.choices import WeightKind
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError
 from fastroc.core.lazy import mpl_axes
@@ -72,7 +73,7 @@ class Roc(Answers):
         model = self.name if label is None else str(label), self
         return plotting.draw([model], kind, ax, {"colorize": colorize, **keywords})
 
-    def overview(self, level: float = 0.95, *, weight_kind: str | None = None) -> Overview:
+    def overview(self, level: float = 0.95, *, weight_kind: WeightKind | None = None) -> Overview:
         """Return the usual figures, from one pass over a summary that may be on disk.
 
         Raises

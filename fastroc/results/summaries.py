@@ -7,6 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
+from fastroc.core.choices import WeightKind
 from fastroc.core.docstrings import documented_with
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import pa
@@ -83,7 +84,7 @@ class Summaries(Result):
         thresholds: Mapping[str, Any] | float | None = None,
         cost_fp: float = 1,
         cost_fn: float = 1,
-        weight_kind: str | None = None,
+        weight_kind: WeightKind | None = None,
     ) -> Evaluation:
         """Return what `fastroc.evaluate` would on the rows, but with no paired tests.
 
@@ -153,7 +154,7 @@ class Summaries(Result):
         reference: tuple[Any, Any] | None = None,
         where: Where | None = None,
         level: float = 0.95,
-        weight_kind: str | None = None,
+        weight_kind: WeightKind | None = None,
     ) -> Monitor:
         """Return each figure over a trailing window, for each period and slice, with alerts.
 

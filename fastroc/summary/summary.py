@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from fastroc.core.errors import InputError, Option
+from fastroc.core.errors import InputError, LacksClass, Option
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.execution.budget import Budget
@@ -221,13 +221,13 @@ def require_classes(metadata: Metadata, total: Mass) -> None:
         why = f" (all {metadata.dropped:,} were dropped as missing)" if metadata.dropped else ""
         if metadata.filtered:
             why += f" ({metadata.filtered:,} were left out by the filter)"
-        raise InputError(f"the data is empty: there are no rows to score{why}")
+        raise LacksClass(f"the data is empty: there are no rows to score{why}")
     if not (total.pos or total.neg):
-        raise InputError("every weight is zero, so each class is empty")
+        raise LacksClass("every weight is zero, so each class is empty")
     lacking = "negative" if total.pos else "positive"
     if len(metadata.labels.seen) == 2:
-        raise InputError(f"the {lacking} class has no weight, and this figure needs both classes")
-    raise InputError(
+        raise LacksClass(f"the {lacking} class has no weight, and this figure needs both classes")
+    raise LacksClass(
         f"there is only one class (the label {next(iter(metadata.labels.seen))!r}) and no "
         f"{lacking} row: this figure needs both classes"
     )

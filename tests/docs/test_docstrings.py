@@ -101,5 +101,5 @@ def test_help_is_complete_and_its_examples_run(name, tmp_path, monkeypatch, unav
 def test_the_reference_lists_every_public_name():
     pages = "".join(page.read_text() for page in REFERENCE.glob("*.md"))
     assert sorted(re.findall(r"^::: fastroc\.(\w+)$", pages, re.MULTILINE)) == sorted(
-        fastroc.__all__
+        [*fastroc.__all__, "torch"]
     )

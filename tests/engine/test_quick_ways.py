@@ -96,7 +96,7 @@ def test_a_small_call_gives_what_the_usual_way_does(case):
     ]
     with (
         mock.patch.object(small_calls, "_is_usual", return_value=False),
-        mock.patch("fastroc.api.functions.are_ready", return_value=False),
+        mock.patch("fastroc.api.auc.are_ready", return_value=False),
     ):
         expected = list(map(outcome, calls))
     assert list(map(outcome, calls)) == expected

@@ -33,6 +33,40 @@ def deal_by_group(
 
 
 @kernel
+def deal_lanes(
+    labels: Array, scores: Array, ignored: float, drops: bool, flip: int, counts: Out, dealt: Out
+) -> tuple[bool, bool, bool]:
+    """As `deal_by_group`, where each row of two matrices is a group, and 1 is the positive label.
+
+    Cells with the label `ignored` are left out, and with `drops` so are those with a NaN. `dealt`
+    has a spare place. Returns whether there was a label 0, a label -1, and anything unusual.
+    """
+    has_zero = has_minus = is_odd = False
+    end, spare = 0, len(dealt) - 1
+    for lane in range(len(labels)):
+        marks, own, pos, neg = labels[lane], scores[lane], 0, 0
+        for i in range(len(marks)):
+            label = np.float64(marks[i])
+            is_wanted, is_whole = bool(label != ignored), (label == label) & (own[i] == own[i])
+            is_zero, is_minus = is_wanted & (label == 0), is_wanted & (label == -1)
+            is_known = (label == 1) | is_zero | is_minus | (label != label)
+            has_zero, has_minus = has_zero | is_zero, has_minus | is_minus
+            is_odd |= is_wanted & (not (is_known & (is_whole | drops)))
+            pos += int(is_wanted & is_whole & (label == 1))
+            neg += int(is_wanted & is_whole & (label != 1))
+        counts[2 * lane], counts[2 * lane + 1] = pos, neg
+        next_pos, next_neg, end = end, end + pos, end + pos + neg
+        for i in range(len(marks)):
+            label = np.float64(marks[i])
+            is_kept = (label != ignored) & (label == label) & (own[i] == own[i])
+            up, down = int(is_kept & (label == 1)), int(is_kept & (label != 1))
+            at = spare + ((next_pos - spare) & -up) + ((next_neg - spare) & -down)
+            dealt[U(at)] = sort_key(own[i]) ^ flip
+            next_pos, next_neg = next_pos + up, next_neg + down
+    return has_zero, has_minus, is_odd
+
+
+@kernel
 def count_groups(counts: Array, dealt: Out, aucs: Out) -> None:
     """Each group's AUC, from what `deal_by_group` made. One class gives NaN."""
     largest = end = 0

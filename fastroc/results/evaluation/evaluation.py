@@ -9,6 +9,7 @@ from numbers import Real
 
 import numpy as np
 
+from fastroc.core.choices import Direction, TableAxis, TablePlot
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.lazy import mpl_axes, pa
@@ -21,7 +22,7 @@ from fastroc.execution.budget import Budget
 from fastroc.figures.area import Auc
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.selecting.conditions import unmatched_text
-from fastroc.results.evaluation import gaps, ranking, sections, typeset
+from fastroc.results.evaluation import flat, gaps, ranking, sections, typeset
 from fastroc.results.evaluation.sections import Section
 from fastroc.results.evaluation.tables import ALL, Plan
 from fastroc.results.gate.checks import MAX_UNSCORED, checks_of
@@ -284,7 +285,7 @@ class Evaluation(Result):
         )
 
     def ranking(
-        self, figure: str | None = None, *, better: str | None = None, target: object = None
+        self, figure: str | None = None, *, better: Direction | None = None, target: object = None
     ) -> pa.Table:
         """Return a leaderboard of the models, with the best on all rows first.
 
@@ -334,7 +335,7 @@ class Evaluation(Result):
         return ranking.ranking(section.sliced, overall, within)
 
     def to_markdown(
-        self, across: str = "figure", *, intervals: bool = True, decimals: int = 4
+        self, across: TableAxis = "figure", *, intervals: bool = True, decimals: int = 4
     ) -> str:
         """Return the whole table as Markdown, with the best model in bold.
 
@@ -367,7 +368,9 @@ class Evaluation(Result):
         """
         return self._typeset(typeset.MARKDOWN, across, intervals, decimals)
 
-    def to_latex(self, across: str = "figure", *, intervals: bool = True, decimals: int = 4) -> str:
+    def to_latex(
+        self, across: TableAxis = "figure", *, intervals: bool = True, decimals: int = 4
+    ) -> str:
         """Return the whole table as a LaTeX `tabular`, marked as by `to_markdown`.
 
         Parameters
@@ -392,7 +395,7 @@ class Evaluation(Result):
     def plot(
         self,
         figure: str | None = None,
-        kind: str = "values",
+        kind: TablePlot = "values",
         ax: mpl_axes.Axes | None = None,
         *,
         slicing: str | None = None,
@@ -437,7 +440,7 @@ class Evaluation(Result):
         self,
         path: str | os.PathLike[str],
         figure: str | None = None,
-        kind: str = "values",
+        kind: TablePlot = "values",
         *,
         slicing: str | None = None,
         target: object = None,
@@ -528,6 +531,37 @@ class Evaluation(Result):
         2
         """
         return self.table
+
+    def to_flat_dict(
+        self, *, intervals: bool = False, differences: bool = False
+    ) -> dict[str, float]:
+        """Return the values as `{name: number}`, for MLflow and other trackers.
+
+        A name is "model/figure", and then any class or task, and any slice. In it, "@" becomes
+        "_at_", "=" becomes "_", and any other sign that MLflow refuses becomes its code, such as
+        "_x2b_" for "+". A figure that is undefined is NaN.
+
+        Parameters
+        ----------
+        intervals
+            Add the ends of each interval, under names that end in "/low" and "/high".
+        differences
+            Add the differences, as those of a model such as "new_minus_old".
+
+        Raises
+        ------
+        InputError
+            If two numbers would get the same name.
+
+        Examples
+        --------
+        >>> result = fastroc.evaluate("label", "new", data=frame, figures="auc", each="country")
+        >>> list(result.to_flat_dict())[:2]
+        ['new/auc', 'new/auc/country_DE']
+        """
+        has_differences = require_flag("differences", differences) and self._plan.pairs
+        tables = [self.table, self.differences] if has_differences else [self.table]
+        return flat.flat_numbers(tables, require_flag("intervals", intervals))
 
     def _printout(self) -> Printout:
         slices = typeset.slices_to_print(self._plan)
