@@ -61,8 +61,7 @@ nav:
   - Compare many models:
       - Leaderboards: ranking.md
       - Intervals, tests and power: uncertainty.md
-      - The AUC of each user: groups.md
-      - More than two classes: multiclass.md
+      - Many AUCs at once: many-aucs.md
   - Watch a model over time:
       - Monitoring: monitor.md
       - Drift: drift.md
@@ -71,6 +70,7 @@ nav:
       - The scikit-learn mirror: scikit-learn.md
       - PyTorch and Lightning: torch.md
       - Scorers and boosting: hooks.md
+      - Polars, DuckDB, MLflow and others: recipes.md
       - From R: from-r.md
   - API reference:
       - Overview: reference/index.md

@@ -133,7 +133,7 @@ def roc_auc(
         return auc_along(
             [y_true, y_score, sample_weight], axis, max_fpr, allows_nan(undefined), keywords
         )
-    has_nans = undefined != "raise" and allows_nan(undefined)
+    has_nans = (type(undefined) is not str or undefined != "raise") and allows_nan(undefined)
     if type(y_score) is not np.ndarray and average is None:
         y_true, y_score = few_as_numpy(y_true), few_as_numpy(y_score, widened=True)
     if (

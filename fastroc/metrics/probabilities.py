@@ -137,7 +137,7 @@ def calibration_curve(
     y_prob: ColumnLike,
     *,
     pos_label: Label | None = None,
-    n_bins: int = 5,
+    n_bins: int | Literal["cube_root"] = 5,
     strategy: Literal["uniform", "quantile"] = "uniform",
 ) -> tuple[Array, Array]:
     """Return the share of positives, and the mean probability, of each bin that has rows.
@@ -149,7 +149,7 @@ def calibration_curve(
     y_prob
         The probabilities of the positive class.
     n_bins
-        The number of bins.
+        The number of bins, or "cube_root" for that of the number of rows.
     strategy
         "uniform" for bins of equal width, or "quantile" for about equally many rows in each.
 
@@ -163,28 +163,35 @@ def calibration_curve(
     >>> fastroc.metrics.calibration_curve([0, 1, 1, 1], [0.1, 0.3, 0.7, 0.9], n_bins=2)
     (array([0.5, 1. ]), array([0.2, 0.8]))
     """
-    if type(n_bins) is not int or not 0 < n_bins <= MOST_BINS:
-        require_count("n_bins", n_bins, 1, MOST_BINS)
     require_choice("strategy", strategy, ("uniform", "quantile"))
     positive = _positives(target_of(y_true), pos_label)
     given = arguments.one_column(arguments.numbers_of(y_prob, "y_prob"), "y_prob")
     scores = widened(arguments.same_rows(given, "y_prob", len(positive)), "y_prob")[0]
-    edges = _even_edges(n_bins)
+    bins = _bin_count(n_bins, len(scores))
+    edges = _even_edges(bins)
     if strategy == "quantile":
         # The sort is vectorised, and leaves the search for percentiles little to do.
         edges = np.percentile(np.sort(scores), edges * 100, overwrite_input=True)
 
     def summed(some: slice) -> Array:
-        sums = np.zeros((3, n_bins))
+        sums = np.zeros((3, bins))
         if not sum_in_bins(positive[some], scores[some], edges, sums):
             _refuse(scores, "y_prob")
         return sums
 
     sums = functools.reduce(np.add, over_stretches(summed, len(scores)))
-    if np.count_nonzero(sums[0]) < n_bins:
+    if np.count_nonzero(sums[0]) < bins:
         sums = sums[:, sums[0] > 0]
     means = sums[1:] / sums[0]
     return means[0], means[1]
+
+
+def _bin_count(n_bins: int | str, rows: int) -> int:
+    if isinstance(n_bins, str) and n_bins == "cube_root":
+        return math.ceil(math.pow(rows, 1 / 3))
+    if type(n_bins) is not int or not 0 < n_bins <= MOST_BINS:
+        require_count("n_bins", n_bins, 1, MOST_BINS)
+    return int(n_bins)
 
 
 @functools.lru_cache(maxsize=1)  # making them takes as long as binning a thousand rows

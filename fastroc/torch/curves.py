@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torchmetrics.utilities.plot import plot_curve
 
-import fastroc
 from fastroc.core.errors import InputError
 from fastroc.core.options import DEFAULTS, require_count
 from fastroc.core.types import Array
@@ -20,6 +19,7 @@ from fastroc.summary.builders import building
 from fastroc.summary.summary import Summary
 from fastroc.torch.metric import RankingMetric, TaskName
 from fastroc.torch.state import State
+from fastroc.views.pictures import plot
 
 
 class _Curve(RankingMetric):
@@ -104,7 +104,7 @@ class _Curve(RankingMetric):
             return plot_curve((across, up, thresholds), ax=ax, name=type(self).__name__)
         found = self.roc()
         rocs = [found] if isinstance(found, Roc) else {str(i): own for i, own in enumerate(found)}
-        ax = fastroc.plot(rocs, self._kind, ax)
+        ax = plot(rocs, self._kind, ax)
         return ax.figure, ax
 
 

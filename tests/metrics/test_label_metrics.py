@@ -179,6 +179,11 @@ def test_ties_are_averaged_even_if_they_may_be_ignored():
     assert metrics.ndcg_score([[3, 0, 1]], [[1, 1, 0]], ignore_ties=True) == pytest.approx(expected)
 
 
+def test_the_bins_may_be_the_cube_root_of_the_rows():
+    scores = np.linspace(0, 1, 100)
+    assert len(metrics.calibration_curve(scores > 0.5, scores, n_bins="cube_root")[0]) == 5
+
+
 def test_the_indicator_minus_one_means_absent():
     assert metrics.precision_score([[1, -1], [-1, 1]], [[1, 1], [-1, 1]], average="micro") == 2 / 3
 

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fastroc.core import arrays
 from fastroc.core.errors import InputError, Option
 from fastroc.inputs import nested
-from fastroc.inputs.files import cells
 from fastroc.inputs.files.file import File
 from fastroc.inputs.files.finding.class_files import LABEL_COLUMN, SCORE_COLUMN
 from fastroc.inputs.files.names import Whole, match_column, named, no_such_column, position
@@ -172,6 +170,8 @@ class Selection:
         """Put columns, given by their numbers, in the order asked for."""
 
         def repeated(key: str) -> Any:
+            from fastroc.core import arrays  # which imports pyarrow
+
             value = self._given[key]
             texts = arrays.from_texts([value]).dictionary
             return arrays.coded(np.zeros(rows, np.int32), texts, np.full(rows, value is not None))
@@ -184,6 +184,8 @@ class Selection:
             return texts.dictionary.cast(table.field(key).type).take(texts.indices)
 
         def number(key: str) -> Any:
+            from fastroc.inputs.files import cells
+
             return cells.numbers(repeated(key), ".", key, lambda _: self.file.name, csv=False)
 
         return Part(
