@@ -2,35 +2,26 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack
 
-from fastroc.api.kinds import Given, kind_of, searched_columns
-from fastroc.api.quantile_keys import with_edges
+from fastroc.api.kinds import Given, kind_of
 from fastroc.api.saved import UNNAMED, require_agreeing
+from fastroc.api.study import Study
 from fastroc.core.choices import Average
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options
 from fastroc.core.types import ColumnLike, DataLike
-from fastroc.engine.keyed.tabulating import Form, tabulate_dataset
-from fastroc.engine.search.surveying import Columns
-from fastroc.engine.slices import dataset
-from fastroc.inference.estimate import known_weight_kind
-from fastroc.inference.variance import Design
-from fastroc.inputs.keys.names import slicings_of
 from fastroc.results.evaluation.asking import (
     DEFAULT_FIGURES,
     FIGURES_OF_QUERIES,
     Asked,
     Figures,
-    with_keys,
 )
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.evaluation.of_summaries import evaluate_keyed, evaluate_plain
 from fastroc.results.roc import Roc, summaries_of
-from fastroc.results.search.rounds import Searchable
 from fastroc.results.summaries import Summaries
 
 
@@ -179,41 +170,8 @@ def evaluation_of(
     """As `evaluate`; and what makes the same rows' summaries by all keys, with no second read."""
     if not isinstance(keep_rocs, bool | str) or keep_rocs not in (True, False, "all"):
         raise InputError(Option("keep_rocs", keep_rocs), " is not known: use True, False or 'all'")
-    kind, has_queries = kind_of(given, options, asked), given.query is not None
-    if keep_rocs and (kind.targets or has_queries):
+    kind = kind_of(given, options, asked)
+    if keep_rocs and (kind.targets or given.query is not None):
         raise InputError(Option("keep_rocs"), " is for one binary label, with no ", Option("query"))
-    weighted = given.sample_weight is not None and asked.level is not None
-    clustered = has_queries or given.cluster is not None
-    design = Design(known_weight_kind(weighted, options.weight_kind, None), clustered)
-    setting = asked.setting(0 if given.classes is None else len(kind.targets), has_queries)
-    job, plan = asked.planned(tuple(kind.models), design, setting)
-
-    keys, slicings = slicings_of(given.by, given.each, given.data)
-    searched, matched = searched_columns(kind, asked)
-    keys, searched = (with_edges(each, given.data, options) for each in (keys, searched))
-    rows = dataset.read(*kind.request(keys, searched, setting, asked.baseline))
-    shape, types = rows.shape, rows.shape.layout.key_types
-    job = dataclasses.replace(
-        job,
-        unscored=rows.has_unscored,
-        counts=options.weight_kind == "counts",
-        carried=shape.carried,
-    )
-    plan = dataclasses.replace(
-        plan, targets=kind.targets, cluster_type=types[-1] if clustered else None
-    )
-    plan = with_keys(plan, list(keys), types)
-    sections = kind.scored(rows, job, plan, slicings, keep_rocs is True)
-    summaries = rows.summaries() if keep_rocs else []  # last, since they take memory to the end
-    if sum(each.nbytes for each in sections[0].sliced) <= shape.budget.share // 4:
-        for sliced in sections[0].sliced:
-            sliced.hold()
-
-    few = rows.few() if keep_rocs is True else None
-    result = Evaluation(
-        plan, sections, asked.baseline, shape.metadata, shape.budget, summaries, few, rows.unmatched
-    )
-    if searched:
-        columns = Columns(list(searched), len(keys), matched)
-        result._searchable = Searchable(rows, job, plan, columns, given.depth, options.progress)
-    return result, lambda: Summaries(tabulate_dataset(rows, Form(plan.models, list(keys))))
+    study = Study.of(kind, asked)
+    return study.evaluation(keep_rocs), study.summaries

@@ -25,6 +25,13 @@ Each = Annotated[
     list[str] | None,
     flag(SLICES, "KEY", "Slice by this key on its own, or by a+b crossed. Repeat for more."),
 ]
+By = Annotated[
+    list[str] | None,
+    flag(SLICES, "KEY", "Slice by a column, time:day, age:18,65 or age:q4. Repeat to cross."),
+]
+Window = Annotated[
+    str, flag(SLICES, "LENGTH", "The trailing window: 7d, 4w, 12h, or a number of periods.")
+]
 Depth = Annotated[
     int, flag(SLICES, "1|2|3", "The most conditions in a slice that is searched for.")
 ]
@@ -33,10 +40,7 @@ Cluster = Annotated[str | None, column(SLICES, "Allow for rows that share a user
 
 @dataclasses.dataclass(kw_only=True)
 class Slicing(Kinds):
-    by: Annotated[
-        list[str] | None,
-        flag(SLICES, "KEY", "Slice by a column, time:day, age:18,65 or age:q4. Repeat to cross."),
-    ] = None
+    by: By = None
     each: Each = None
     cluster: Cluster = None
     figure: Annotated[

@@ -12,6 +12,8 @@ from fastroc.core.errors import InputError
 from fastroc.core.options import Options
 from fastroc.core.types import Array
 from fastroc.engine.choice import distributed_job
+from fastroc.engine.slices.dataset import Dataset
+from fastroc.engine.targets.cells import Targets
 from fastroc.figures.all_classes import highest
 from fastroc.inputs.rows import Rows
 from fastroc.inputs.source import Request, Source
@@ -62,6 +64,20 @@ def count_pairs(request: Request, options: Options, classes: Sequence[Any] | Non
     if job := distributed_job(request, options):
         return job.reduce(work, ClassPairs.plus, nothing)
     return functools.reduce(ClassPairs.plus, Source(request, options).map(work), nothing)
+
+
+def pairs_of_model(
+    data: Dataset, targets: Targets, model: int, classes: Sequence[Any]
+) -> ClassPairs:
+    """From rows that have been read for an evaluation."""
+    is_higher = bool(targets.scales(data.shape)[model].flip)
+
+    def count(batch: Rows) -> ClassPairs:
+        rows = batch._replace(keys=[]).without_dropped()
+        own = [*targets.columns(rows, model), rows.scores[-1]]
+        return _of_batch(classes, is_higher, rows._replace(scores=own))
+
+    return functools.reduce(ClassPairs.plus, map(count, data.batches()))
 
 
 def _of_batch(classes: Sequence[Any] | None, is_higher: bool, rows: Rows) -> ClassPairs:

@@ -126,3 +126,30 @@ def assert_rounded_outward(text, low, high):
     shown_low, shown_high = map(number, text.split(" to "))
     assert low - 1e-4 < shown_low <= low
     assert high <= shown_high < high + 1e-4
+
+
+def swipe(page, start, moves, rests=True):
+    """A real touch, which the browser may take over to scroll."""
+    touch = page.context.new_cdp_session(page).send
+    for kind, (right, down) in [("touchStart", (0, 0)), *(("touchMove", move) for move in moves)]:
+        point = {"x": start[0] + right, "y": start[1] + down}
+        touch("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    if rests:
+        page.wait_for_timeout(100)  # a finger that rests before it lifts flings nothing
+    touch("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def find(page, rate, percent):
+    """Ask for the best cut, and return what the page says of it."""
+    page.select_option("#target-rate", rate)
+    page.fill("#target", percent)
+    page.click("#find")
+    return page.text_content("#target-note")
+
+
+def choose_model(page, name):
+    page.locator("#models").get_by_text(name, exact=True).click()
+
+
+def chosen_model(page):
+    return page.text_content("#models [aria-pressed=true]")

@@ -202,7 +202,7 @@ def paired_test(rows, **keywords):
     found = fastroc.evaluate("y", ["a", "b"], data=rows, figures="auc", **keywords)
     (row,) = found.differences.to_pylist()
     figures = [row[name] for name in ("difference", "low", "high", "p_adjusted")]
-    return pytest.approx([0, 1, *figures], rel=1e-9, abs=0)
+    return [0, 1, *(pytest.approx(each, rel=1e-9, abs=0) for each in figures), row["test"]]
 
 
 def test_a_stream_past_the_memory_limit_keeps_its_paired_test_and_its_slices(written):

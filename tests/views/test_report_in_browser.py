@@ -20,6 +20,7 @@ from report_reader import (
     number,
     pixel,
     rows_of,
+    swipe,
     table_shown,
     texts,
     type_cut,
@@ -253,16 +254,6 @@ def test_typed_text_is_never_dropped_or_passed_over(visit, cancer):
     assert page.evaluate("navigator.clipboard.readText()") == "0.25"
 
 
-def swipe(page, start, moves):
-    """A real touch, which the browser may take over to scroll."""
-    touch = page.context.new_cdp_session(page).send
-    for kind, (right, down) in [("touchStart", (0, 0)), *(("touchMove", move) for move in moves)]:
-        point = {"x": start[0] + right, "y": start[1] + down}
-        touch("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-    page.wait_for_timeout(100)  # a finger that rests before it lifts flings nothing
-    touch("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-
 def test_a_finger_scrolls_past_the_cut_or_drags_it_with_the_counts_in_view(visit, cancer):
     path, found = cancer
     page = visit(path, **PHONE)
@@ -349,7 +340,7 @@ def test_a_target_finds_the_librarys_cut_among_rare_positives(visit, tmp_path):
         page.select_option("#target-rate", rate)
         page.fill("#target", percent)
         page.press("#target", "Enter")
-        return page.text_content("#message")
+        return page.text_content("#message") or page.text_content("#target-note")
 
     for rate, keyword, percents in [
         ("precision", "min_precision", ["50", "90%"]),
@@ -396,8 +387,11 @@ def test_twelve_long_names_stay_apart_and_the_answer_leads(visit, tmp_path):
     assert [row[0] for row in rows_of(page, "aucs")] == ranking
     gap = fastroc.roc_auc(y, scores[ranking[0]]) - fastroc.roc_auc(y, scores[ranking[1]])
     answer = page.text_content("#answer")
-    assert answer.startswith(f"“{name(2)}” is better than every other model")
-    assert f"“{ranking[1]}”, its AUC is higher by {gap:.4f} (95% interval" in answer
+    assert answer.startswith("“…2…” is better than every other model")
+    assert (
+        f"“…{list(scores).index(ranking[1])}…”, its AUC is higher by {gap:.4f} (95% interval"
+        in answer
+    )
     assert "“…1…” is below 0.5" in page.text_content("#warning")
     assert "11 of 66 pairs" in page.text_content("#tests-reading")
     page.locator("#aucs tbody td").nth(3).tap()
@@ -452,6 +446,7 @@ def test_slices_are_ranked_and_sorted_and_follow_the_cut(visit, tmp_path, weight
     )
     assert page.text_content("#slices-shown") == "12 of 16 slices are shown."
     page.tap("#all-slices")
+    page.tap("[data-sort=value]")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
     page.locator("#scores").scroll_into_view_if_needed()

@@ -12,7 +12,7 @@ from fastroc.cli.flags import CHECKS, FIGURES, OUTPUT, SLICES, Approximate, Leve
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import PICTURES, Output, check_outputs
 from fastroc.cli.printing.json_document import print_json
-from fastroc.cli.slicing import Each, distinct_figures, margins_of
+from fastroc.cli.slicing import By, Each, Window, distinct_figures, margins_of
 from fastroc.cli.status import GateFailed, every_value_matched
 from fastroc.core.display import amount, p_value
 from fastroc.core.errors import InputError
@@ -34,12 +34,8 @@ EARLIER_ALERTS = 10  # that are printed
 @dataclasses.dataclass(kw_only=True)
 class Watch:
     time: Annotated[str, flag(SLICES, "KEY", "The key whose values are the periods, as in day.")]
-    window: Annotated[
-        str, flag(SLICES, "LENGTH", "The trailing window: 7d, 4w, 12h, or a number of periods.")
-    ] = "1"
-    by: Annotated[
-        list[str] | None, flag(SLICES, "KEY", "Slice by this key. Repeat to cross keys.")
-    ] = None
+    window: Window = "1"
+    by: By = None
     each: Each = None
     figure: Annotated[
         list[str] | None,

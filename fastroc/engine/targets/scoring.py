@@ -127,7 +127,7 @@ def _one_by_one(
     scales, figures = targets.scales(data.shape), job.figures_of(0)
 
     def scored(some: range) -> list[Sliced]:
-        make = functools.partial(_of_target, Cells(job, scales, targets, some))
+        make = functools.partial(of_target, Cells(job, scales, targets, some))
         return score_together(
             data.derived(make, scales, job.carried, len(some)), job, slicings, False
         )
@@ -150,7 +150,7 @@ def _one_by_one(
     return found
 
 
-def _of_target(cells: Cells, rows: Rows) -> Rows:
+def of_target(cells: Cells, rows: Rows) -> Rows:
     own = cells.rows(rows, {})
     return own._replace(scores=own.scores[:-1])
 

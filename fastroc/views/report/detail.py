@@ -25,15 +25,16 @@ class Detail(NamedTuple):
     targets: Targets
 
     @classmethod
-    def of(cls, models: int, slices: int, rows: int, weighted: bool) -> Detail:
+    def of(cls, models: int, slices: int, rows: int, weighted: bool, classes: int = 1) -> Detail:
         along_curve = MOST_WEIGHTED_CUTS if weighted else MOST_CUTS
-        if not slices:
+        models *= classes
+        if not slices and classes == 1:
             return cls(along_curve, MOST_ROUND_CUTS, 100, Targets.round(fine=True))
         if weighted:
             room = SLICED_BYTES // (models * (WEIGHTED_CUT_BYTES + slices * WEIGHTED_SLICE_BYTES))
         else:
             # Each class packs its count of the slice's rows from one cut to the next.
-            slice_bytes = 2 * max(2, (rows // slices // FEW_CUTS).bit_length() // BITS + 1)
+            slice_bytes = 2 * max(2, (rows // max(1, slices) // FEW_CUTS).bit_length() // BITS + 1)
             room = SLICED_BYTES // (models * (CUT_BYTES + slices * slice_bytes))
         targets = Targets.round(fine=room >= FINE_TARGETS_FROM)
         left = max(room - sum(map(len, targets)), 100)

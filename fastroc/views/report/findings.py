@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from fastroc.core.errors import InputError, Option
-from fastroc.core.lazy import pa
-from fastroc.core.pages import records, tests_in
+from fastroc.core.pages import Row, records
 from fastroc.core.types import Array
 from fastroc.results.evaluation.evaluation import Evaluation
 from fastroc.results.evaluation.tables import ALL
 from fastroc.results.roc import Roc
 
-MOST_CURVES = 5000  # slices times models
+MOST_CURVES = 5000  # slices times models, and times classes
 
 Figures = dict[str, Any]
-# The numbers of two models, the first's AUC less the second's, its interval and its adjusted p.
-Test = list[float | None]
+# The numbers of two models, the first's AUC less the second's, its interval, its adjusted p, and
+# the name of the test.
+Test = list[Any]
 
 
 @dataclasses.dataclass
@@ -29,72 +29,95 @@ class Slice:
 
 @dataclasses.dataclass
 class Findings:
-    rocs: Mapping[str, Roc]  # of all rows
+    """Of one binary label, one class against the rest, or the mean over the classes."""
+
     overall: Slice
+    slices: dict[str, Slice]
     no_tests: str  # why there are none
-    slices: dict[str, Slice] = dataclasses.field(default_factory=dict)
+
+    def listed(self) -> dict[str, Any]:
+        """As the page's scripts take them."""
+        return {
+            "models": [
+                {"name": name, "number": number, **figures}
+                | {"slices": [dict(each.figures[name]) for each in self.slices.values()]}
+                for number, (name, figures) in enumerate(self.overall.figures.items())
+            ],
+            "slices": [{"name": name, "tests": each.tests} for name, each in self.slices.items()],
+            "tests": self.overall.tests,
+            "noTests": self.no_tests,
+        }
+
+
+@dataclasses.dataclass
+class Curves:
+    rocs: Mapping[str, Roc]  # of all rows
     # The name of a slice, the name of a model and their `Roc`, made one at a time.
-    slice_rocs: Iterable[tuple[str, str, Roc]] = ()
+    slice_rocs: Iterable[tuple[str, str, Roc]]
     # For each model the labels and the scores, if the rows are few.
-    rows: dict[str, tuple[Array, Array]] = dataclasses.field(default_factory=dict)
-    test_name: str = ""
+    rows: dict[str, tuple[Array, Array]]
 
     @classmethod
-    def of_evaluation(cls, evaluation: Evaluation, no_intervals: str) -> Findings:
-        """`no_intervals` is the reason, if the evaluation was made without a level."""
-        for roc in evaluation.rocs.values():
-            roc._summary.require_classes()
-        _require_few_slices(evaluation)
-        slices = _slices_of(evaluation)
-        overall, no_tests = slices.pop(ALL), no_intervals
-        for model, figures in overall.figures.items():
-            if not (roc := evaluation.rocs[model]).exact:
-                figures["bounds"] = roc.auc_bounds()
-            figures["noInterval"] = None if figures["interval"] else no_intervals or figures["note"]
-        # A slice keeps only the best model's tests, or they would grow with the square.
-        best = max(evaluation.models, key=lambda model: overall.figures[model]["auc"])
-        for row in _records([] if no_intervals else evaluation.iter_differences(), "auc"):
-            pair = row["model"], row["baseline"]
-            numbers = [row[name] for name in ("difference", "low", "high", "p_adjusted")]
-            test = [*map(evaluation.models.index, pair), *numbers]
-            if row["slice"] != ALL:
-                slices[row["slice"]].tests += [test] if best in pair and evaluation.has_rows else []
-            elif row["p_adjusted"] is None:
-                no_tests = row["note"]
-            else:
-                overall.tests.append(test)
-        slice_rocs = (each for each in evaluation.iter_rocs() if each[0] != ALL)
-        found = cls(evaluation.rocs, overall, no_tests, slices, slice_rocs)
-        found.test_name = tests_in(_records(evaluation.iter_differences(), "auc"))
-        if (few := evaluation._few_rows) is not None:
-            pairs = zip(evaluation.models, few.scores, strict=True)
-            found.rows = {model: (few.positive, scores) for model, scores in pairs}
-        return found
+    def of(cls, evaluation: Evaluation) -> Curves:
+        few, rows = evaluation._few_rows, {}
+        if few is not None:
+            rows = {
+                m: (few.positive, s) for m, s in zip(evaluation.models, few.scores, strict=True)
+            }
+        return cls(evaluation.rocs, (r for r in evaluation.iter_rocs() if r[0] != ALL), rows)
 
 
-def _require_few_slices(evaluation: Evaluation) -> None:
-    slices, models = evaluation.slices - 1, len(evaluation.models)
-    if slices * models > MOST_CURVES:
+def findings_of(
+    evaluation: Evaluation, no_intervals: str
+) -> tuple[dict[str | None, Findings], str]:
+    """By target, which is None for one label; and the model that the page's answer is about.
+
+    `no_intervals` is the reason, if the evaluation was made without a level.
+    """
+    _require_few_curves(evaluation)
+    slices: dict[str | None, dict[str, Slice]] = {}
+    for row in records(evaluation.iter_tables()):
+        own = slices.setdefault(row.get("target"), {}).setdefault(row["slice"], Slice())
+        own.figures.setdefault(row["model"], {}).update(_figures_in(row, no_intervals))
+    found = {target: Findings(own.pop(ALL), own, no_intervals) for target, own in slices.items()}
+    aucs = found["macro" if evaluation.targets else None].overall.figures
+    candidates = [model for model in evaluation.models if model != evaluation.baseline]
+    lead = max(candidates or evaluation.models, key=lambda model: aucs[model]["auc"] or 0)
+    has_tests = evaluation.has_rows and not no_intervals
+    for row in records(evaluation.iter_differences()) if has_tests else ():
+        if row["figure"] == "auc":
+            add_test(found[row.get("target")], row, evaluation, lead)
+    return found, lead
+
+
+def add_test(found: Findings, row: Row, evaluation: Evaluation, lead: str) -> None:
+    pair = row["model"], row["baseline"]
+    numbers = [row[name] for name in ("difference", "low", "high", "p_adjusted", "test")]
+    test = [*map(evaluation.models.index, pair), *numbers]
+    if row["slice"] == ALL and row["p_adjusted"] is None:
+        found.no_tests = row["note"]
+    elif row["slice"] == ALL:
+        found.overall.tests.append(test)
+    elif lead in pair or evaluation.baseline is not None:  # all pairs would grow with the square
+        found.slices[row["slice"]].tests.append(test)
+
+
+def _figures_in(row: Row, no_intervals: str) -> Figures:
+    if row["figure"] == "average_precision":
+        return {"averagePrecision": row["value"]}
+    interval = None if row["std_error"] is None else [row["low"], row["high"]]
+    figures = {"auc": row["value"], "interval": interval, "rows": row["rows"], "note": row["note"]}
+    if row["slice"] == ALL:
+        figures["noInterval"] = None if interval else no_intervals or row["note"]
+    return figures
+
+
+def _require_few_curves(evaluation: Evaluation) -> None:
+    slices, each = evaluation.slices - 1, len(evaluation.models) * max(1, len(evaluation.targets))
+    if slices * each > MOST_CURVES:
         raise InputError(
             f"there are {slices:,} slices, and a report of these models holds at most "
-            f"{MOST_CURVES // models:,}: give ",
+            f"{MOST_CURVES // each:,}: give ",
             Option("each"),
             " a key with fewer values, or ranges such as 'age:18,65'",
         )
-
-
-def _records(tables: Iterable[pa.Table], figure: str | None = None) -> Iterator[dict[str, Any]]:
-    return (row for row in records(tables) if figure in (None, row["figure"]))
-
-
-def _slices_of(evaluation: Evaluation) -> dict[str, Slice]:
-    slices: dict[str, Slice] = {}
-    for row in _records(evaluation.iter_tables()):
-        figures = slices.setdefault(row["slice"], Slice()).figures.setdefault(row["model"], {})
-        if row["figure"] == "average_precision":
-            figures["averagePrecision"] = row["value"]
-        else:
-            interval = None if row["std_error"] is None else [row["low"], row["high"]]
-            figures |= {"auc": row["value"], "interval": interval}
-            figures |= {"rows": row["rows"], "note": row["note"]}
-    return slices

@@ -30,8 +30,6 @@ class Settings(NamedTuple):
     scale: float
     threshold: float | str | None
     label_column: str | None
-    level: float
-    clustered: bool
 
 
 def has_dots(roc: Roc) -> bool:
@@ -39,7 +37,7 @@ def has_dots(roc: Roc) -> bool:
 
 
 def model_of(
-    name: str, roc: Roc, rows: tuple[Array, Array] | None, settings: Settings, detail: Detail
+    roc: Roc, rows: tuple[Array, Array] | None, settings: Settings, detail: Detail
 ) -> tuple[dict[str, Any], Array]:
     """The model's data, and the keys of its cuts.
 
@@ -53,7 +51,6 @@ def model_of(
     keys, listed = _cuts_and_axes(roc, settings, detail, probabilities)
     dots = has_dots(roc) and len(keys) == len(roc.curve().thresholds) - 1
     model = {
-        "name": name,
         "classes": class_names(roc.classes, settings.label_column),
         "higher": roc.direction == "higher",
         "weighted": roc.weighted,

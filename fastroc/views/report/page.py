@@ -9,12 +9,13 @@ from string import Template
 from typing import Any
 
 STYLES = ("page", "controls", "charts", "tables", "print")
-# They share one scope, and each uses only those before it.
+# They share one scope. While it loads, each uses only those before it.
 SCRIPTS = (
-    *("data/packing", "data/views", "data/cuts", "data/targets", "data/tests"),
-    *("text/dom", "text/numbers", "text/names", "text/answer", "text/readings", "text/outcome"),
-    *("charts/chart", "charts/score_charts", "charts/curves"),
-    *("tables/table", "tables/ranking", "tables/slices"),
+    *("sharing", "data/packing", "data/contest", "data/views", "data/cuts", "data/targets"),
+    *("text/dom", "text/numbers", "text/names", "text/answer", "text/slice_answer"),
+    *("text/readings", "text/outcome", "text/target"),
+    *("charts/chart", "charts/score_charts", "charts/curves", "charts/trend"),
+    *("tables/table", "tables/ranking", "tables/slices", "tables/classes", "tables/search"),
     *("state", "render", "address", "gestures", "controls", "main"),
 )
 

@@ -2,43 +2,33 @@
 
 from __future__ import annotations
 
+import datetime
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any, Literal, Unpack
 
-from fastroc.api.evaluating import (
-    are_summaries,
-    evaluation_of,
-    evaluation_of_saved,
-)
-from fastroc.api.functions import rocs_of
-from fastroc.api.kinds import Given, keyed_request, models_named
-from fastroc.api.quantile_keys import with_edges
+from fastroc.api.evaluating import are_summaries
+from fastroc.api.kinds import Given, kind_of
 from fastroc.core.atomic import atomic
 from fastroc.core.docstrings import documented
 from fastroc.core.errors import InputError, Option
 from fastroc.core.options import Keywords, Options, require_choice, require_flag, require_share
 from fastroc.core.types import ColumnLike, DataLike
-from fastroc.engine.keyed.tabulating import Form, tabulate
-from fastroc.inference.estimate import known_weight_kind
-from fastroc.inputs.keys.names import slicings_of
 from fastroc.inputs.scale import plain_threshold
-from fastroc.inputs.source import Request
-from fastroc.plots.score_ranges import are_probabilities
-from fastroc.plots.words import plain_reason
 from fastroc.results.evaluation.asking import DEFAULT_FIGURES, Asked
 from fastroc.results.evaluation.tables import METHODS
 from fastroc.results.roc import Roc
+from fastroc.results.search.rounds import DEPTH
 from fastroc.results.summaries import Summaries
-from fastroc.views.report.content import content_of
-from fastroc.views.report.findings import Findings
+from fastroc.views.report import sources
+from fastroc.views.report.findings import MOST_CURVES
 from fastroc.views.report.model import Settings
 from fastroc.views.report.page import page_of
+from fastroc.views.report.sources import Brief
 
 MOST_MODELS = 50
-FROM_SAVED = "this page was made from saved summaries, without the rows"
-FROM_SKETCHES = "the option “approximate” keeps no rows"
+_OF_ROWS = ("y_true", "data", "sample_weight", "cluster", "classes")
 
 
 @documented
@@ -48,8 +38,16 @@ def report(
     path: str | os.PathLike[str],
     *,
     threshold: float | str | None = None,
+    baseline: str | None = None,
+    by: ColumnLike | None = None,
     each: ColumnLike | None = None,
     cluster: ColumnLike | None = None,
+    classes: Iterable[Any] | None = None,
+    search: ColumnLike | None = None,
+    depth: int = DEPTH,
+    time: str | None = None,
+    window: str | int | datetime.timedelta = 1,
+    margin: float = 0,
     scale: float | None = None,
     title: str | None = None,
     level: float = 0.95,
@@ -75,9 +73,20 @@ def report(
         The file to write. It appears whole or not at all.
     threshold
         The cut at which the page opens. By default, where TPR exceeds FPR the most.
-    each
+    baseline
+        The model that the others are compared with. Without it, every pair is compared.
+    by, each
         Keys to slice by, as for `evaluate`. The page then shows each slice's AUC and curves, and
-        its rates at the chosen cut.
+        its rates at the chosen cut. A `Summaries` is sliced by its own keys unless these are given.
+    classes
+        The labels of more than two classes, as for `evaluate`. The page then has their confusion
+        table, and shows any one class against the rest.
+    search, depth
+        Columns, such as "*", in which to look for slices that got worse, as `find_slices` does.
+    time, window
+        Show the AUC over time with its alerts, as `Summaries.monitor` gives them.
+    margin
+        How much lower an AUC may be without being a finding of the search, or an alert.
     scale
         The score that stands for certainty, such as 100 for percentages. Without it, scores from
         0 to 1 count as probabilities.
@@ -97,7 +106,8 @@ def report(
     Raises
     ------
     InputError
-        If a class has no rows, the file cannot be written, or slices times models exceed 5,000.
+        If a class has no rows, the file cannot be written, or slices times models times classes
+        exceed 5,000.
 
     Examples
     --------
@@ -111,42 +121,70 @@ def report(
     approximate = require_flag("approximate", approximate)
     if scale is not None and not (isinstance(scale, int | float) and 0 < scale < 1e300):
         raise InputError(Option("scale", scale), " must be the score that stands for certainty")
-    column = y_true if isinstance(y_true, str) else None
-    settings = Settings(scale or 1, _plain(threshold), column, level, cluster is not None)
-    saved, named = y_true is None or are_summaries(scores), {}
-    if not saved:
-        named = models_named(scores, data, options, [y_true, sample_weight, cluster, each])
-    elif not are_summaries(scores):
-        raise InputError("pass labels and columns of scores, or else None and {name: Roc} alone")
-    models = scores if saved and isinstance(scores, Mapping) else getattr(scores, "models", named)
-    if len(models) > MOST_MODELS:
-        raise InputError(f"a report shows at most {MOST_MODELS} models: name fewer")
-    request = Request(y_true, named, sample_weight, data=data)
-    asked = Asked(DEFAULT_FIGURES, level=level, method=method)
-    if approximate and cluster is not None:
-        raise InputError(
-            Option("cluster"), " needs exact figures: leave out ", Option("approximate", True)
-        )
+    if time is not None and not isinstance(time, str):
+        raise InputError(Option("time"), " must be the name of a key, such as 'day' or 'time:day'")
+    given = Given(
+        y_true, scores, data, sample_weight, by, each, cluster, None, classes, None, search, depth
+    )
+    _require_fitting(given, approximate, time, window, margin)
+    asked = Asked(DEFAULT_FIGURES, baseline, level, method)
+    settings = Settings(scale or 1, _plain(threshold), y_true if isinstance(y_true, str) else None)
+    make = _maker(
+        given, options, keywords, approximate, Brief(asked, settings, scale, time, window, margin)
+    )
     # The file is opened first, so that a bad path is refused before a long read.
     with atomic(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
-        if saved:
-            unused = {"y_true": y_true, "data": data, "sample_weight": sample_weight}
-            given = {**keywords, **unused, "cluster": cluster}
-            found = _of_summaries(scores, asked, each, given, FROM_SAVED)
-        elif approximate:
-            keys, slicings = slicings_of(None, each, data)
-            by_name = [[list(keys)[key] for key in slicing] for slicing in slicings] or None
-            sketches = _sketches(request, options, with_edges(keys, data, options))
-            found = _of_summaries(sketches, asked, by_name, {}, FROM_SKETCHES)
-        else:
-            why = _why_no_intervals(sample_weight is not None, options.weight_kind)
-            asked = asked._replace(level=None if why else level)
-            rows = Given(y_true, named, data, sample_weight, None, each, cluster)
-            result, _ = evaluation_of(rows, options, asked, keep_rocs=True)
-            found = Findings.of_evaluation(result, why)
-        _require_scale_fits(found.rocs, scale)
-        heading = "Choose a cut" if title is None else str(title)
-        file.write(page_of(heading, content_of(found, settings)))
+        content = make() | {"level": level, "clustered": cluster is not None}
+        content["threshold"] = None if threshold is None else str(settings.threshold)
+        file.write(page_of("Choose a cut" if title is None else str(title), content))
+
+
+def _maker(
+    given: Given, options: Options, keywords: Keywords, approximate: bool, brief: Brief
+) -> Callable[[], dict[str, Any]]:
+    """What reads the rows or the summaries. All that can be refused without them is refused now."""
+    scores = given.scores
+    if are_summaries(scores):
+        _require_few(len(scores if isinstance(scores, Mapping) else getattr(scores, "models", "1")))
+        unused = {name: getattr(given, name) for name in _OF_ROWS}
+        return lambda: sources.of_saved(scores, given.by, given.each, {**keywords, **unused}, brief)
+    if given.y_true is None:
+        raise InputError("pass labels and columns of scores, or else None and {name: Roc} alone")
+    kind = kind_of(given, options, brief.asked)
+    _require_few(len(kind.models), len(kind.targets))
+    if kind.targets and given.classes is None:
+        raise InputError("a report is of one column of labels: make one for each task")
+    return lambda: (sources.of_sketches if approximate else sources.of_rows)(kind, brief)
+
+
+def _require_few(models: int, classes: int = 0) -> None:
+    if models > MOST_MODELS:
+        raise InputError(f"a report shows at most {MOST_MODELS} models: name fewer")
+    if models * classes > MOST_CURVES:
+        raise InputError(f"a report holds at most {MOST_CURVES:,} classes times models")
+
+
+def _require_fitting(
+    given: Given, approximate: bool, time: str | None, window: object, margin: object
+) -> None:
+    for name in ("cluster", "classes", "search"):
+        if approximate and getattr(given, name) is not None:
+            raise InputError(
+                Option(name), " needs exact figures: leave out ", Option("approximate", True)
+            )
+    if given.search is not None and are_summaries(given.scores):
+        raise InputError(Option("search"), " needs the rows, and a summary holds none")
+    if time is not None and given.classes is not None:
+        raise InputError(Option("time"), " is for one binary label, with no ", Option("classes"))
+    unused = {
+        ("depth", "search"): given.search is None and repr(given.depth) != repr(DEPTH),
+        ("window", "time"): time is None and str(window) != "1",
+        ("margin", "time", "search"): time is given.search is None
+        and repr(margin) not in ("0", "0.0"),
+    }
+    for name, *needed in (names for names, is_unused in unused.items() if is_unused):
+        wanted = [part for each in needed for part in (" or ", Option(each))][1:]
+        raise InputError(Option(name), " needs ", *wanted)
 
 
 def _plain(threshold: object) -> float | str | None:
@@ -157,45 +195,3 @@ def _plain(threshold: object) -> float | str | None:
     if isinstance(value, str):
         return value
     return int(value) if isinstance(value, Integral) else float(value)
-
-
-def _why_no_intervals(weighted: bool, weight_kind: str | None) -> str:
-    try:
-        known_weight_kind(weighted, weight_kind, None)
-    except InputError as error:  # the rest of the page holds whatever the weights mean
-        return plain_reason(error)
-    return ""
-
-
-def _sketches(
-    request: Request, options: Options, keys: Mapping[str, Any]
-) -> dict[str, Roc] | Summaries:
-    if not keys:
-        return dict(zip(request.scores, rocs_of(request, options, approximate=True), strict=True))
-    form = Form(list(request.scores), list(keys), approximate=True)
-    return Summaries(tabulate(keyed_request(request, keys), options, form))
-
-
-def _of_summaries(
-    scores: Any, asked: Asked, each: object, keywords: Mapping[str, Any], no_tests: str
-) -> Findings:
-    why = ""
-    for one in scores.values() if isinstance(scores, Mapping) else [scores]:
-        if isinstance(one, Roc | Summaries):
-            kind = keywords.get("weight_kind") or one.weight_kind
-            why = why or _why_no_intervals(one.weighted, kind)
-            if isinstance(one, Roc) and not one.exact and one.weighted and kind == "sampling":
-                why = "a sketch does not keep the squares of sampling weights"
-    asked = asked._replace(level=None if why else asked.level)
-    found = Findings.of_evaluation(evaluation_of_saved(scores, asked, None, each, keywords), why)
-    found.no_tests, found.test_name = no_tests, ""
-    return found
-
-
-def _require_scale_fits(models: Mapping[str, Roc], scale: float | None) -> None:
-    if scale is not None and not any(are_probabilities(roc, scale) for roc in models.values()):
-        raise InputError(
-            Option("scale", scale),
-            f" is for scores from 0 to {scale:g} where higher is positive, and there are none "
-            "such: leave it out",
-        )

@@ -13,7 +13,7 @@ function takeTyped() {
     field.setAttribute("aria-invalid", true);
     say("copy", "Copy");
     const example = shownCut(model, model.cuts.text[Math.max(cut, 1)]);
-    say("message", `Type a ${model.categories ? "category" : "number"}, such as ${example}. The cut has not moved.`);
+    notify(`Type a ${model.categories ? "category" : "number"}, such as ${example}. The cut has not moved.`);
     return false;
   }
   if (typed !== shownText) showCut(setThreshold(typed));
@@ -29,33 +29,45 @@ async function copyCut() {
   try {
     await navigator.clipboard.writeText(state.shownText);
     say("copy", "Copied");
-    if (isStrict(state.model, state.cut)) say("message", "Use it with --strict, since some scores are infinite.");
+    if (isStrict(state.model, state.cut)) notify("Use it with --strict, since some scores are infinite.");
   } catch {
     field.select();
-    say("message", "The browser does not allow copying. The cut is selected: copy it by hand.");
+    notify("The browser does not allow copying. The cut is selected: copy it by hand.");
   }
 }
 
 function findTarget() {
-  const { view } = state;
-  const [rate, limit] = [byId("target-rate").value, parsePercent(byId("target").value)];
-  byId("target").setAttribute("aria-invalid", limit === null);
-  if (limit === null) return say("message", "Type a percentage from 0 to 100, such as 0.1. The cut has not moved.");
-  const [cut, sure] = [bestCutFor(view, rate, limit), holdsBestFor(view, rate, limit)];
-  if (cut === null) return say("message", `No cut${sure ? "" : " in this page"} meets that. The cut has not moved.`);
-  moveCut(cut);
-  say("message",
-    `The best cut${sure ? "" : " in this page"} is ${state.shownText}: recall ${rateAt(view, cut, "tpr")},`,
-    `FPR ${rateAt(view, cut, "fpr")}, precision ${rateAt(view, cut, "precision")}.`,
-    !sure && "One between this and the next may be a little better.");
+  const [rate, typed] = [byId("target-rate").value, byId("target").value];
+  const limit = parseLimit(rate, typed);
+  if (limit === null && (typed.trim() || !state.target)) {
+    byId("target").setAttribute("aria-invalid", true);
+    return notify(`Type a percentage from 0 to 100, such as ${rate === "fpr" ? 0.1 : 95}. The cut has not moved.`);
+  }
+  setTarget(limit === null ? null : { rate, limit, slice: state.slice });
+  showCut();
 }
 
-/** A click on a model, a slice or a heading, wherever it is listed. */
-function choose({ model, slice, sort }) {
+/** A click on a class, a model, a slice or a heading, wherever it is listed. */
+function choose({ page, model, slice, sort }) {
+  const before = { view: state.view, cut: state.cut };
+  if (page && pages[page] !== content) setPage(Number(page));
   if (model) setModel(models[model]);
   if (slice) state.slice = state.slice === Number(slice) ? null : Number(slice);
   if (sort) Object.assign(state, { sort, descending: state.sort === sort && !state.descending });
-  showAll(slice && `The charts now show ${state.slice === null ? "all rows" : slices[slice].name}.`);
+  if (slice) showAll(`The charts now show ${state.slice === null ? "all rows" : slices[slice].name}.`);
+  else showAll(model && changeWords(before, state));
+}
+
+/** Show what a link names, for the model that the answer is about, and go there. */
+function follow({ link: card, page, model, slice, rival }) {
+  if (page && pages[page] !== content) setPage(Number(page));
+  const before = { view: viewOf(state.model, slice ? Number(slice) : null), cut: state.cut };
+  setModel(models[model] ?? contest.lead);
+  Object.assign(state, { slice: slice ? Number(slice) : null, differences: Boolean(rival), against: rival ? Number(rival) : null });
+  showAll(changeWords(before, state));
+  const row = byId(card).querySelector("tr.current");
+  (row ?? byId(card)).scrollIntoView({ block: row ? "center" : "start" });
+  row?.querySelector("button").focus({ preventScroll: true });
 }
 
 function change(changes) {
@@ -66,11 +78,13 @@ function change(changes) {
 function connectControls() {
   const on = (id, type, act) => byId(id).addEventListener(type, act);
   for (const chart of charts) {
+    chart.actAsSlider();
     onPoint(chart, (across, down) => moveCut(chart.cutAt(state, across, down)));
     // Along a curve, to the right selects more rows.
     onKeys(chart.box, chart instanceof CurveChart ? (steps) => moveCut(state.cut + steps) : stepScore);
     undoOnScroll(chart.box);
   }
+  panWhileZoomed();
   onKeys(slider, stepScore);
   undoOnScroll(slider);
   onKeys(field, stepFromTyped, ["ArrowUp", "ArrowDown"]);
@@ -83,10 +97,16 @@ function connectControls() {
   on("find", "click", findTarget);
   on("target", "keydown", ({ key }) => key === "Enter" && findTarget());
   on("slice", "change", ({ target: { value } }) => change({ slice: value ? Number(value) : null }));
+  on("class", "change", ({ target: { value } }) => choose({ page: value }));
+  on("rival", "change", ({ target: { value } }) => change({ against: Number(value), differences: true }));
+  on("save", "click", () => takeTyped() && saveCopy());
+  on("copy-link", "click", () => takeTyped() && copyLink());
+  on("close-message", "click", () => notify());
+  addEventListener("keydown", ({ key }) => key === "Escape" && notify());
   on("all-slices", "click", () => change({ allSlices: !state.allSlices }));
   for (const [name, id] of Object.entries(SWITCHES)) on(id, "change", ({ target }) => change({ [name]: target.checked }));
   document.addEventListener("click", ({ target }) => {
-    const choice = target.closest("[data-model], [data-slice], [data-sort]");
-    if (choice) choose(choice.dataset);
+    const choice = target.closest("[data-link], [data-page], [data-model], [data-slice], [data-sort]");
+    if (choice) (choice.dataset.link ? follow : choose)(choice.dataset);
   });
 }

@@ -2,6 +2,15 @@
 
 const DRAG_PIXELS = 10; // that a finger moves sideways before it counts as a drag
 
+const isZoomed = () => visualViewport.scale > 1.01;
+
+/** While the reader has zoomed in, a finger that moves in any direction pans the page. */
+function panWhileZoomed() {
+  const update = () => document.body.classList.toggle("zoomed", isZoomed());
+  visualViewport.addEventListener("resize", update);
+  update();
+}
+
 /** Call `move` with shares of the chart's area on a click or a tap, and all through a drag. */
 function onPoint({ box, area }, move) {
   const point = (event) => {
@@ -9,7 +18,6 @@ function onPoint({ box, area }, move) {
     move((event.clientX - left) / width, (event.clientY - top) / height);
   };
   let [start, dragging] = [null, false];
-  const distances = (event) => [Math.abs(event.clientX - start.clientX), Math.abs(event.clientY - start.clientY)];
   box.addEventListener("pointerdown", (event) => {
     if (event.button || !event.isPrimary) return;
     box.setPointerCapture(event.pointerId);
@@ -18,16 +26,16 @@ function onPoint({ box, area }, move) {
   });
   box.addEventListener("pointermove", (event) => {
     if (start?.pointerId !== event.pointerId) return;
-    const [sideways, upright] = distances(event);
-    dragging ||= sideways >= DRAG_PIXELS && sideways > upright;
+    const [sideways, upright] = [Math.abs(event.clientX - start.clientX), Math.abs(event.clientY - start.clientY)];
+    dragging ||= sideways >= DRAG_PIXELS && sideways > upright && !isZoomed();
     if (dragging) point(event);
   });
   box.addEventListener("pointerup", (event) => {
-    if (start?.pointerId !== event.pointerId) return;
-    if (dragging || Math.hypot(...distances(event)) < DRAG_PIXELS) point(event);
-    start = null;
+    if (start?.pointerId === event.pointerId && dragging) point(event);
   });
-  box.addEventListener("pointercancel", () => { start = null; });
+  box.addEventListener("lostpointercapture", () => { start = null; });
+  // Only the browser knows a tap from a finger that stops a scroll, for which it makes no click.
+  box.addEventListener("click", (event) => !dragging && event.detail > 0 && point(event));
 }
 
 /** When the browser takes a touch over to scroll or zoom, put back the cut that it began with. */
@@ -39,7 +47,7 @@ function undoOnScroll(target) {
     showCut();
   };
   target.addEventListener("pointerdown", ({ isPrimary }) => {
-    if (isPrimary) before = { cut: state.cut, text: state.text, chosen: state.chosen };
+    if (isPrimary) before = { cut: state.cut, text: state.text, chosen: state.chosen, target: state.target };
   });
   target.addEventListener("pointercancel", restore);
 }

@@ -1,6 +1,7 @@
 // From the state to the page.
 
 const charts = [new ClassChart(), new ValidationChart(), new RocChart(), new PrecisionRecallChart()];
+const trend = data.trend && new TrendChart();
 const [field, slider] = [byId("cut"), byId("slider")];
 const SWITCHES = { logScores: "log-scores", logFpr: "log-fpr", differences: "differences" };
 
@@ -22,6 +23,7 @@ function showCharts() {
     chart.show(state);
     chart.showCut(state);
   }
+  trend?.show(state);
 }
 
 /** All that follows the cut. */
@@ -32,8 +34,10 @@ function showCut(message = "") {
   field.setAttribute("aria-invalid", false);
   Object.assign(slider, { max: lastCut(view), value: mirrored(view, cut) });
   slider.setAttribute("aria-valuetext", rule);
-  say("message", message);
+  notify(message);
   say("copy", "Copy");
+  say("copy-link", "Copy link");
+  tellTarget(state);
   for (const chart of charts) {
     chart.showCut(state);
     const values = { max: lastCut(view), now: mirrored(view, cut), text: rule };
@@ -43,9 +47,21 @@ function showCut(message = "") {
   if (slices.length) showSliceRates();
 }
 
+let answeredPage = null;
+
+function showModels() {
+  const row = byId("models");
+  refill(row, ...models.map((each) => modelButton(each, state.model, shortName(each))));
+  const { offsetLeft, offsetWidth } = row.children[state.model.number];
+  row.scrollLeft = Math.min(offsetLeft, Math.max(row.scrollLeft, offsetLeft + offsetWidth - row.clientWidth));
+}
+
 function showAll(message) {
   const { model, slice, axis } = state;
-  refill(byId("models"), ...models.map((each) => modelButton(each, model, shortName(each))));
+  if (answeredPage !== content) tellAnswer();
+  answeredPage = content;
+  showModels();
+  byId("class").value = pages.indexOf(content);
   byId("slice").value = slice ?? "";
   byId("log-scores-switch").hidden = model.axes.length < 2;
   for (const [name, id] of Object.entries(SWITCHES)) byId(id).checked = name === "logScores" ? axis.log : state[name];
@@ -54,6 +70,8 @@ function showAll(message) {
   tellReadings(state);
   tellRanking(state);
   if (slices.length) tellSlices(state);
+  if (data.classes) tellClasses(state);
   for (const chart of charts) chart.show(state);
+  trend?.show(state);
   showCut(message);
 }

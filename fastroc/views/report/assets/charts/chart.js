@@ -6,13 +6,18 @@ const PRINTED_WIDTH = 260; // the least that a chart's area takes on paper, in p
 
 class Chart {
   constructor(id, label) {
+    this.label = label;
     this.box = byId(id);
     this.drawing = svgElement("svg", { viewBox: `0 0 ${GRID} ${GRID}`, preserveAspectRatio: "none" });
     this.axes = element("div", "axes");
     this.area = element("div", "area", this.axes, this.drawing);
     this.box.append(this.area);
+  }
+
+  /** For the keyboard, and for screen readers. */
+  actAsSlider() {
     this.box.tabIndex = 0;
-    for (const [name, value] of [["role", "slider"], ["aria-label", `${label}: move the cut`], ["aria-valuemin", 0]]) {
+    for (const [name, value] of [["role", "slider"], ["aria-label", `${this.label}: move the cut`], ["aria-valuemin", 0]]) {
       this.box.setAttribute(name, value);
     }
   }

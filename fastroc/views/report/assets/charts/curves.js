@@ -33,8 +33,8 @@ class CurveChart extends Chart {
   /** `lineOf` gives a view's points, and `under` the paths that lie below all curves. */
   draw({ model: current, slice }, lineOf, under, caption = () => "") {
     const curve = (model) => this.path("curve", lineOf(viewOf(model, slice)), lineStyle(model, model === current));
-    this.drawing.replaceChildren(...under, ...ranked.filter((model) => model !== current).map(curve), curve(current));
-    refill(this.legend, ...ranked.map((model) => {
+    this.drawing.replaceChildren(...under, ...contest.ranked.filter((model) => model !== current).map(curve), curve(current));
+    refill(this.legend, ...contest.ranked.map((model) => {
       const swatch = svgElement("svg", {}, styled(svgElement("path", { d: "M0 4H34" }), lineStyle(model, model === current)));
       return element("li", "", modelButton(model, current, swatch, element("span", "", shortName(model) + caption(viewOf(model, slice)))));
     }));

@@ -32,16 +32,15 @@ class ScoreChart extends Chart {
 const stairs = (heights) => heights.flatMap((height, i) => [[i / heights.length, height], [(i + 1) / heights.length, height]]);
 const closed = (points) => [[0, 0], ...points.map(([x, y]) => [x, y || 0]), [1, 0]];
 
-/** Heights from 0 to 1 that keep dots `gap` apart. The top of a pile too high to fit is squeezed. */
-function piled(places, gap, fitting) {
+/** Each dot's level in its pile, from 0, so that those on one level are `gap` apart. */
+function piled(places, gap) {
   const [levels, lastOnLevel] = [[], []];
   for (const row of [...places.keys()].sort((a, b) => places[a] - places[b])) {
     const free = lastOnLevel.findIndex((last) => places[row] - last >= gap);
     levels[row] = free < 0 ? lastOnLevel.length : free;
     lastOnLevel[levels[row]] = places[row];
   }
-  const [half, top] = [fitting / 2, Math.max(fitting, lastOnLevel.length - 1)];
-  return levels.map((level) => (level <= half ? level / fitting : 0.5 + (0.5 * (level - half)) / (top - half)));
+  return levels;
 }
 
 class ClassChart extends ScoreChart {
@@ -65,12 +64,15 @@ class ClassChart extends ScoreChart {
     const { clientWidth: width, clientHeight: height } = this.area;
     const size = Math.min(9, Math.max(5, Math.sqrt((width * height) / (this.firstCuts.flat().length || 1)) / 3));
     this.area.style.setProperty("--dot", `${size}px`);
+    const places = this.firstCuts.map((cuts) => cuts.map((i) => axis.place[i]));
+    const levels = places.map((own) => piled(own, (1.25 * size) / width));
+    // One scale for all piles of both classes, so that their heights compare.
+    const highest = Math.max((0.35 * height) / (1.1 * size), ...levels.flat());
     this.lanes.forEach((lane, side) => {
-      const places = this.firstCuts[side].map((i) => axis.place[i]);
-      if (lane.children.length !== places.length) lane.replaceChildren(...places.map(() => element("i", "dot")));
-      piled(places, (1.25 * size) / width, (0.35 * height) / (1.1 * size)).forEach((level, row) => {
-        const top = this.down(LANES[side][1] * (0.1 + 0.9 * level));
-        styled(lane.children[row], { left: percentage(this.across(places[row])), top: percentage(top) });
+      if (lane.children.length !== places[side].length) lane.replaceChildren(...places[side].map(() => element("i", "dot")));
+      levels[side].forEach((level, row) => {
+        const top = this.down(LANES[side][1] * (0.1 + (0.9 * level) / highest));
+        styled(lane.children[row], { left: percentage(this.across(places[side][row])), top: percentage(top) });
       });
     });
   }

@@ -2,12 +2,20 @@
 
 const WEIGHTED_SLACK = 1e-15;
 
-/** A share from a typed percentage, or null. The decimal point moves in the text, so 0.1 is 0.001. */
-function parsePercent(typed) {
-  const parts = /^(\d+\.?\d*|\.\d+)(?:e([+-]?\d+))?\s*%?$/i.exec(typed.trim().replace(",", "."));
-  const share = parts && Number(`${parts[1]}e${(parts[2] ?? 0) - 2}`);
-  return parts && share <= 1 ? share : null;
+const TARGET_RATES = { fpr: ["FPR", "at most"], tpr: ["recall", "at least"], precision: ["precision", "at least"] };
+
+/** A share from a typed percentage, or null. The decimal point moves in the text, so 0.1 is 0.001.
+ * Nobody wants a recall or a precision of 0.95%, so up to 1 those are shares, unless "%" is typed. */
+function parseLimit(rate, typed) {
+  const parts = /^(\d+\.?\d*|\.\d+)(?:e([+-]?\d+))?\s*(%?)$/i.exec(typed.trim().replace(",", "."));
+  if (!parts) return null;
+  const [asShare, asPercent] = [0, 2].map((places) => Number(`${parts[1]}e${(parts[2] ?? 0) - places}`));
+  if (rate !== "fpr" && !parts[3] && asShare <= 1) return asShare;
+  return asPercent <= 1 ? asPercent : null;
 }
+
+/** A limit in percent, without the digits that multiplying adds. */
+const percentOf = (limit) => Number((100 * limit).toPrecision(14));
 
 /** The most recall within the limit or, for a limit on recall, the fewest false positives. */
 function bestCutFor(view, rate, limit) {

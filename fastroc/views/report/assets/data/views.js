@@ -1,9 +1,18 @@
 // A view is a model on all rows or on one slice. A model's views share its cuts and axes, and each
 // has its own counts and figures.
 
-const content = JSON.parse(document.getElementById("data").textContent);
-const { models, slices } = content;
-const sliceViews = new Map(models.map((model) => [model, []]));
+const data = JSON.parse(document.getElementById("data").textContent);
+// A page is of one binary label: the only one, or one class against the rest.
+const pages = data.classes?.pages ?? [data];
+let content, models, slices, contest, sliceViews;
+
+function openPage(number) {
+  content = pages[number];
+  ({ models, slices } = content);
+  contest = new Contest(content);
+  sliceViews = new Map(models.map((model) => [model, []]));
+}
+openPage(0);
 
 /** `slice` is a slice's number, or null for all rows. */
 function viewOf(model, slice) {

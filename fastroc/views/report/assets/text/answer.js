@@ -3,64 +3,64 @@
 const inBrackets = (...parts) => (parts.some(Boolean) ? ` (${parts.filter(Boolean).join("; ")})` : "");
 const intervalWords = (interval) => interval && `${LEVEL} ${between(interval)}`;
 
-function testWords({ interval, p }) {
-  const name = models.length > 2 ? "adjusted p" : "p";
-  return inBrackets(intervalWords(interval), p !== null && `${name} ${p < 0.0001 ? "" : "= "}${pValue(p)}`);
+function testWords({ interval, p, name }) {
+  const title = models.length > 2 || data.classes ? "adjusted p" : "p";
+  return inBrackets(intervalWords(interval), p !== null && `${title} ${p < 0.0001 ? "" : "= "}${pValue(p)}`, name && `${name} test`);
 }
 
-function answer() {
-  const best = quoted(leader.name);
-  if (!runnerUp) return `${best} has an AUC of ${aucText(leader)}${inBrackets(intervalWords(leader.interval))}.`;
-  const [second, test] = [quoted(runnerUp.name), testOf(leader, runnerUp)];
-  const aucs = `${aucText(leader)} against ${aucText(runnerUp)}`;
+/** `figure` is what the models' AUC is called. */
+function answer(contest, figure = "AUC") {
+  const { lead, baseline, ranked } = contest;
+  const rivals = contest.rivalsOf(lead);
+  const title = (model) => (model === baseline ? "the baseline " : "") + called(model);
+  if (!rivals.length) return `${called(lead)} has ${figure === "AUC" ? "an" : "a"} ${figure} of ${aucText(lead)}${inBrackets(intervalWords(lead.interval))}.`;
+  const tests = rivals.map((rival) => contest.testOf(lead, rival));
+  const [test, lost] = [tests[0], tests.find((each) => each?.sure && each.difference < 0)];
+  if (lost) return `${called(lead)} is worse than ${title(lost.rival)}: its ${figure} is lower by ${decimal(-lost.difference)}${testWords(lost)}.`;
   if (!test || test.p === null) {
-    return `This page cannot tell whether ${best} is better than ${second}: the AUCs are ${aucs}, but there is no paired test.`;
+    return `This page cannot tell whether ${called(lead)} is better than ${title(rivals[0])}: the ${figure}s are `
+      + `${aucText(lead)} against ${aucText(rivals[0])}, but there is no ${data.otherRows ? "" : "paired "}test.`;
   }
-  const rivals = ranked.slice(1).filter((model) => !testOf(leader, model)?.sure);
-  if (!rivals.length) {
-    const others = models.length > 2 ? `every other model. Beside the next, ${second},` : `${second}:`;
-    return `${best} is better than ${others} its AUC is higher by ${decimal(test.difference)}${testWords(test)}.`;
+  const open = rivals.filter((_, i) => !tests[i]?.sure);
+  const among = baseline && ranked.length > 2 ? ` It has the highest ${figure} of the ${ranked.length - 1} candidates.` : "";
+  if (!open.length) {
+    const others = rivals.length > 1 ? `every other model. Beside the next, ${called(rivals[0])},` : `${title(rivals[0])}:`;
+    return `${called(lead)} is better than ${others} its ${figure} is higher by ${decimal(test.difference)}${testWords(test)}.${among}`;
   }
-  const closest = testOf(leader, rivals[0]);
-  const beaten = ranked.slice(1).filter((model) => !rivals.includes(model));
-  const pair = rivals.length > 1 ? ` of ${listed([leader, rivals[0]].map(shortName))}` : "";
-  const seemsSure = models.length > 2 && closest?.interval?.[0] > 0;
-  return `These rows cannot tell whether ${best} is better than ${listed(rivals.map((model) => model.name))}: `
-    + `the AUCs${pair} differ by ${decimal(closest?.difference)}${closest ? testWords(closest) : ""}.`
-    + (seemsSure ? ` That interval is for one pair alone, while p allows for all ${content.tests.length} pairs.` : "")
-    + (beaten.length ? ` ${quoted(shortName(leader))} is surely better than ${listed(beaten.map(shortName))}.` : "");
+  const closest = contest.testOf(lead, open[0]);
+  const beaten = rivals.filter((model) => !open.includes(model));
+  const pair = open.length > 1 ? ` of ${listed([lead, open[0]].map(shortName))}` : "";
+  const seemsSure = ranked.length > 2 && closest?.interval?.[0] > 0;
+  return `These rows cannot tell whether ${called(lead)} is better than ${joined(open.map(title)).join("")}`
+    + (closest ? `: the ${figure}s${pair} differ by ${decimal(closest.difference)}${testWords(closest)}.` : ".")
+    + (seemsSure ? ` That interval is for one pair alone, while p allows for all ${contest.tests.length} pairs.` : "")
+    + (beaten.length ? ` ${called(lead)} is surely better than ${listed(beaten.map(shortName))}.` : "")
+    + among;
 }
 
-/** For whom the answer does not hold. */
-function sliceAnswer() {
-  const scored = [...slices.keys()].filter((i) => leader.slices[i].auc !== null);
-  if (!scored.length) return "";
-  const worst = scored.reduce((a, b) => (leader.slices[b].auc < leader.slices[a].auc ? b : a));
-  const { auc, interval } = leader.slices[worst];
-  const lowest = `The lowest AUC of ${quoted(leader.name)} is in ${quoted(slices[worst].name)}: ${decimal(auc)}${inBrackets(intervalWords(interval))}.`;
-  if (!runnerUp || !testOf(leader, runnerUp)) return lowest;
-  const lost = scored.map((i) => ({ name: slices[i].name, ...testOf(leader, runnerUp, i) }))
-    .filter(({ sure, difference }) => sure && difference < 0)
-    .sort((a, b) => a.difference - b.difference);
-  const other = quoted(runnerUp.name);
-  if (!lost.length) return `${lowest} No slice shows it to be surely worse than ${other}.`;
-  return `${quoted(leader.name)} is surely worse than ${other} in ${listed(lost.map(({ name }) => name))}, `
-    + `by ${lost.length > 1 ? "up to " : ""}${decimal(-lost[0].difference)}. ${lowest}`;
-}
-
-function warning() {
-  const below = ranked.filter((model) => (model.bounds?.[1] ?? model.auc) < 0.5);
+function directionWarning() {
+  const below = contest.ranked.filter((model) => (model.bounds?.[1] ?? model.auc) < 0.5);
   if (!below.length) return "";
   const byChance = below.every(({ interval }) => interval && interval[1] >= 0.5);
   const direction = `a ${below[0].higher ? "higher" : "lower"} score means ${quoted(below[0].classes[1])} (the option “direction”)`;
   // The wrong positive class would turn every model around.
-  const positive = below.length === models.length ? ", and that this is the positive class (the option “pos label”)" : "";
+  const cause = data.classes ? "the scores are in the order of the option “classes”" : "this is the positive class (the option “pos label”)";
   return `The AUC of ${listed(below.map(shortName))} is below 0.5, which is worse than guessing. `
-    + `${byChance ? "That may be chance, but check" : "Check"} that ${direction}${positive}.`;
+    + `${byChance ? "That may be chance, but check" : "Check"} that ${direction}${below.length === models.length ? `, and that ${cause}` : ""}.`;
 }
 
+/** This follows only the choice of a class. */
 function tellAnswer() {
-  say("answer", answer());
-  say("slice-answer", sliceAnswer());
-  say("warning", warning());
+  if (data.classes) {
+    const mean = new Contest(data.classes.mean);
+    say("answer", answer(mean, "macro AUC"));
+    write("slice-answer", ...answerForClasses(mean));
+    write("class-answer", `For ${quoted(content.class)} against the rest:`, answer(contest), lowestSlice());
+  } else {
+    say("answer", answer(contest));
+    write("slice-answer", ...answerForSlices(), searchAnswer(), trendAnswer());
+  }
+  say("warning",
+    data.otherRows && "These summaries are of different rows, so any test is unpaired. A difference may come from the rows as well as from the models.",
+    directionWarning());
 }

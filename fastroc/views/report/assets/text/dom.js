@@ -2,7 +2,15 @@
 
 const byId = (id) => document.getElementById(id);
 const say = (id, ...sentences) => { byId(id).textContent = sentences.filter(Boolean).join(" "); };
+/** As `say`, where a sentence may be a list of texts and elements. */
+const write = (id, ...sentences) => byId(id).replaceChildren(...sentences.filter(Boolean).flatMap((each, i) => [i ? " " : "", each].flat()));
 const percentage = (share) => `${(100 * share).toFixed(3)}%`;
+
+/** Show a passing message, or with no words take it away. */
+function notify(...sentences) {
+  say("message", ...sentences);
+  byId("notice").classList.toggle("shown", sentences.some(Boolean));
+}
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -30,6 +38,9 @@ function button(data, pressed, ...children) {
   if (pressed !== null) made.setAttribute("aria-pressed", pressed);
   return made;
 }
+
+/** Words that lead to a card, with the choices that `follow` takes. */
+const link = (text, card, choices = {}) => Object.assign(button({ link: card, ...choices }, null, text), { className: "link" });
 
 /** Replace a container's children, and give the keyboard's focus to its button's successor. */
 function refill(container, ...children) {

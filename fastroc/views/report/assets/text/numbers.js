@@ -3,7 +3,8 @@
 const NO_VALUE = "–";
 const withMinus = (text) => text.replace(/^-(?=[0.]*$)/, "").replace("-", "−");
 const counted = (count, word) => `${count.toLocaleString("en-US")} ${word}${count === 1 ? "" : "s"}`;
-const LEVEL = `${Number((100 * content.level).toPrecision(10))}% interval`;
+const SURE_P = Number((1 - data.level).toPrecision(6));
+const LEVEL = `${Number((100 * data.level).toPrecision(10))}% interval`;
 
 /** A whole count in full, and another sum of weights to four digits or to the unit. */
 function amount(value) {
@@ -29,7 +30,18 @@ function percent(share, misleads = () => false) {
   return `${(100 * share).toFixed(decimals)}%`;
 }
 
-/** A rate at a cut, in digits that tell it from the next cuts' and from a round limit beside it. */
+/** Whether these decimals would make a rate read as a round limit, or pass the reader's own. */
+function hidesLimit(share, decimals, limit) {
+  const shown = (100 * share).toFixed(decimals);
+  if (Math.abs(shown / (100 * share) - 1) <= 1e-12) return false;
+  const isRound = /^(\d+\.0+|0\.0*\d0*|99\.9*[59]0*)$/.test(shown);
+  return isRound || (limit !== undefined && Math.sign(shown - percentOf(limit)) !== Math.sign(share - limit));
+}
+
+const limitOn = (rate) => (state.target?.rate === rate ? state.target.limit : undefined);
+const rateText = (table, rate) => percent(table[rate], (decimals) => hidesLimit(table[rate], decimals, limitOn(rate)));
+
+/** A rate at a cut, in digits that tell it from the next cuts' and from a limit beside it. */
 function rateAt(view, cut, rate) {
   const share = tableAt(view, cut)[rate];
   const neighbours = [-1, 1].map((step) => {
@@ -38,9 +50,8 @@ function rateAt(view, cut, rate) {
     return tableAt(view, i)[rate];
   });
   return percent(share, (decimals) => {
+    if (hidesLimit(share, decimals, limitOn(rate))) return true;
     const shown = (value) => (100 * value).toFixed(decimals);
-    const round = /^(\d+\.0+|0\.0*\d0*|99\.9*[59]0*)$/.test(shown(share));
-    if (round && Math.abs(shown(share) / (100 * share) - 1) > 1e-12) return true;
     // Among millions of rows, cuts one row apart differ only in digits that matter to nobody.
     const hasRoom = decimals < decimalsFor(100 * Math.min(share, 1 - share), 0) + 3;
     return hasRoom && neighbours.some((other) => other !== share && shown(other) === shown(share));

@@ -24,6 +24,7 @@ function tellCut({ view, cut, slice, shownText: text }) {
   say("tpr-formula", `TP / (TP + FN) = ${filled(tp, fn)}`);
   say("fpr-formula", `FP / (FP + TN) = ${filled(fp, tn)}`);
   say("precision-formula", `TP / (TP + FP) = ${filled(tp, fp)}`);
-  say("flags", "--threshold", shellWord(text), isStrict(view, cut) && "--strict", !view.higher && "--direction lower");
+  say("flags", "--threshold", shellWord(text), isStrict(view, cut) && "--strict", !view.higher && "--direction lower",
+    data.classes && `--pos-label ${shellWord(content.class)} --one-vs-rest`);
   say("printed-cut", `Cut: score ${signOf(view, cut)} ${text}`);
 }

@@ -28,12 +28,13 @@ function tellReadings(state) {
   say("tpr-words", `The share of ${positive} ${unit} that is selected.`);
   say("fpr-words", `The share of ${negative} ${unit} that is selected.`);
   say("precision-words", `The share of selected ${unit} that is ${positive}.`);
-  say("flags-words", state.slice === null ? "For the same table from" : "For this cut in");
+  say("flags-words", state.slice === null && !data.classes ? "For the same table from" : "For this cut in");
 
   say("scores-reading",
     view.hasDots ? "Each dot is one row, placed by its score:" : "The shapes show how each class spreads over the scores:",
     `${positive} above the line, ${negative} below it.`,
     `A good cut has most of ${positive} and little of ${negative} on the shaded side.`,
+    view.hasDots && "If a pile is too high to fit, all piles shrink alike, and their dots overlap.",
     view.categories && `The scores are categories, in this order: ${view.categories.map((name, i) => `${i + 1} is ${quoted(name)}`).join(", ")}.`,
     axis.log && "The axis is stretched where scores crowd: its steps are not equal amounts.",
     axis.overflows && "Scores beyond the axis are shown at its ends.",
