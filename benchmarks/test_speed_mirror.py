@@ -3,15 +3,18 @@
 import functools
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn.calibration
 import sklearn.metrics
 from racing import Faster
+from scipy import sparse
 from scores import ROWS
 
 from fastroc import metrics
 
 CLASSES = 10
+NAMES = np.array([f"class {number}" for number in range(CLASSES)])
 MACRO = {"average": "macro"}
 # For each function: the columns that it takes, and its keywords.
 CALLS = {
@@ -72,4 +75,27 @@ def test_a_twin(race, name, rows):
         peers={"scikit-learn": theirs},
         calls=50 if rows == 1000 else 1,
         rounds=7 if rows == 1000 else 3,
+    )
+
+
+KINDS = {
+    "numpy's text": lambda codes: NAMES[codes],
+    "pandas' text": lambda codes: pd.Series(NAMES[codes]),
+    "pandas' categories": lambda codes: pd.Series(pd.Categorical.from_codes(codes, NAMES)),
+    "floats": lambda codes: codes.astype(float),
+    "indicators": lambda codes: np.eye(CLASSES, dtype=int)[codes],
+    "sparse indicators": lambda codes: sparse.csr_array(np.eye(CLASSES, dtype=int)[codes]),
+}
+
+
+@pytest.mark.parametrize(("name", "keywords"), [("accuracy_score", {}), ("f1_score", MACRO)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_other_kinds_of_label(race, kind, name, keywords):
+    given = [KINDS[kind](columns(ROWS // 10)[each]) for each in ("labels", "predicted")]
+    race(
+        f"`{name}`, {ROWS // 10:,} rows of {kind}",
+        lambda: getattr(metrics, name)(*given, **keywords),
+        Faster("scikit-learn", 1),
+        peers={"scikit-learn": lambda: getattr(sklearn.metrics, name)(*given, **keywords)},
+        rounds=3,
     )

@@ -148,10 +148,12 @@ def roc_auc(
         return plain
     try:
         return _auc(y_true, y_score, max_fpr, average, data, sample_weight, Options.of(keywords))
-    except LacksClass:
+    except LacksClass as error:
         if has_nans:
             return math.nan
-        raise
+        raise LacksClass(
+            *error.parts, ". For NaN instead, give ", Option("undefined", "nan")
+        ) from None
 
 
 def _auc(

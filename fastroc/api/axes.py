@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -146,7 +147,16 @@ def _as_slices(
     except LacksClass:
         return aucs
     except InputError as error:
-        raise InputError("with each cell as a row, ", *error.parts) from None
+        raise InputError(*(_with_cells(part, arrays[0].shape) for part in error.parts)) from None
     table = table.select(["lane", "value"]).drop_null()
     aucs[table["lane"].to_numpy()] = table["value"].to_numpy()
     return aucs
+
+
+def _with_cells(part: str | Option, shape: tuple[int, ...]) -> str | Option:
+    """A message names a row of the flat copy, where its reader knows the cell of an array."""
+
+    def cell(row: re.Match[str]) -> str:
+        return f"the cell {list(map(int, np.unravel_index(int(row[1]), shape)))}"
+
+    return re.sub(r"row (\d+) \(counted from 0\)", cell, part) if isinstance(part, str) else part

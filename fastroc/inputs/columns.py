@@ -259,6 +259,8 @@ def _require_one_column(shape: tuple[int, ...], title: str) -> None:
             Option("average", "macro"),
             ", and one AUC over all cells, as of image masks, with ",
             Option("average", "micro"),
+            ". For an AUC at each place of an array, say along which axis its rows lie with ",
+            Option("axis"),
         )
     if len(shape) == 2 and title.startswith("column '"):
         raise InputError(f"{fault}: name one item, as in {title.removeprefix('column ')[:-1]}[1]'")

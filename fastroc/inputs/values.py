@@ -12,7 +12,7 @@ from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.inputs.columns import as_nested, holds_items
 from fastroc.inputs.labelling.labels import plain_label, spelled_label
-from fastroc.inputs.labelling.two_labels import two_texts
+from fastroc.inputs.labelling.two_labels import few_texts, two_texts
 from fastroc.inputs.nested import named_whole
 from fastroc.inputs.parts import TextCells
 from fastroc.inputs.scale import Categories
@@ -109,8 +109,8 @@ def _without_null_categories(values: Values) -> Values:
 
 
 def _encoded(values: Values, title: str) -> Values:
-    if (two := two_texts(values.data)) is not None:
-        return values._replace(data=two[0], categories=two[1])
+    if few := two_texts(values.data) or few_texts(values.data):
+        return values._replace(data=few[0], categories=few[1])
     items = values.data.tolist()
     try:
         codes = {item: code for code, item in enumerate(dict.fromkeys(items))}

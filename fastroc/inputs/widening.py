@@ -10,7 +10,7 @@ import numpy as np
 from fastroc.core.errors import InputError
 from fastroc.core.types import Array
 from fastroc.kernels.count.checks import mark_first_label
-from fastroc.kernels.count.labels import mark_labels
+from fastroc.kernels.count.labels import as_small_wholes, mark_labels
 
 DENSE_RANGE = 1 << 16
 
@@ -59,6 +59,9 @@ def distinct(labels: Array) -> tuple[list[Any], Array]:
         if first > second:
             return [second, first], is_first
         return [first, second] if other else [first], np.logical_not(is_first, out=is_first)
+    if labels.dtype.kind == "f" and as_small_wholes(labels, wholes := np.empty(len(labels), "i2")):
+        found, codes = distinct(wholes)
+        return list(map(float, found)), codes
     if labels.dtype.kind in "iu":
         is_seen, codes = np.zeros(DENSE_RANGE, bool), np.empty(len(labels), np.int32)
         if end := mark_labels(labels, is_seen, codes):

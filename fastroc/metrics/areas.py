@@ -34,7 +34,9 @@ def _auc(
 
 
 def _no_auc() -> float:
-    arguments.warn_undefined("Only one class is present in y_true, or has weight: the AUC is NaN")
+    arguments.warn_undefined(
+        "Only one class is present in y_true among the rows that count: the AUC is NaN"
+    )
     return math.nan
 
 

@@ -8,7 +8,6 @@ import warnings
 import numpy as np
 
 from fastroc.core.errors import InputError, Option
-from fastroc.core.options import require_choice
 from fastroc.core.types import Array, ColumnLike
 from fastroc.inputs.columns import as_numpy
 from fastroc.kernels.count.checks import are_weights
@@ -57,7 +56,10 @@ def finite(array: Array, title: str) -> Array:
 
 def one_column(array: Array, title: str) -> Array:
     if array.ndim != 1:
-        raise InputError(f"{title} has shape {array.shape}, but must be one column here")
+        hint = ": pass the positive class's, as in probabilities[:, 1]" * (
+            title in ("y_score", "y_prob")
+        )
+        raise InputError(f"{title} has shape {array.shape}, but must be one column here{hint}")
     return array
 
 
@@ -106,8 +108,9 @@ def weighted_sum(values: Array, weights: Array | None) -> float:
 
 def choice(name: str, value: object, *choices: str) -> None:
     """Allow None, or one of the choices."""
-    if value is not None:
-        require_choice(name, value, choices)
+    if value is not None and not (isinstance(value, str) and value in choices):
+        known = ", ".join(map(repr, choices))
+        raise InputError(Option(name, value), f" is not known: use {known} or None")
 
 
 def flag(name: str, value: object) -> bool:

@@ -20,6 +20,7 @@ from fastroc.summary.summary import require_finite
 
 PROBED_ROWS, MOST_CELLS = 1024, 1 << 23
 FEW_LABELS = 32  # a table with this side costs less than a look for the greatest label
+_FLOATS = frozenset(map(np.dtype, ["f4", "f8"]))
 _WHOLE = frozenset(map(np.dtype, ["?", "i1", "u1", "i2", "i4", "i8"]))
 
 
@@ -192,8 +193,8 @@ def _of_whole_numbers(
     """Small whole numbers need no codes, since they are places in a table themselves."""
     if (columns := plain_columns([y_true, y_pred], None, sys.maxsize)) is None:
         return None
-    truth, predicted = columns
-    if truth.dtype not in _WHOLE or predicted.dtype not in _WHOLE:
+    truth, predicted = map(_whole_numbers, columns)
+    if truth is None or predicted is None:
         return None
     weights, side = arguments.weights_of(sample_weight, len(truth), whole), FEW_LABELS
     if len(truth) > 8 * PROBED_ROWS:
@@ -202,8 +203,21 @@ def _of_whole_numbers(
     if (counted := _counted(truth, predicted, weights, side)) is None:
         return None
     labels = counted[1][1]
-    is_bool = truth.dtype.kind == "b" and labels[-1] <= 1
-    return LabelPairs((labels.astype(bool) if is_bool else labels).tolist(), *counted)
+    if "f" in (columns[0].dtype.kind, columns[1].dtype.kind):
+        labels = labels.astype(float)
+    elif truth.dtype.kind == "b" and labels[-1] <= 1:
+        labels = labels.astype(bool)
+    return LabelPairs(labels.tolist(), *counted)
+
+
+def _whole_numbers(labels: Array) -> Array | None:
+    if labels.dtype not in _FLOATS:
+        return labels if labels.dtype in _WHOLE else None
+    wholes = np.empty(len(labels), np.int16)
+    fits = over_stretches(
+        lambda some: counting.as_small_wholes(labels[some], wholes[some]), len(labels)
+    )
+    return wholes if all(fits) else None
 
 
 def _counted(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from numbers import Number, Real
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ import numpy as np
 
 from fastroc.core.errors import InputError, Option
 from fastroc.core.types import Array, ColumnLike
-from fastroc.inputs.values import labels_of
+from fastroc.inputs.columns import as_column, library_of
+from fastroc.inputs.values import Values, labels_of
 from fastroc.inputs.widening import distinct
 from fastroc.metrics.arguments import array_of, finite, one_column
 
@@ -45,13 +47,16 @@ class Target(NamedTuple):
         if classes[: len(self.classes)] == self.classes:
             return self.codes.view(np.uint8) if self.codes.dtype.kind == "b" else self.codes
         positions = {label: i for i, label in enumerate(classes)}
-        return np.array([positions.get(c, len(classes)) for c in self.classes]).take(self.codes)
+        places = np.array([positions.get(c, len(classes)) for c in self.classes], np.int32)
+        return places.take(self.codes)
 
     def shown(self) -> str:
         return repr(self.classes[:6]).replace("]", ", ...]" if len(self.classes) > 6 else "]")
 
 
 def target_of(value: object, title: str = "y_true") -> Target:
+    if (texts := _arrow_texts(value, title)) is not None:
+        return Target(*_sorted_codes(texts, title))
     array = array_of(value, title)
     if not array.size:
         raise InputError(f"{title} is empty: there are no rows to score")
@@ -70,17 +75,40 @@ def target_of(value: object, title: str = "y_true") -> Target:
     return target
 
 
+def _arrow_texts(value: Any, title: str) -> Values | None:
+    """Text or categories of text that need not become a Python object for each row."""
+    if type(value) is np.ndarray or library_of(value) not in ("pandas", "polars", "pyarrow"):
+        return None
+    kind = (
+        getattr(value, "dtype", None)
+        if library_of(value) != "pyarrow"
+        else getattr(value, "type", None)
+    )
+    if not re.match(r"(?i)(large_)?str|categor|dictionary|enum", str(kind)) or not len(value):
+        return None
+    column = as_column(value, title)
+    found = labels_of(column.combine_chunks() if hasattr(column, "chunks") else column, title)
+    listed = found.categories or [None]
+    return found if all(type(label) is str for label in listed) else None
+
+
 def _encoded(labels: Array, title: str) -> tuple[list[Any], Array]:
     values = labels_of(labels, title)
+    # Other objects would be ordered by how they print, which may swap the classes.
+    if values.absent is None and not isinstance(labels[0], str | Number | np.bool_):
+        raise _not_labels(title, type(labels[0]).__name__)
+    return _sorted_codes(values, title)
+
+
+def _sorted_codes(values: Values, title: str) -> tuple[list[Any], Array]:
+    """Categories that no row has are no classes."""
     if values.absent is not None:
         raise InputError(f"{title} is missing in row {values.absent.argmax()}: fill in or drop it")
-    # Other objects would be ordered by how they print, which may swap the classes.
-    if not isinstance(labels[0], str | Number | np.bool_):
-        raise _not_labels(title, type(labels[0]).__name__)
-    found = values.categories or []
+    used, codes = distinct(values.data)
+    found = [(values.categories or [])[place] for place in used]
     require_one_kind(found, title)
     classes = sorted(set(found))
-    codes = Target(found, values.data).recoded(classes)
+    codes = Target(found, codes).recoded(classes)
     return classes, codes.astype(bool) if len(classes) <= 2 else codes
 
 

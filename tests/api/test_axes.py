@@ -122,7 +122,7 @@ def test_a_task_that_lacks_a_class(kind):
         ([[0, 1], [1, 1]], {}, r"1 of the 2 AUCs lack a class, first at \[1\]"),
         ([[0, -1], [1, 1]], {"undefined": "nan"}, "label"),
         ([[0, 2], [1, 1]], {"undefined": "nan"}, "label"),
-        ([[0, np.nan], [1, 1]], {"undefined": "nan"}, "missing='drop'"),
+        ([[0, np.nan], [1, 1]], {"undefined": "nan"}, r"the cell \[0, 1\].*missing='drop'"),
         ([0, 1, 1], {}, "shapes do not fit"),
         ([0, 1], {"axis": 2}, "some of the 2 axes"),
         ([0, 1], {"axis": (0, -2)}, "each once"),

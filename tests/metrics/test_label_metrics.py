@@ -1,10 +1,12 @@
 """Figures of predicted labels, probabilities and lists beside scikit-learn's, on the same input."""
 
+import functools
 import re
 import warnings
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse
@@ -167,11 +169,31 @@ def test_probabilities_of_indicators_agree():
     agree("brier_score_loss", truth, scores)
 
 
-@pytest.mark.parametrize("kind", [list, pa.array, pd.Series, pd.Categorical])
-def test_labels_may_be_text_in_any_column(kind):
-    truth, predicted = list("abcabca"), list("abcbbaa")
-    expected = sklearn.metrics.classification_report(truth, predicted)
-    assert metrics.classification_report(kind(truth), kind(predicted)) == expected
+@functools.cache
+def report_of(truth, predicted):
+    return sklearn.metrics.classification_report(truth, predicted, zero_division=0)
+
+
+def with_unused(labels):
+    return pd.Series(labels, dtype=pd.CategoricalDtype(["unused", *sorted(set(labels))[::-1]]))
+
+
+def in_chunks(labels):
+    return pa.chunked_array(
+        [pa.array(part).dictionary_encode() for part in (labels[:2], labels[2:])]
+    )
+
+
+@pytest.mark.parametrize("classes", [2, 30, 2100])
+@pytest.mark.parametrize(
+    "kind", [list, np.array, pa.array, pd.Series, with_unused, in_chunks, pl.Series]
+)
+def test_labels_may_be_text_in_any_column(kind, classes):
+    names = np.char.add("é", np.arange(classes).astype(str))
+    truth = np.resize(names, 2500).tolist()
+    predicted = truth[1200::-1] + truth[1201:]
+    expected = report_of(tuple(truth), tuple(predicted))
+    assert metrics.classification_report(kind(truth), kind(predicted), zero_division=0) == expected
 
 
 def test_ties_are_averaged_even_if_they_may_be_ignored():

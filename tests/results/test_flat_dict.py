@@ -22,7 +22,7 @@ def test_each_number_of_both_tables_has_a_name():
     assert flat["old/auc_at_fpr_0.5/lang_C_x23_"] == fastroc.roc_auc(
         Y[40:80], OLD[40:80], max_fpr=0.5
     )
-    assert flat["new_minus_old/auc_at_fpr_0.5/low"] == result.differences["low"][0].as_py()
+    assert flat["new_minus_old/auc_at_fpr_0.5.low"] == result.differences["low"][0].as_py()
     assert math.isnan(flat["new/auc_at_fpr_0.5/y_1"])
     assert not any("../" in name for name in flat)
     assert len(result.to_flat_dict()) == result.table.num_rows

@@ -1,15 +1,17 @@
-"""Count labels that are small whole numbers, by using them as places in a table."""
+"""Turn labels into small whole numbers, and count those by using them as places in a table."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from fastroc.kernels.runtime.jit import Array, Out, kernel
+from fastroc.kernels.runtime.jit import Array, Out, helper, kernel
 from fastroc.kernels.runtime.primitives import prefetch
 from fastroc.kernels.runtime.uncompiled import LOOP_STEPS
 from fastroc.kernels.stats.sums import add
 
 STRIP = 256
+TEXT_BITS = 12
+MOST_TEXTS = 1 << (TEXT_BITS - 1)  # so that half of the slots stay free
 
 U = np.uint64
 
@@ -39,6 +41,55 @@ def _mark_labels(labels: Array, is_seen: Out, narrow: Out) -> int:
         return 0
     is_seen[labels], narrow[:] = True, labels
     return int(labels.max()) + 1
+
+
+@kernel
+def as_small_wholes(labels: Array, wholes: Out) -> bool:
+    """Copy floats to 16-bit integers, and say whether all are whole and at least 0."""
+    fits = True
+    for i in range(len(labels)):
+        label = labels[i]
+        wholes[i] = label if (label >= 0) & (label < 32767) else 0
+        fits &= wholes[i] == label
+    return fits
+
+
+@as_small_wholes.twin
+def _as_small_wholes(labels: Array, wholes: Out) -> bool:
+    wholes[:] = np.where((labels >= 0) & (labels < 32767), labels, 0)
+    return bool((wholes == labels).all())
+
+
+@kernel
+def number_texts(letters: Array, codes: Out, firsts: Out) -> int:
+    """Number the rows of letters as they first appear, and note those rows in `firsts`.
+
+    Returns how many differ, or -1 if `firsts` has no room for them.
+    """
+    rows, width = letters.shape
+    slots, count = np.full(1 << TEXT_BITS, -1, np.int32), 0
+    for i in range(rows):
+        mixed = U(0)
+        for place in range(width):
+            mixed = (mixed << U(5)) + mixed + U(letters[i, place])
+        slot = mixed * U(0x9E3779B97F4A7C15) >> U(64 - TEXT_BITS)
+        while slots[slot] >= 0 and _differ(letters, i, firsts[U(slots[slot])]):
+            slot = (slot + U(1)) & U(len(slots) - 1)
+        if slots[slot] < 0:
+            if count == len(firsts):
+                return -1
+            slots[slot], firsts[count] = count, i
+            count += 1
+        codes[i] = slots[slot]
+    return count
+
+
+@helper
+def _differ(letters: Array, row: int, other: int) -> bool:
+    differ = False
+    for place in range(letters.shape[1]):
+        differ |= letters[U(row), place] != letters[U(other), place]
+    return differ
 
 
 @kernel

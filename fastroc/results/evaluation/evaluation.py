@@ -544,7 +544,7 @@ class Evaluation(Result):
         Parameters
         ----------
         intervals
-            Add the ends of each interval, under names that end in "/low" and "/high".
+            Add the ends of each interval, under names that end in ".low" and ".high".
         differences
             Add the differences, as those of a model such as "new_minus_old".
 

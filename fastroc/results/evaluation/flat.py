@@ -17,7 +17,7 @@ def flat_numbers(tables: Iterable[pa.Table], intervals: bool) -> dict[str, float
     for table in tables:
         are_differences = "difference" in table.schema.names
         endings = {"difference" if are_differences else "value": ""}
-        endings |= {"low": "/low", "high": "/high"} if intervals else {}
+        endings |= {"low": ".low", "high": ".high"} if intervals else {}
         named_by = ["model", "baseline", "figure", "target", "slice"]
         wanted = [name for name in (*named_by, *endings) if name in table.schema.names]
         for row in table.select(wanted).to_pylist():
@@ -41,5 +41,10 @@ def flat_numbers(tables: Iterable[pa.Table], intervals: bool) -> dict[str, float
 
 def _safe(name: str) -> str:
     """In the characters that MLflow allows on every system, since it makes paths of names."""
-    name = name.replace("@", "_at_").replace("=", "_").replace(", ", " ")
+    name = (
+        name.replace("@", "_at_")
+        .replace("=", "_")
+        .replace(", ", " ")
+        .replace("(missing)", "missing")
+    )
     return re.sub(r"[^\w .-]|^\.", lambda found: f"_x{ord(found[0]):02x}_", name) or "_"
