@@ -32,7 +32,7 @@ class Inputs(Reading):
         argument(
             "FILE...",
             "Parquet, CSV, Arrow, JSON, .xlsx, .npy, .npz or zip files; folders, globs, "
-            "URIs or tables; - for standard input; or saved summaries (not from a pipe).",
+            "URIs or tables; - for standard input; or, where no rows are needed, saved summaries.",
         ),
     ] = None
     label: Annotated[

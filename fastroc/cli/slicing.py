@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import fastroc
 from fastroc.api.evaluating import evaluation_of, evaluation_of_saved
 from fastroc.api.kinds import Given
-from fastroc.cli.flags import FIGURES, SLICES, column, flag
+from fastroc.cli.flags import CHECKS, FIGURES, SLICES, column, flag
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.kinds import Kinds, listed, matrices
 from fastroc.core.errors import InputError
@@ -31,6 +31,10 @@ By = Annotated[
 ]
 Window = Annotated[
     str, flag(SLICES, "LENGTH", "The trailing window: 7d, 4w, 12h, or a number of periods.")
+]
+Reference = Annotated[
+    str | None,
+    flag(CHECKS, "FIRST,LAST", "The periods that count as normal; else all before the window."),
 ]
 Depth = Annotated[
     int, flag(SLICES, "1|2|3", "The most conditions in a slice that is searched for.")
@@ -115,6 +119,15 @@ class Slicing(Kinds):
         return evaluation_of_saved(
             found, asked._replace(**self.setting), self.by or None, self.slicings, keywords
         )
+
+
+def ends_of(reference: str | None) -> tuple[str, str] | None:
+    if reference is None:
+        return None
+    first, comma, last = reference.partition(",")
+    if not comma:
+        raise InputError("--reference is a first and a last period, as in 2024-01-01,2024-03-31")
+    return first.strip(), last.strip()
 
 
 def models_in(found: dict[str, fastroc.Roc] | fastroc.Summaries) -> tuple[str, ...]:

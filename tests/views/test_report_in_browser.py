@@ -202,7 +202,7 @@ def test_summaries_on_a_phone_in_the_dark(visit, tmp_path):
     (row,) = (row for row in rows_of(page, "aucs") if row[0] == "sketch")
     assert_rounded_outward(row[1], *sketch.auc_bounds())
     assert row[3] == "not known"
-    assert "no interval or average precision" in page.text_content("#aucs-reading")
+    assert "no average precision" in page.text_content("#aucs-reading")
     assert "of all weight is selected" in page.text_content("#selected-words")
     assert "no paired test" in page.text_content("#answer")
     assert page.inner_text("main").count("“weight kind”") == 1

@@ -78,9 +78,10 @@ def test_many_classes(visit, tmp_path, monkeypatch):
     assert 0.048 < table_shown(page, roc).fpr <= 0.05
     assert page.locator("#odd").count() == 0
 
-    page.locator("#slice-answer button", has_text="the class “owl” within").first.tap()
-    site = page.text_content("#slices .current th").removeprefix("site=")
-    own = rows[rows["site"] == site]
+    page.locator("#slice-answer button", has_text="the class “owl”").tap()
+    page.select_option("#slice", label="site=b")
+    assert page.inner_text("#brief .subject") == "new, on site=b"
+    own = rows[rows["site"] == "b"]
     table_shown(page, fastroc.roc(own["y"] == "owl", own["new_2"]))
     assert "“new” is worse than “old”" in page.text_content("#class-answer")
     assert_rounded_outward(
@@ -172,6 +173,52 @@ def test_keyed_summaries_of_two_arms_are_tested_in_each_slice(visit, days, tmp_p
     page = visit(tmp_path / "a.html")
     assert "“new” is surely worse than “old” in “country=JP”," in page.text_content("#slice-answer")
     assert "unpaired DeLong test" in page.text_content("#slices-reading")
+
+
+def test_one_model_is_searched_against_all_rows(visit, days, tmp_path):
+    fastroc.report("y", "new", tmp_path / "a.html", data=days, search=["country", "age"])
+    found = fastroc.find_slices("y", "new", data=days, columns=["country", "age"]).table
+    shown = rows_of(visit(tmp_path / "a.html"), "found")
+    assert [row[0] for row in shown] == found["slice"].to_pylist() != []
+
+
+def test_a_store_s_answer_names_a_loss_and_any_model_s_alert(visit, days, tmp_path):
+    days = days.assign(best=days["old"] + days["y"] * np.where(days["country"] == "JP", -0.4, 0.9))
+    days["day"] = pd.to_datetime(days["day"])
+    kept = fastroc.summaries("y", ["new", "best"], data=days, by=["day", "country"])
+    fastroc.report(None, kept, tmp_path / "a.html", time="day", window="3d")
+    page = visit(tmp_path / "a.html", **PHONE)
+    answer = page.text_content("#slice-answer")
+    assert answer.startswith("“best” is surely worse than “new” in “country=JP”")
+    assert "In the last period, 2026-02-09, “new” has surely become worse" in answer
+    assert "worst-case t test" in page.text_content("#answer")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    verdict = (
+        fastroc.evaluate(None, kept, figures="auc", baseline="new").gate().table.to_pylist()[0]
+    )
+    assert_rounded_outward(rows_of(page, "tests")[0][2], verdict["low"], verdict["high"])
+
+
+def test_what_was_not_scored_or_judged_is_no_all_clear(visit, days, tmp_path):
+    late = days[days["day"].astype(str) > "2026-02-07"]
+    late = late.assign(holes=(late["old"] + late["y"]).where(late["country"] != "JP"))
+    fastroc.report(
+        "y",
+        ["old", "holes"],
+        tmp_path / "a.html",
+        data=late,
+        each="country",
+        missing="drop",
+        time="day",
+    )
+    page, lacking = visit(tmp_path / "a.html"), late["holes"].isna().sum()
+    assert page.text_content("#warning").startswith(
+        f"“holes” has no score for {lacking:,} labelled"
+    )
+    assert "No row is left in “country=JP”" in page.text_content("#warning")
+    assert "No slice shows" not in page.text_content("#slice-answer")
+    assert "no alert" not in page.text_content("#slice-answer")
+    assert "0 of 2 periods could be judged" in page.text_content("#trend-reading")
 
 
 @pytest.mark.parametrize(

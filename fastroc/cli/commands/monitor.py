@@ -12,7 +12,7 @@ from fastroc.cli.flags import CHECKS, FIGURES, OUTPUT, SLICES, Approximate, Leve
 from fastroc.cli.inputs import Inputs
 from fastroc.cli.outputs import PICTURES, Output, check_outputs
 from fastroc.cli.printing.json_document import print_json
-from fastroc.cli.slicing import By, Each, Window, distinct_figures, margins_of
+from fastroc.cli.slicing import By, Each, Reference, Window, distinct_figures, ends_of, margins_of
 from fastroc.cli.status import GateFailed, every_value_matched
 from fastroc.core.display import amount, p_value
 from fastroc.core.errors import InputError
@@ -45,10 +45,7 @@ class Watch:
         list[str] | None,
         flag(CHECKS, "NUMBER", "How much worse raises no alert. For one figure, as in brier=0.01."),
     ] = None
-    reference: Annotated[
-        str | None,
-        flag(CHECKS, "FIRST,LAST", "The periods that count as normal; else all before the window."),
-    ] = None
+    reference: Reference = None
 
 
 def run(
@@ -81,7 +78,7 @@ def run(
             each=each,
             figures=distinct_figures([*(watch.figure or ()), *margins]),
             margin=margins,
-            reference=None if watch.reference is None else _ends(watch.reference),
+            reference=ends_of(watch.reference),
             where=inputs.keywords.get("where") if inputs.saved else None,
             level=level,
         )
@@ -100,13 +97,6 @@ def run(
     inputs.say_files_read()
     if len(current):
         raise GateFailed
-
-
-def _ends(reference: str) -> tuple[str, str]:
-    first, comma, last = reference.partition(",")
-    if not comma:
-        raise InputError("--reference is a first and a last period, as in 2024-01-01,2024-03-31")
-    return first.strip(), last.strip()
 
 
 def _print_monitor(page: Page, found: fastroc.Monitor, current: int) -> None:

@@ -22,7 +22,7 @@ from fastroc.cli.inputs import Inputs
 from fastroc.cli.kinds import Classes, listed, matrices
 from fastroc.cli.outputs import check_outputs
 from fastroc.cli.printing.terminal import note
-from fastroc.cli.slicing import By, Cluster, Depth, Each, Window
+from fastroc.cli.slicing import By, Cluster, Depth, Each, Reference, Window, ends_of
 from fastroc.results.search.rounds import DEPTH
 
 EXAMPLE = "fastroc report scores.csv --label y --score a --score b --output report.html"
@@ -55,6 +55,7 @@ def run(
         str | None, flag(SLICES, "KEY", "Show the AUC over the periods of this key, with alerts.")
     ] = None,
     window: Window = "1",
+    reference: Reference = None,
     margin: Annotated[
         float, flag(FIGURES, "NUMBER", "How much worse is no finding of --search, and no alert.")
     ] = 0,
@@ -72,6 +73,7 @@ def run(
         "by": by or None,
         "each": inputs.crossed(each),
         "cluster": cluster,
+        "reference": ends_of(reference),
         "classes": None if classes is None else listed(classes),
         "search": inputs.listed_columns(search) if search else None,
     }

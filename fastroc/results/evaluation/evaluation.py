@@ -214,7 +214,7 @@ class Evaluation(Result):
             )
         searcher = Searcher(self._searchable, int(min_rows))
         if self._baseline is None:
-            return Search._against_all_rows(searcher, margin, extent)
+            return Search._against_all_rows(searcher, name, margin, extent)
         return Search(
             searcher, checks_of(self._plan, self._baseline, {}, {}, {name: margin}), extent
         )

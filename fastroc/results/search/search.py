@@ -74,9 +74,12 @@ class Search(Result):
         self._is_complete = searcher.is_complete
 
     @classmethod
-    def _against_all_rows(cls, searcher: Searcher, margin: float, extent: Extent) -> Search:
+    def _against_all_rows(
+        cls, searcher: Searcher, figure: str, margin: float, extent: Extent
+    ) -> Search:
         """For one model, whose slices are to be no worse than all its rows are."""
-        value, better = searcher.overall.values.item(), searcher.plan.better[0]
+        number, place = searcher.plan.names.index(figure), searcher.plan.place_of(figure)
+        value, better = searcher.overall.values[:, place].item(), searcher.plan.better[place]
         if better == "nearer 1":
             reach = abs(value - 1) + margin
             limits = {"minimum": 1 - reach, "maximum": 1 + reach}
@@ -84,7 +87,10 @@ class Search(Result):
             limits = (
                 {"minimum": value - margin} if better == "higher" else {"maximum": value + margin}
             )
-        checks = [Check(kind, 0, 0, limit, kind == "minimum") for kind, limit in limits.items()]
+        checks = [
+            Check(kind=kind, model=0, figure=number, limit=limit, from_below=kind == "minimum")
+            for kind, limit in limits.items()
+        ]
         return cls(searcher, checks, extent, margin)
 
     def _table(self, searcher: Searcher) -> pa.Table:

@@ -47,6 +47,7 @@ def report(
     depth: int = DEPTH,
     time: str | None = None,
     window: str | int | datetime.timedelta = 1,
+    reference: tuple[Any, Any] | None = None,
     margin: float = 0,
     scale: float | None = None,
     title: str | None = None,
@@ -83,7 +84,7 @@ def report(
         table, and shows any one class against the rest.
     search, depth
         Columns, such as "*", in which to look for slices that got worse, as `find_slices` does.
-    time, window
+    time, window, reference
         Show the AUC over time with its alerts, as `Summaries.monitor` gives them.
     margin
         How much lower an AUC may be without being a finding of the search, or an alert.
@@ -126,12 +127,11 @@ def report(
     given = Given(
         y_true, scores, data, sample_weight, by, each, cluster, None, classes, None, search, depth
     )
-    _require_fitting(given, approximate, time, window, margin)
     asked = Asked(DEFAULT_FIGURES, baseline, level, method)
     settings = Settings(scale or 1, _plain(threshold), y_true if isinstance(y_true, str) else None)
-    make = _maker(
-        given, options, keywords, approximate, Brief(asked, settings, scale, time, window, margin)
-    )
+    brief = Brief(asked, settings, scale, time, window, reference, margin)
+    _require_fitting(given, approximate, brief)
+    make = _maker(given, options, keywords, approximate, brief)
     # The file is opened first, so that a bad path is refused before a long read.
     with atomic(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         content = make() | {"level": level, "clustered": cluster is not None}
@@ -146,6 +146,11 @@ def _maker(
     scores = given.scores
     if are_summaries(scores):
         _require_few(len(scores if isinstance(scores, Mapping) else getattr(scores, "models", "1")))
+        if isinstance(scores, Mapping) and any(isinstance(s, Summaries) for s in scores.values()):
+            raise InputError(
+                "pass summaries with keys as one Summaries: save each model's in one folder, and "
+                "read that with load_summaries"
+            )
         unused = {name: getattr(given, name) for name in _OF_ROWS}
         return lambda: sources.of_saved(scores, given.by, given.each, {**keywords, **unused}, brief)
     if given.y_true is None:
@@ -164,9 +169,8 @@ def _require_few(models: int, classes: int = 0) -> None:
         raise InputError(f"a report holds at most {MOST_CURVES:,} classes times models")
 
 
-def _require_fitting(
-    given: Given, approximate: bool, time: str | None, window: object, margin: object
-) -> None:
+def _require_fitting(given: Given, approximate: bool, brief: Brief) -> None:
+    time, window, margin = brief.time, brief.window, brief.margin
     for name in ("cluster", "classes", "search"):
         if approximate and getattr(given, name) is not None:
             raise InputError(
@@ -179,6 +183,7 @@ def _require_fitting(
     unused = {
         ("depth", "search"): given.search is None and repr(given.depth) != repr(DEPTH),
         ("window", "time"): time is None and str(window) != "1",
+        ("reference", "time"): time is None and brief.reference is not None,
         ("margin", "time", "search"): time is given.search is None
         and repr(margin) not in ("0", "0.0"),
     }

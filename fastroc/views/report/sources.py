@@ -28,8 +28,8 @@ from fastroc.results.summaries import Summaries
 from fastroc.views.report.content import content_of
 from fastroc.views.report.findings import Curves, Findings, add_test, findings_of
 from fastroc.views.report.model import Settings
+from fastroc.views.report.summary_tests import summary_tests, unlike_pairs
 from fastroc.views.report.trend import trend_of
-from fastroc.views.report.unpaired import unlike_pairs, unpaired_tests
 
 FROM_SAVED = "this page was made from saved summaries, without the rows"
 FROM_SKETCHES = "the option “approximate” keeps no rows"
@@ -47,6 +47,7 @@ class Brief:
     scale: float | None  # as it was given
     time: str | None
     window: Any
+    reference: tuple[Any, Any] | None
     margin: float
 
     @property
@@ -118,9 +119,12 @@ def _of_summaries(
     evaluation = evaluation_of_saved(scores, asked, None, slicings or None, keywords)
     found, lead = _checked_findings(evaluation, why)
     found.no_tests, unlike = no_tests, unlike_pairs(evaluation)
-    for row in unpaired_tests(evaluation, unlike, lead, weight_kind) if unlike and not why else ():
+    for row in summary_tests(evaluation, lead, weight_kind) if not why else ():
         add_test(found, row, evaluation, lead)
-    content = _of_label(evaluation, found, lead, brief) | {"otherRows": bool(unlike)}
+    content = _of_label(evaluation, found, lead, brief) | {
+        "otherRows": bool(unlike),
+        "noRows": no_tests,
+    }
     if brief.time is not None and not isinstance(scores, Summaries):
         raise InputError(Option("time"), " needs the rows, or summaries that have that key")
     if brief.time is not None:
@@ -137,13 +141,16 @@ def _checked_findings(evaluation: Evaluation, no_intervals: str) -> tuple[Findin
 
 def _of_label(evaluation: Evaluation, found: Findings, lead: str, brief: Brief) -> Content:
     _require_scale_fits(evaluation.rocs, brief.scale)
-    return content_of(found, Curves.of(evaluation), brief.settings) | _roles(evaluation, lead)
+    return content_of(found, Curves.of(evaluation), brief.settings) | _about_models(
+        evaluation, lead
+    )
 
 
-def _roles(evaluation: Evaluation, lead: str) -> Content:
+def _about_models(evaluation: Evaluation, lead: str) -> Content:
     models, baseline = evaluation.models, evaluation.baseline
     return {
         "lead": models.index(lead),
+        "unscored": [evaluation._lacking[m] if evaluation.has_rows else 0 for m in models],
         "baseline": None if baseline is None else models.index(baseline),
     }
 
@@ -163,7 +170,7 @@ def _of_classes(study: Study, evaluation: Evaluation, no_intervals: str, brief: 
         raise InputError("the rows have only one class, so there is no curve to show")
     tables = list(map(_cells_of, study.class_pairs()))
     classes = {"names": names, "pages": pages, "mean": found["macro"].listed(), "tables": tables}
-    return {"classes": classes, "sameRows": True} | _roles(evaluation, lead)
+    return {"classes": classes, "sameRows": True} | _about_models(evaluation, lead)
 
 
 def _cells_of(pairs: ClassPairs) -> list[tuple[int, int, float]]:
@@ -182,6 +189,7 @@ def _trend(
         brief.window,
         each=slicings or None,
         margin=brief.margin,
+        reference=brief.reference,
         where=keywords.get("where"),
         level=brief.asked.level,
         weight_kind=keywords.get("weight_kind"),

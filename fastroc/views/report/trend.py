@@ -12,6 +12,7 @@ from fastroc.core.types import Array
 from fastroc.results.monitor.monitor import Monitor
 
 MOST_POINTS = 500_000  # periods times lines, at about 20 bytes each
+MIDNIGHT = " 00:00:00"
 STEPS = 10_000  # in a value of 1, which is finer than a chart is
 
 
@@ -37,21 +38,25 @@ def trend_of(watch: Monitor, window: object, margin: float) -> dict[str, Any]:
         | {"period": place_of[row[watch.time]], "interval": [row["low"], row["high"]]}
         for row in records([watch.alerts])
     ]
-    judged = watch.latest.filter(watch.latest["alert"].is_valid())
+    is_judged = np.zeros((len(lines), periods), bool)
+    is_judged[line, watch._period] = table["alert"].is_valid().to_numpy()
+    texts = list(map(str, watch.periods))
+    if all(text.endswith(MIDNIGHT) for text in texts):  # pandas has no other type for dates
+        texts = [text.removesuffix(MIDNIGHT) for text in texts]
     clock = watch._periods.clock.astype(np.float64)
     return {
         "time": watch._periods.name,
         "window": str(window),
         "margin": margin,
-        "periods": list(map(str, watch.periods)),
+        "periods": texts,
         "places": ((clock - clock[0]) / (clock[-1] - clock[0] or 1)).round(5).tolist(),
         "steps": STEPS,
         "lines": [
             {"model": model, "slice": name, "points": list(map(_listed, own))}
-            for (model, name), own in zip(lines, steps, strict=True)
+            | {"judged": int(judged.sum()), "isLastJudged": bool(judged[-1])}
+            for (model, name), own, judged in zip(lines, steps, is_judged, strict=True)
         ],
         "alerts": alerts,
-        "judged": judged["model"].unique().to_pylist(),  # in the last period
     }
 
 

@@ -62,6 +62,7 @@ function showAll(message) {
   answeredPage = content;
   showModels();
   byId("class").value = pages.indexOf(content);
+  byId("brief").classList.toggle("of-slice", slice !== null);
   byId("slice").value = slice ?? "";
   byId("log-scores-switch").hidden = model.axes.length < 2;
   for (const [name, id] of Object.entries(SWITCHES)) byId(id).checked = name === "logScores" ? axis.log : state[name];

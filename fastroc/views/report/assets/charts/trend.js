@@ -33,7 +33,7 @@ class TrendChart extends Chart {
       this.spots("alert faint", spotsOf(marked.filter((alert) => alert.slice !== name))),
       this.spots("alert", spotsOf(marked.filter((alert) => alert.slice === name))),
     );
-    tellAlerts(model, marked);
+    tellAlerts(model, marked, own.find((line) => line.slice === name));
   }
 
   /** Each point is a line of no length, which its round ends turn into a spot. */
@@ -57,7 +57,8 @@ class TrendChart extends Chart {
   }
 }
 
-function tellAlerts(model, alerts) {
+/** `line` is that of the chosen rows, if the model has any. */
+function tellAlerts(model, alerts, line) {
   const { periods, window, margin } = data.trend;
   const latest = alerts.slice(-LATEST_ALERTS).reverse();
   byId("alerts").hidden = !latest.length;
@@ -70,5 +71,6 @@ function tellAlerts(model, alerts) {
     `The thick line is that of the chosen rows, between the dashed ends of its ${LEVEL}.`,
     slices.length > 0 && "The thin lines are the other slices.",
     `A spot marks an alert: a window that is surely worse than those rows usually are${margin ? `, by more than ${margin}` : ""}.`,
-    alerts.length > latest.length ? `These are the latest ${latest.length} of ${alerts.length} alerts.` : !alerts.length && "There is none.");
+    `For the chosen rows, ${line?.judged ?? 0} of ${counted(periods.length, "period")} could be judged${line?.judged && !line.isLastJudged ? ", but not the last" : ""}.`,
+    alerts.length > latest.length && `These are the latest ${latest.length} of ${alerts.length} alerts.`);
 }

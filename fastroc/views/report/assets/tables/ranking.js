@@ -7,7 +7,7 @@ function tellRanking({ model: current }) {
     model === current, { model: model.number }, modelButton(model, current, model.name),
     aucText(model), between(model.interval), model.exact ? decimal(model.averagePrecision) : "not known",
   )));
-  say("ranking-rows", data.sameRows ? "on all rows," : "each on the rows of its own summary,", "best first");
+  say("ranking-rows", data.sameRows ? "on all rows, best first" : "on the rows of its own summary, best first");
   const [negative, positive] = current.classes.map(quoted);
   const reasons = new Set(models.map((model) => model.noInterval).filter(Boolean));
   say("aucs-reading",
@@ -15,7 +15,7 @@ function tellRanking({ model: current }) {
     `${negative} row, with a tie counting half: 0.5 is guessing and 1 is perfect.`,
     data.clustered && "Intervals and tests allow for rows that share a cluster.",
     models.some((model) => !model.exact) && "An approximate summary joins nearby scores, so it gives the AUC as its sure "
-      + "limits, and no interval or average precision. For those, leave out the option “approximate”.",
+      + "limits on all rows, as their middle in a slice, and no average precision. For exact figures, leave out the option “approximate”.",
     ...[...reasons].map((reason) => `No intervals${reason === content.noTests ? " or paired tests" : ""}: ${reason}.`));
   byId("tests").hidden = !content.tests.length;
   if (content.tests.length) tellTests(current);
@@ -31,15 +31,17 @@ function tellTests(current) {
     ? contest.rivalsOf(baseline).map((model) => [model, baseline])
     : ranked.flatMap((one, i) => ranked.slice(i + 1).map((other) => [one, other]));
   const shown = baseline || models.length <= MOST_MODELS_FOR_ALL_PAIRS ? pairs : pairs.filter((pair) => pair.includes(current));
-  fillTable("tests", [data.otherRows ? "Unpaired test" : "Paired test", "AUC difference", LEVEL, "Adjusted p"], shown.map(([one, other]) => {
+  fillTable("tests", [data.noRows ? "Test" : "Paired test", "AUC difference", LEVEL, "Adjusted p"], shown.map(([one, other]) => {
     const test = contest.testOf(one, other);
     const name = `${shortName(one)} − ${shortName(other)}`;
     return tableRow(false, {}, name, decimal(test?.difference), between(test?.interval), pValue(test?.p ?? null));
   }));
   say("tests-reading",
     shown.length < pairs.length && `These are the chosen model’s ${shown.length} of ${pairs.length} pairs: choose another to see its own.`,
-    `The ${namesOfTests(content.tests)} compares two models on ${data.otherRows ? "different" : "the same"} rows.`,
-    data.otherRows && content.tests.length < pairs.length && "Sketches have no test, and nor do summaries with equal counts, which may be of the same rows.",
+    data.noRows
+      ? `This is the ${namesOfTests(content.tests)}. There is no paired test, since ${data.noRows}.`
+      : `The ${namesOfTests(content.tests)} compares two models on the same rows.`,
+    isCautious() && "The worst-case test holds whether or not the rows are the same, and misses differences that a paired test would find.",
     `A small p, such as one under ${SURE_P}, says that chance alone would rarely give so large a difference.`,
     `It is adjusted for the number of pairs${data.classes ? " and classes" : ""} (Holm).`);
 }

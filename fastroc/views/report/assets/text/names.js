@@ -35,6 +35,7 @@ function clipped(names) {
 
 const shortNames = clipped(shortened(models.map((model) => model.name)));
 const shortName = (model) => shortNames[model.number];
+const modelNamed = (name) => models.find((model) => model.name === name);
 const called = (model) => quoted(shortName(model));
 
 /** The counts of colours and dashes share no factor, so no two of 50 models look the same. */
