@@ -2,6 +2,8 @@
 
 import csv
 import io
+import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -161,8 +163,8 @@ def test_one_question_has_one_p_value(run, where, method):
         assert f"P{facts['test'][1:]} test of auc" in text
     fastroc.report("diagnosis", models, "page.html", **rows)
     page = Path("page.html").read_text(encoding="utf-8")
-    assert repr(facts["p_adjusted"])[:12] in page
-    assert f"{facts['test']} test" in page
+    *_, p_adjusted, name = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["tests"][0]
+    assert (p_adjusted, name) == (pytest.approx(facts["p_adjusted"], rel=1e-12), facts["test"])
 
 
 def test_the_published_test_can_be_had_at_any_size(run):
