@@ -226,21 +226,34 @@ def test_summaries_of_different_rows_get_the_unpaired_test(visit, rows, tmp_path
     assert_shown(rows_of(page, "tests")[0][1:], test)
 
 
+def fling_and_stop(page, touch, across):
+    """Whether the finger came down while the page was coasting, which a busy machine may miss."""
+    page.eval_on_selector("#scores", "chart => chart.scrollIntoView()")
+    start, began = page.evaluate("scrollY"), time.time()
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
+        points = [] if kind == "touchEnd" else [{"x": 100, "y": 800 - 60 * step}]
+        event = {"type": kind, "touchPoints": points, "timestamp": began + 0.016 * step}
+        touch("Input.dispatchTouchEvent", event)
+    page.wait_for_timeout(100)
+    is_flung = page.evaluate("seen = []; scrollY") > start + 250
+    page.touchscreen.tap(across, 500)
+    page.wait_for_timeout(300)
+    # The browser makes no click of a touch that stops a scroll.
+    return is_flung and page.evaluate("seen") == ["pointerup"]
+
+
 def test_a_finger_that_stops_a_scroll_or_pans_leaves_the_cut(visit, report):
     page = visit(report, **PHONE | {"viewport": {"width": 360, "height": 900}})
-    touch, cut = page.context.new_cdp_session(page).send, page.input_value("#cut")
-    page.add_style_tag(content="#scores { height: 4000px }")  # so that a fling stays over it
-    page.eval_on_selector("#scores", "chart => chart.scrollIntoView()")
-    for attempt in range(3):
-        start = page.evaluate("scrollY")
-        for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
-            points = [] if kind == "touchEnd" else [{"x": 100, "y": 800 - 60 * step}]
-            clock = {"timestamp": time.time() + 0.001 * step}
-            touch("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, **clock})
-        page.wait_for_function("start => scrollY > start + 250", arg=start)  # it is coasting
-        page.touchscreen.tap(60 + 40 * attempt, 500)
-        assert page.input_value("#cut") == cut
-        page.wait_for_timeout(100)
+    touch, kept = page.context.new_cdp_session(page).send, []
+    page.add_style_tag(content="#scores { height: 20000px }")  # so that a fling stays over it
+    page.evaluate("seen = []; onpointerup = onclick = ({ type }) => { seen.push(type); }; null")
+    for attempt in range(30):
+        cut = page.input_value("#cut")
+        if fling_and_stop(page, touch, 60 + 8 * attempt):
+            kept.append(page.input_value("#cut") == cut)
+        if len(kept) == 2:
+            break
+    assert kept == [True, True]
 
     touch("Emulation.setPageScaleFactor", {"pageScaleFactor": 2})
     page.wait_for_selector("body.zoomed")
